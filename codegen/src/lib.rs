@@ -1,0 +1,1 @@
+//! Ops and SSA to object files, through LLVM.

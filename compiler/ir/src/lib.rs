@@ -1,0 +1,1 @@
+//! Ops and SSA, with their printers and verifiers.

@@ -1,0 +1,1 @@
+//! Shapes, properties, strings and calls.
