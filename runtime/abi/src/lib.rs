@@ -1,1 +1,24 @@
-//! What compiled code and the runtime agree on.
+//! What compiled code and the runtime agree on: value tags, heap layouts, the static data of a
+//! program and the table of runtime operations.
+//!
+//! This is the only crate that the compiler and the runtime share. Every supported target is 64-bit
+//! and little-endian, so the offsets computed here hold for all of them.
+
+pub mod cells;
+pub mod frame;
+pub mod header;
+pub mod layout;
+pub mod mutator;
+pub mod operations;
+pub mod parts;
+pub mod program;
+pub mod shape;
+pub mod value;
+
+pub use header::Header;
+pub use layout::Gc;
+pub use shape::{Representation, ShapeId};
+pub use value::{JsResult, Thrown, Value};
+
+#[doc(hidden)]
+pub use pastey;

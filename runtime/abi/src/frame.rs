@@ -1,0 +1,256 @@
+//! Calls, frames, and leaving an optimised body.
+//!
+//! A frame is an array of values on the runtime's value stack, where the collector finds and updates
+//! them. It holds the registers of a function's ops: [`CALLEE`], [`THIS`], [`NEW_TARGET`], the
+//! parameters, what [`Signature`] adds, and then locals, which start as `undefined`.
+
+use crate::cells::Str;
+use crate::layout::Gc;
+use crate::program::TypedShape;
+use crate::shape::{Representation, ShapeId};
+use crate::value::{JsResult, Value};
+
+pub const CALLEE: u32 = 0;
+/// The receiver as the caller passed it. For `new`, the new object, or the hole in a derived constructor.
+pub const THIS: u32 = 1;
+/// `undefined` in a call.
+pub const NEW_TARGET: u32 = 2;
+pub const FIRST_PARAMETER: u32 = 3;
+
+/// The symbol of the [`Entry`] that builds a frame and runs a function's [`Body`], as a coroutine if it is one.
+pub const BASELINE_ENTRY_SYMBOL: &str = "ingot_enter_baseline";
+
+/// The generic entry of anything callable. `argv` stays valid for the call, and its values stay alive.
+///
+/// To construct with a function of the program, the caller checks its kind, creates `this` unless it is
+/// derived, and takes that `this` if the result is no object. Any other function constructs by itself.
+pub type Entry =
+    unsafe extern "C" fn(callee: Value, this: Value, new_target: Value, argc: usize, argv: *const Value) -> JsResult;
+
+/// Runs a function over a filled frame, from its start (0) or from a resume point.
+pub type Body = unsafe extern "C" fn(frame: *mut Value, resume: u32) -> JsResult;
+
+/// What the code of every function starts with.
+#[repr(C)]
+pub struct Code {
+    pub entry: Entry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum FunctionKind {
+    /// Declared with `function`: a constructor, with a `prototype`.
+    Ordinary,
+    /// An arrow, a method, an accessor, or a function that the compiler made.
+    Plain,
+    BaseConstructor,
+    DerivedConstructor,
+    Generator,
+    Async,
+    AsyncGenerator,
+}
+
+impl FunctionKind {
+    pub const fn is_coroutine(self) -> bool {
+        matches!(self, Self::Generator | Self::Async | Self::AsyncGenerator)
+    }
+
+    pub const fn is_constructor(self) -> bool {
+        matches!(self, Self::Ordinary | Self::BaseConstructor | Self::DerivedConstructor)
+    }
+}
+
+/// What decides the start of a function's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Signature {
+    /// How many arguments get a register each. Missing ones are `undefined`.
+    pub parameters: u32,
+    pub kind: FunctionKind,
+    pub strict: bool,
+    /// Whether a register gets a new array, with tagged elements, of the arguments past `parameters`.
+    pub rest: bool,
+    /// Whether a register gets a new array, with tagged elements, of all arguments.
+    pub arguments: bool,
+}
+
+impl Signature {
+    pub const fn rest_register(self) -> u32 {
+        FIRST_PARAMETER + self.parameters
+    }
+
+    pub const fn arguments_register(self) -> u32 {
+        self.rest_register() + self.rest as u32
+    }
+
+    /// In a coroutine: `undefined` when the body is entered. A body that suspends stores
+    /// [`Suspension::encode`] here, as a Smi, before it returns the operand.
+    pub const fn suspension_register(self) -> u32 {
+        self.arguments_register() + self.arguments as u32
+    }
+
+    /// In a coroutine: the value that it is resumed with.
+    pub const fn sent_register(self) -> u32 {
+        self.suspension_register() + 1
+    }
+
+    /// In a coroutine: the [`ResumeMode`], as a Smi.
+    pub const fn mode_register(self) -> u32 {
+        self.suspension_register() + 2
+    }
+
+    pub const fn first_local(self) -> u32 {
+        if self.kind.is_coroutine() { self.mode_register() + 1 } else { self.suspension_register() }
+    }
+}
+
+/// Why a coroutine suspends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suspension {
+    /// A generator of either kind has bound its parameters, and its object is due. It is resumed
+    /// only by `next`.
+    Start,
+    /// `yield`. In an async generator the ops have awaited the operand, and they await the value of a `return` resumption.
+    Yield,
+    /// `yield*` in a synchronous generator: the operand is the result object itself.
+    Delegate,
+    Await,
+}
+
+impl Suspension {
+    pub const fn encode(self, resume: u32) -> i32 {
+        (resume << 2 | self as u32) as i32
+    }
+
+    pub const fn decode(bits: i32) -> (Self, u32) {
+        ([Self::Start, Self::Yield, Self::Delegate, Self::Await][bits as usize & 3], bits as u32 >> 2)
+    }
+}
+
+/// How a coroutine goes on. The ops after the suspension act on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ResumeMode {
+    Next,
+    Throw,
+    Return,
+}
+
+/// The static description of a function of the program.
+#[repr(C)]
+pub struct FunctionInfo {
+    pub code: Code,
+    /// The baseline body. It checks no stack limit: whoever enters it does.
+    pub baseline: Body,
+    /// What a coroutine is started and resumed through: its optimised body, or else the baseline one.
+    pub body: Body,
+    pub name: Gc<Str>,
+    /// The function's text, in UTF-8.
+    pub source: *const u8,
+    /// For a constructor, the shape that evidence expects of its instances, or null. Instances are
+    /// created with its capacity.
+    pub instance: *const TypedShape,
+    pub signature: Signature,
+    pub source_length: u32,
+    /// The registers in a frame.
+    pub frame_size: u32,
+    /// The `length` property.
+    pub length: u32,
+    /// The capture that is the home object, or a `Binding` of it; `u32::MAX` for none.
+    pub home_capture: u32,
+}
+
+/// How to finish an optimised call in baseline bodies: the data behind one exit.
+///
+/// The optimised body passes the live values as raw words, in an array on the machine stack.
+#[repr(C)]
+pub struct Exit {
+    /// Outermost first. Each but the last is in a call of the next.
+    pub frames: Slice<ExitFrame>,
+    /// Cells whose allocation was removed. Each refers only to those before it.
+    pub objects: Slice<ExitObject>,
+    /// Whether an exception is pending, which the last frame takes as if its call had thrown. No guard failed then.
+    pub throwing: bool,
+    /// Where the guard is in the source, as `file:line:column`, for diagnostics.
+    pub location: Slice<u8>,
+}
+
+#[repr(C)]
+pub struct ExitFrame {
+    pub function: &'static FunctionInfo,
+    /// The live registers. Others are `undefined`.
+    pub registers: Slice<ExitRegister>,
+    /// Where the body goes on: at the op whose guard failed, or after the call that the frame is in.
+    pub resume: u32,
+    /// Where the body goes on if that call throws, with the exception pending; [`NO_HANDLER`] if it throws too.
+    pub handler: u32,
+    /// The register that gets the result of that call; [`NO_REGISTER`] for none.
+    pub result: u32,
+    /// Whether `new` made this frame, whose result is therefore completed as `construct` does.
+    pub constructing: bool,
+}
+
+pub const NO_HANDLER: u32 = u32::MAX;
+pub const NO_REGISTER: u32 = u32::MAX;
+
+#[repr(C)]
+pub struct ExitRegister {
+    pub register: u64,
+    pub value: ExitValue,
+}
+
+/// Where a live value is found.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ExitValue {
+    pub source: ExitSource,
+    pub payload: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
+pub enum ExitSource {
+    /// The payload indexes the words, and that word has this representation.
+    Integer = Representation::Integer as u64,
+    Float = Representation::Float as u64,
+    Tagged = Representation::Tagged as u64,
+    /// The payload is the value.
+    Constant,
+    /// The payload indexes [`Exit::objects`].
+    Object,
+}
+
+/// A cell to rebuild.
+#[repr(C)]
+pub struct ExitObject {
+    /// - A static shape: `values` are its slots. If `unfinished`, they are only its first properties,
+    ///   and the object gets the tagged shape that adding them one by one leads to.
+    /// - An array shape: `values` are the elements.
+    /// - [`ShapeId::CLOSURE`]: `values` are the captures of `function`.
+    /// - [`ShapeId::BINDING`]: `values` is the one value.
+    pub shape: ShapeId,
+    pub unfinished: bool,
+    pub function: *const FunctionInfo,
+    pub values: Slice<ExitValue>,
+}
+
+/// A slice in static data.
+#[repr(C)]
+pub struct Slice<T> {
+    pub start: *const T,
+    pub length: usize,
+}
+
+impl<T> Slice<T> {
+    pub const EMPTY: Self = Self { start: std::ptr::null(), length: 0 };
+
+    /// # Safety
+    /// The slice is as the compiler emitted it.
+    #[inline(always)]
+    pub unsafe fn get<'a>(&self) -> &'a [T] {
+        if self.length == 0 {
+            return &[];
+        }
+        // SAFETY: `length` items are at `start` for the life of the process.
+        unsafe { std::slice::from_raw_parts(self.start, self.length) }
+    }
+}

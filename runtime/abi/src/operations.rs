@@ -1,0 +1,282 @@
+//! The table of runtime operations.
+//!
+//! From a row follow the [`RuntimeOp`] variant, the effects that the optimizer sees, the LLVM
+//! declaration, and the runtime's exported wrapper `ingot_NAME` around a safe Rust function.
+//!
+//! | Type | In C | Meaning |
+//! | --- | --- | --- |
+//! | `Value` | `u64` | a value; as a result, `Failure` if the operation `throws` and did |
+//! | `Values` | `usize, *const u64` | a count, then values in a frame or on the machine stack |
+//! | `Register` | `*mut u64` | a value in a frame or on the machine stack, to read and write |
+//! | `Word`, `Float` | `usize`, `f64` | a raw number |
+//! | `Cache`, `Keys`, `Mask`, `Info`, `Assumption`, `Exit` | a pointer | static data of the program |
+//! | `Address` | a pointer | as the row says |
+//!
+//! Ops can name the operations whose parameters are `Value`s, with at most one `Values` at the end, and
+//! whose result is a `Value`. An operation with nothing to say returns `undefined`.
+
+/// Calls `$callback!` with the rows of the table.
+#[macro_export]
+macro_rules! with_runtime_operations {
+    ($callback:ident) => { $callback! {
+        // Operators, on operands of any type.
+        add(lhs: Value, rhs: Value) -> Value [calls_js];
+        subtract(lhs: Value, rhs: Value) -> Value [calls_js];
+        multiply(lhs: Value, rhs: Value) -> Value [calls_js];
+        divide(lhs: Value, rhs: Value) -> Value [calls_js];
+        remainder(lhs: Value, rhs: Value) -> Value [calls_js];
+        power(lhs: Value, rhs: Value) -> Value [calls_js];
+        bit_and(lhs: Value, rhs: Value) -> Value [calls_js];
+        bit_or(lhs: Value, rhs: Value) -> Value [calls_js];
+        bit_xor(lhs: Value, rhs: Value) -> Value [calls_js];
+        shift_left(lhs: Value, rhs: Value) -> Value [calls_js];
+        shift_right(lhs: Value, rhs: Value) -> Value [calls_js];
+        shift_right_unsigned(lhs: Value, rhs: Value) -> Value [calls_js];
+        negate(value: Value) -> Value [calls_js];
+        bit_not(value: Value) -> Value [calls_js];
+        /// `ToNumeric(value) + 1`.
+        increment(value: Value) -> Value [calls_js];
+        /// `ToNumeric(value) - 1`.
+        decrement(value: Value) -> Value [calls_js];
+        less(lhs: Value, rhs: Value) -> Value [calls_js];
+        less_equal(lhs: Value, rhs: Value) -> Value [calls_js];
+        greater(lhs: Value, rhs: Value) -> Value [calls_js];
+        greater_equal(lhs: Value, rhs: Value) -> Value [calls_js];
+        loose_equal(lhs: Value, rhs: Value) -> Value [calls_js];
+        strict_equal(lhs: Value, rhs: Value) -> Value [allocates];
+        not(value: Value) -> Value [];
+        type_of(value: Value) -> Value [allocates];
+        instance_of(value: Value, constructor: Value) -> Value [calls_js];
+
+        // Conversions and checks.
+        to_number(value: Value) -> Value [calls_js];
+        to_numeric(value: Value) -> Value [calls_js];
+        /// `ToString`, except that a number stays as it is, for `concat` to print.
+        to_text(value: Value) -> Value [calls_js];
+        /// `ToPropertyKey`, except that a number stays as it is.
+        to_key(value: Value) -> Value [calls_js];
+        to_object(value: Value) -> Value [allocates, throws];
+        /// The `this` of a sloppy function: the global object for `undefined` and `null`, else `ToObject`.
+        sloppy_this(value: Value) -> Value [allocates];
+        is_object(value: Value) -> Value [];
+        /// Joins strings and numbers into a string.
+        concat(parts: Values) -> Value [allocates, throws];
+        /// A new error, without throwing it. `kind` is a Smi [`ErrorKind`], and the message is the `concat` of `parts`
+        /// after each that is neither a string nor a number is described as V8 would, without running code.
+        new_error(kind: Value, parts: Values) -> Value [allocates];
+
+        // Properties by value. A private name as the key has the semantics of `#name`: it is never
+        // inherited or trapped, reading or writing a missing one throws, and so does defining one twice.
+        get_element(object: Value, key: Value) -> Value [calls_js];
+        set_element(object: Value, key: Value, value: Value, strict: Value) -> Value [calls_js];
+        /// `CreateDataPropertyOrThrow`.
+        define_element(object: Value, key: Value, value: Value) -> Value [calls_js];
+        delete_element(object: Value, key: Value, strict: Value) -> Value [calls_js];
+        /// `key in object`.
+        has_element(key: Value, object: Value) -> Value [calls_js];
+        /// `[[GetPrototypeOf]]` of a home object or of a class constructor.
+        get_parent(object: Value) -> Value [allocates];
+        /// Reads `key` of `parent` for `receiver`. Throws if `parent` is `null`.
+        get_super(parent: Value, key: Value, receiver: Value) -> Value [calls_js];
+        set_super(parent: Value, key: Value, value: Value, receiver: Value, strict: Value) -> Value [calls_js];
+
+        // Globals and `with`.
+        set_global(name: Value, value: Value, strict: Value) -> Value [calls_js];
+        delete_global(name: Value) -> Value [calls_js];
+        /// `HasBinding` of a `with` scope, which consults `Symbol.unscopables`.
+        with_has_binding(object: Value, name: Value) -> Value [calls_js];
+
+        // Literals and classes.
+        /// `CopyDataProperties`.
+        copy_properties(target: Value, source: Value, excluded: Values) -> Value [calls_js];
+        /// `__proto__: parent` in a literal.
+        set_literal_parent(object: Value, parent: Value) -> Value [allocates, reshapes];
+        /// Appends to an array that a literal is building. The value may be the hole.
+        append(array: Value, value: Value) -> Value [allocates, throws, reshapes];
+        /// Appends all that `iterable` yields. `text` is its source, for the error.
+        append_spread(array: Value, iterable: Value, text: Value) -> Value [calls_js];
+        /// Makes a new closure a class constructor that extends `parent` (the hole for none), and returns its `prototype`.
+        create_class(constructor: Value, parent: Value) -> Value [calls_js];
+        /// Defines a non-enumerable method of a class.
+        define_method(target: Value, key: Value, method: Value) -> Value [calls_js];
+        define_getter(target: Value, key: Value, getter: Value, enumerable: Value) -> Value [calls_js];
+        define_setter(target: Value, key: Value, setter: Value, enumerable: Value) -> Value [calls_js];
+        /// `SetFunctionName` of a new closure, for a computed key. `prefix` is `""`, `"get "` or `"set "`.
+        set_function_name(function: Value, key: Value, prefix: Value) -> Value [calls_js];
+        new_private_name(description: Value) -> Value [allocates];
+        /// The frozen object of a tagged template, from its cooked strings and then as many raw ones.
+        template_object(strings: Values) -> Value [allocates];
+        new_regexp(pattern: Value, flags: Value) -> Value [allocates, throws];
+        /// The BigInt that a string of decimal digits, possibly signed, denotes.
+        new_bigint(digits: Value) -> Value [allocates, throws];
+        /// An unmapped `arguments` object, from an array of the arguments.
+        new_arguments(list: Value) -> Value [allocates];
+        /// A mapped `arguments` object. Each of `parameters` is the `Binding` of that parameter, or `undefined`.
+        new_mapped_arguments(callee: Value, list: Value, parameters: Values) -> Value [allocates];
+
+        // Calls with spread arguments, which `list` has collected. `text` is the callee's source, for the error.
+        call_list(callee: Value, this: Value, list: Value, text: Value) -> Value [calls_js];
+        construct_list(callee: Value, new_target: Value, list: Value, text: Value) -> Value [calls_js];
+
+        // `for...in`.
+        /// An internal cell that enumerates the keys of `value`, which may be nullish.
+        enumerate(value: Value) -> Value [calls_js];
+        /// The next key that still exists, or the hole.
+        enumerate_next(enumerator: Value) -> Value [calls_js];
+
+        // The iteration protocol in the open, for `yield*` and `for await`.
+        /// The iterator of `GetIterator(iterable, sync)`.
+        get_iterator(iterable: Value, text: Value) -> Value [calls_js];
+        /// The iterator of `GetIterator(iterable, async)`. One that wraps a synchronous iterator has its methods as properties.
+        get_async_iterator(iterable: Value, text: Value) -> Value [calls_js];
+
+        // What the ops other than `Runtime` mean.
+        truthy(value: Value) -> Word [];
+        /// Makes `value` the pending exception.
+        throw(value: Value) -> Value [throws];
+        take_exception() -> Value [];
+        /// Throws the `ReferenceError` for a binding in its dead zone. The name `this` is a derived constructor's.
+        throw_uninitialized(name: Value) -> Value [allocates, throws];
+        throw_stack_overflow() -> Value [allocates, throws];
+        /// `key` is a private name, or an interned string that is no array index.
+        get_property(object: Value, key: Value, cache: Cache) -> Value [calls_js];
+        set_property(object: Value, key: Value, value: Value, strict: Word, cache: Cache) -> Value [calls_js];
+        define_property(object: Value, key: Value, value: Value, cache: Cache) -> Value [calls_js];
+        /// Reads a global. A missing one is `undefined` if `optional`, and a `ReferenceError` otherwise.
+        get_global(name: Value, optional: Word, cache: Cache) -> Value [calls_js];
+        call(callee: Value, this: Value, text: Value, arguments: Values) -> Value [calls_js];
+        /// `Construct`. If `callee` is `new_target` and has an `instance` shape, the result gets it as by `finish_object`.
+        construct(callee: Value, new_target: Value, text: Value, arguments: Values) -> Value [calls_js];
+        new_closure(function: Info, captures: Values) -> Value [allocates];
+        new_binding(value: Value) -> Value [allocates];
+        store_binding(binding: Value, value: Value) -> Value [];
+        /// An array whose elements have the [`Representation`](crate::Representation) `kind`, or a wider one if they must.
+        new_array(kind: Word, elements: Values) -> Value [allocates];
+        /// The outlined construction of a literal, through the install memo. `values` has one value per key.
+        construct_literal(keys: Keys, raw_f64_mask: Mask, pointer_mask: Mask, values: Values) -> Value [allocates];
+        /// An empty object with room for `capacity` inline properties, at least one.
+        new_object(capacity: Word) -> Value [allocates];
+        /// Installs a typed shape, through the install memo, on an object that has exactly these keys and this
+        /// capacity in tagged slots, if its values fit. Leaves any other value as it is.
+        finish_object(object: Value, keys: Keys, raw_f64_mask: Mask, pointer_mask: Mask) -> Value [allocates, reshapes];
+        /// `finish_object` with the `instance` shape of `new_target`, if that is a closure that has one.
+        finish_instance(object: Value, new_target: Value) -> Value [allocates, reshapes];
+        /// Gives a plain array the elements that `kind`, a Smi [`Representation`](crate::Representation), names, if
+        /// all of them fit. Leaves any other value as it is.
+        convert_array(array: Value, kind: Value) -> Value [reshapes];
+        /// Starts an iteration: returns its source and sets its state. Where no iterator object could be
+        /// observed, the source is the plain array, typed array or string itself, and the state is the index as
+        /// a Smi. The state of a finished iteration is the hole. All else is the runtime's own.
+        iterate(iterable: Value, text: Value, state: Register) -> Value [calls_js];
+        /// The next value, or the hole. Running out or throwing finishes the iteration.
+        iterate_next(source: Value, state: Register) -> Value [calls_js];
+        /// `IteratorClose`, unless the iteration is finished. If `quietly` is true, an exception is on its way: whatever
+        /// closing returns or throws is dropped.
+        iterate_close(source: Value, state: Value, quietly: Value) -> Value [calls_js];
+
+        // Support for optimised bodies.
+        /// Returns `size` bytes of the nursery when the inline bump has failed. `size` is at most [`MAX_INLINE_ALLOCATION`].
+        /// The caller fills them with one or more cells before anything else can collect.
+        allocate(size: Word) -> Address [allocates];
+        /// The slow part of the write barrier: `slot`, in `holder`, points at a young cell.
+        remember(holder: Value, slot: Address) -> Word [];
+        /// Tries to establish an assumption, and returns its value or zero. It never collects and runs no code.
+        arm(assumption: Assumption, operand: Value) -> Word [];
+        /// Rebuilds frames from `words` and finishes the call in baseline bodies. If `frame` is not null, it is
+        /// the outermost frame, which is only filled: the result is then the hole, with the resume point in `words[0]`.
+        exit(descriptor: Exit, words: Address, frame: Address) -> Value [calls_js];
+        /// Gives a plain array a store with room for at least `capacity` elements.
+        grow_array(array: Value, capacity: Word) -> Value [allocates, throws];
+        /// The first code unit of a string, which is flattened if need be. Bit 63 is set if the units are UTF-16.
+        string_data(string: Value) -> Word [allocates];
+        /// The string of one UTF-16 code unit.
+        code_unit_string(unit: Word) -> Value [allocates];
+        /// Negative, zero or positive, as an `isize`.
+        compare_strings(lhs: Value, rhs: Value) -> Word [allocates];
+        /// Concatenates two strings.
+        add_strings(lhs: Value, rhs: Value) -> Value [allocates, throws];
+        /// `ToInt32`, in the low bits.
+        float_to_int32(value: Float) -> Word [];
+        float_remainder(lhs: Float, rhs: Float) -> Float [];
+        float_power(lhs: Float, rhs: Float) -> Float [];
+    } };
+}
+
+/// The most bytes that compiled code allocates with one bump.
+pub const MAX_INLINE_ALLOCATION: usize = 1024;
+
+/// The constructors that `new_error` can use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Error,
+    Type,
+    Reference,
+    Range,
+    Syntax,
+}
+
+/// The type of a parameter or a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Value,
+    Values,
+    Register,
+    Word,
+    Float,
+    Cache,
+    Keys,
+    Mask,
+    Info,
+    Assumption,
+    Exit,
+    Address,
+}
+
+bitflags::bitflags! {
+    /// What an operation may do besides returning its result.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Effects: u8 {
+        /// May collect.
+        const ALLOCATES = 1;
+        const THROWS = 2;
+        /// May change the shape, length, store or contents of an existing object, or end an assumption.
+        const RESHAPES = 4;
+        /// May run any code of the program, and so do all of the above.
+        const CALLS_JS = 8 | 7;
+    }
+}
+
+/// One row of the table.
+#[derive(Debug)]
+pub struct Operation {
+    pub name: &'static str,
+    pub symbol: &'static str,
+    pub parameters: &'static [Type],
+    pub result: Type,
+    pub effects: Effects,
+}
+
+macro_rules! declare {
+    ($($(#[$meta:meta])* $name:ident($($parameter:ident: $ty:ident),*) -> $result:ident [$($effect:ident),*];)*) => {
+        pastey::paste! {
+            /// An operation of the runtime.
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            pub enum RuntimeOp { $($(#[$meta])* [<$name:camel>]),* }
+
+            const OPERATIONS: &[Operation] = &[$(Operation {
+                name: stringify!($name),
+                symbol: concat!("ingot_", stringify!($name)),
+                parameters: &[$(Type::$ty),*],
+                result: Type::$result,
+                effects: Effects::empty()$(.union(Effects::[<$effect:upper>]))*,
+            }),*];
+        }
+    };
+}
+with_runtime_operations!(declare);
+
+impl RuntimeOp {
+    pub const fn row(self) -> &'static Operation {
+        &OPERATIONS[self as usize]
+    }
+}

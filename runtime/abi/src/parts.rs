@@ -1,0 +1,15 @@
+//! The optional parts of the runtime. A program links those that it can reach, and the linker drops the rest.
+
+/// A group of builtins that is linked as a whole.
+pub struct Part {
+    /// The symbol of the runtime's description of the part.
+    pub symbol: &'static str,
+    /// The globals that the part defines. It is linked if the program has one of them as a string
+    /// constant, or can name globals at run time.
+    pub globals: &'static [&'static str],
+    /// Other string constants that need the part: methods that it adds to builtins outside it, and
+    /// specifiers of built-in modules.
+    pub names: &'static [&'static str],
+}
+
+pub const PARTS: &[Part] = &[];

@@ -1,0 +1,142 @@
+//! The static data that the compiler emits for a program.
+
+use std::cell::Cell;
+
+use crate::cells::Str;
+use crate::frame::{FunctionInfo, Slice};
+use crate::layout::Gc;
+use crate::shape::ShapeId;
+use crate::value::Value;
+
+/// The symbol of `extern "C" fn(argc: c_int, argv: *const *const c_char, program: &Program) -> c_int`,
+/// which the executable's `main` calls.
+pub const START_SYMBOL: &str = "ingot_start";
+
+#[repr(C)]
+pub struct Program {
+    /// Called once, without captures or arguments. The event loop runs after it.
+    pub main: &'static FunctionInfo,
+    /// Every string constant longer than one Latin-1 character. They are writable, static, flat,
+    /// distinct and flagged as interned, are UTF-16 only if they must be, and have no hash yet.
+    pub strings: Slice<Gc<Str>>,
+    /// The bindings that exist once, such as a module's. They are roots, need no barrier, and start as the hole.
+    pub slots: Slice<Cell<Value>>,
+    /// The shape with id `ShapeId::FIRST_STATIC + i` is item `i`.
+    pub shapes: Slice<StaticShape>,
+    pub caches: Slice<PropertyCache>,
+    pub assumptions: Slice<Assumption>,
+    /// The addresses of the [`PARTS`](crate::parts::PARTS) that the program can reach.
+    pub parts: Slice<*const ()>,
+    /// Whether `Symbol.homeObject` exists.
+    pub expose_home_object: bool,
+}
+
+/// The keys of a literal or of a class's instances, in the order of their slots. They follow this
+/// struct: distinct interned strings that are no array index, and private names.
+#[repr(C, align(8))]
+pub struct KeyList {
+    pub count: u32,
+    /// The inline slots of an object: at least `count`, and at least one. Those past `count` are uninitialised.
+    pub capacity: u32,
+    /// The static shape of the objects. For instances, it goes to the first prototype that asks for
+    /// it, and any other prototype gets a typed shape of its own.
+    pub shape: ShapeId,
+    pub reserved: u32,
+}
+
+impl KeyList {
+    /// # Safety
+    /// `count` keys follow `self`.
+    #[inline(always)]
+    pub unsafe fn keys(&self) -> &[Value] {
+        // SAFETY: the caller vouches for the keys.
+        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).add(1).cast(), self.count as usize) }
+    }
+}
+
+/// Keys with the representations of their slots. Each property is a writable, enumerable and
+/// configurable data property. A mask has one bit per key, in at least one word.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct TypedShape {
+    pub keys: *const KeyList,
+    pub raw_f64_mask: *const u64,
+    pub pointer_mask: *const u64,
+}
+
+/// A shape with a link-time id. Compiled code allocates objects in it without telling the runtime,
+/// and reads and writes their slots after comparing the id alone. So an object leaves it when a
+/// property is deleted or reconfigured, when a value does not fit, and when it becomes a prototype.
+#[repr(C)]
+pub struct StaticShape {
+    pub typed: TypedShape,
+    /// The slots that hold the same constant in every object of this shape. An object leaves the
+    /// shape when one of them is written.
+    pub constant_mask: *const u64,
+    /// The shape that leads here when the last key is added with a value that fits, or [`ShapeId::NONE`].
+    pub parent: ShapeId,
+    /// Whether the objects come from a constructor. Otherwise their prototype is `Object.prototype`.
+    pub is_instance: bool,
+}
+
+/// What one site remembers about a named property. It starts as zeroes.
+#[repr(C)]
+pub struct PropertyCache {
+    /// In a cell of this shape, the property is an own, tagged data property, `offset` bytes into the
+    /// cell. At a site that stores, a store with the write barrier is all that it takes.
+    pub shape: Cell<ShapeId>,
+    pub offset: Cell<u32>,
+    /// The runtime's own.
+    pub state: [Cell<u64>; 5],
+}
+
+/// A fact about prototypes or builtins that optimised code relies on.
+///
+/// `value` is zero until the `arm` operation finds the fact true, and the runtime zeroes it again before
+/// the fact turns false. It may do so at other times too, but not while it only allocates or collects.
+#[repr(C)]
+pub struct Assumption {
+    /// A root.
+    pub value: Cell<Option<Value>>,
+    pub kind: AssumptionKind,
+    /// The receivers in question. [`ShapeId::LATIN1`] stands for all strings, and [`ShapeId::NONE`] for numbers.
+    pub shape: ShapeId,
+    pub key: Option<Value>,
+    pub member: Option<Value>,
+    /// The function of the program that is expected. If null, the builtin that the holder had under
+    /// that key at the start is expected.
+    pub function: *const FunctionInfo,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum AssumptionKind {
+    /// Receivers inherit `key` as a data property that holds the expected function, which is the value.
+    Method,
+    /// Receivers inherit `key` as an accessor whose getter is the expected function, which is the value.
+    Getter,
+    /// Receivers inherit `key` as an accessor whose setter is the expected function, which is the value.
+    Setter,
+    /// Receivers inherit no property `key`. The value is `true`.
+    Absent,
+    /// The global `key`, or its property `member` if there is one, is a data property that holds what
+    /// it held at the start. That is the value.
+    Global,
+    /// `new` on the value, a closure of `function`, makes an object with the prototype of the static
+    /// `shape`, and no key of that shape is inherited as an accessor or as read-only. Before the shape has a
+    /// prototype, this takes the one of `arm`'s operand, if that is such a closure.
+    Constructor,
+    /// `instanceof` with the value as its right side is true of receivers, and runs no code. The value
+    /// is the closure of `function` that `arm` was given.
+    InstanceOf,
+    /// As `InstanceOf`, but it is false.
+    NotInstanceOf,
+    /// The value, the closure of `function` that `arm` was given, has the prototype that it was created
+    /// with or that `create_class` gave it.
+    Parent,
+    /// Arrays with the intrinsic prototype behave as they do at the start: they inherit no elements,
+    /// their `constructor` and its `Symbol.species` are the original ones, and iterating over them (closing
+    /// included) runs no code of the program. Iterating over strings and typed arrays runs none either.
+    /// The value is `true`.
+    PlainArrays,
+}
