@@ -1,0 +1,5 @@
+//! JavaScript text to ops.
+
+mod diagnostic;
+
+pub use diagnostic::Diagnostic;
