@@ -1,5 +1,11 @@
 //! The compiler's two intermediate representations, with their printers and verifiers.
 //!
-//! [`ops`] hold the whole of JavaScript's semantics, and are what the front end makes.
+//! [`ops`] hold the whole of JavaScript's semantics, and are what the front end makes. [`ssa`] is the
+//! form of optimised bodies. A [`Unit`] is both together, which is all that codegen needs.
 
+pub mod graph;
 pub mod ops;
+pub mod ssa;
+mod unit;
+
+pub use unit::{Assumption, AssumptionId, Convention, Slot as ShapeSlot, StaticShape, Unit, shape_id};

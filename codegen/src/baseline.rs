@@ -1,0 +1,379 @@
+//! Baseline bodies: ops translated one to one, over a frame.
+//!
+//! A baseline body starts with a switch on its resume point. At the header of a loop that has an
+//! optimised body it calls that body, which returns where to go on: a resume point, with
+//! [`GUARD_FAILED`] set if it did not get there as planned, or [`THROWN`].
+
+use std::cell::Cell;
+
+use cranelift_entity::SecondaryMap;
+use foldhash::HashMap;
+use ingot_abi::cells::{Binding, Closure};
+use ingot_abi::operations::{Effects, RuntimeOp, Type};
+use ingot_abi::value::{FAILURE, UNDEFINED_BIT};
+use ingot_abi::{Representation, Value};
+use ingot_ir::graph::Graph;
+use ingot_ir::ops::{
+    BlockId, Constant, Function, FunctionId, Op, Operand, Reg, StaticShapeId, StringId, Terminator, Test,
+};
+use ingot_ir::ssa::{Entry, Point};
+use inkwell::IntPredicate;
+use inkwell::basic_block::BasicBlock;
+use inkwell::values::{BasicMetadataValueEnum, IntValue, PointerValue};
+
+use crate::emitter::{Built, Emitter};
+use crate::record::Record;
+
+pub const GUARD_FAILED: u32 = 1 << 30;
+/// An exception that the function has no handler for is pending.
+pub const THROWN: u32 = GUARD_FAILED - 1;
+/// After this many failures, a loop's optimised body is tried only on every `RETRY_INTERVAL`th iteration.
+const FREE_FAILURES: u64 = 8;
+const RETRY_INTERVAL: u64 = 16;
+
+type Argument<'a> = BasicMetadataValueEnum<'a>;
+
+pub fn define(emitter: &Emitter, id: FunctionId) {
+    let plan = emitter.plan;
+    let function = &plan.unit.program.functions[id];
+    let body = emitter.function(&plan.baseline_symbol(id), emitter.body_type());
+    emitter.add_attributes(body, &["noinline", "optnone"]);
+    emitter.begin(body);
+
+    let ops = function.blocks.values().flat_map(|block| &block.ops);
+    let graph = Graph::new(Function::ENTRY, |block| function.blocks[block].successors());
+    let parameters = body.get_params();
+    let mut translator = Translator {
+        emitter,
+        id,
+        function,
+        frame: parameters[0].into_pointer_value(),
+        buffer: emitter.words(ops.map(|op| op.item.operands().len()).max().unwrap_or(0)),
+        resume: emitter.builder.build_alloca(emitter.context.i32_type(), "").built(),
+        dispatch: emitter.new_block(),
+        unwind: emitter.aside(|| emitter.finish(emitter.int(FAILURE))),
+        handler: None,
+        blocks: SecondaryMap::new(),
+        resumed: HashMap::default(),
+        next_cache: Cell::new(plan.first_cache(id)),
+    };
+    emitter.store(translator.resume, parameters[1]);
+    emitter.jump(translator.dispatch);
+    for &block in &graph.order {
+        translator.blocks[block] = Some(emitter.new_block());
+    }
+    for &block in &graph.order {
+        translator.block(block);
+    }
+    translator.dispatch();
+}
+
+struct Translator<'e, 'a> {
+    emitter: &'e Emitter<'a>,
+    id: FunctionId,
+    function: &'e Function,
+    frame: PointerValue<'a>,
+    /// Where the values of a `Values` argument go.
+    buffer: PointerValue<'a>,
+    /// Holds the resume point that `dispatch` goes to.
+    resume: PointerValue<'a>,
+    dispatch: BasicBlock<'a>,
+    unwind: BasicBlock<'a>,
+    /// The handler of the block being translated.
+    handler: Option<BlockId>,
+    blocks: SecondaryMap<BlockId, Option<BasicBlock<'a>>>,
+    resumed: HashMap<Point, BasicBlock<'a>>,
+    next_cache: Cell<usize>,
+}
+
+impl<'a> Translator<'_, 'a> {
+    fn dispatch(&self) {
+        let e = self.emitter;
+        let mut cases: Vec<_> =
+            self.resumed.iter().map(|(&point, &block)| (e.plan.resume_number(self.id, point), block)).collect();
+        cases.sort_unstable_by_key(|&(number, _)| number);
+        e.enter(self.dispatch);
+        let resume = e.builder.build_load(e.context.i32_type(), self.resume, "").built().into_int_value();
+        // The common case comes first, as an unoptimised switch is a chain of comparisons.
+        let others = e.new_block();
+        e.branch(e.equal(resume, 0), self.target(Function::ENTRY), others);
+        e.enter(others);
+        let cases: Vec<_> = cases.into_iter().map(|(number, block)| (e.int32(number), block)).collect();
+        e.builder.build_switch(resume, self.unwind, &cases).built();
+    }
+
+    fn target(&self, block: BlockId) -> BasicBlock<'a> {
+        self.blocks[block].expect("the successors of a reachable block are reachable")
+    }
+
+    fn block(&mut self, id: BlockId) {
+        let (e, block) = (self.emitter, &self.function.blocks[id]);
+        e.enter(self.target(id));
+        self.handler = block.handler;
+        if e.plan.has_body(self.id, Entry::Loop(id)) {
+            self.enter_loop(id);
+        }
+        for index in 0..=block.ops.len() {
+            let point = Point { block: id, index: index as u32 };
+            if e.plan.resume_points(self.id).binary_search(&point).is_ok() {
+                if index > 0 {
+                    let next = e.context.insert_basic_block_after(e.current_block(), "");
+                    e.jump(next);
+                    e.enter(next);
+                }
+                self.resumed.insert(point, e.current_block());
+            }
+            if let Some(op) = block.ops.get(index) {
+                self.op(&op.item);
+            }
+        }
+        self.terminator(&block.terminator.item);
+    }
+
+    /// Hands the frame to the loop's optimised body, unless that keeps failing.
+    fn enter_loop(&self, header: BlockId) {
+        let e = self.emitter;
+        let counters = e.private_variable("loop_counters", Record::of::<[u64; 2]>());
+        let (failures, visits) = (counters, e.offset(counters, 8));
+        let visit = e.add(e.load(visits), 1);
+        e.store(visits, visit);
+        let trusted = e.compare(IntPredicate::ULT, e.load(failures), e.int(FREE_FAILURES));
+        let due = e.equal(e.and(visit, RETRY_INTERVAL - 1), 0);
+        let (optimized, baseline) = (e.new_block(), e.new_block());
+        e.branch(e.builder.build_or(trusted, due, "").built(), optimized, baseline);
+
+        e.enter(optimized);
+        let body = e.function(&e.plan.body_symbol(self.id, Entry::Loop(header)), e.loop_type());
+        let outcome = e.call(body, &[self.frame.into()]).into_int_value();
+        let failed =
+            e.builder.build_int_z_extend(e.differs(e.and(outcome, GUARD_FAILED.into()), 0), e.word, "").built();
+        // A run that ends as planned forgives the failures before it.
+        let count = e.builder.build_int_mul(e.add(e.load(failures), 1), failed, "").built();
+        e.store(failures, count);
+        e.store(self.resume, e.and(outcome, (GUARD_FAILED - 1).into()));
+        e.jump(self.dispatch);
+        e.enter(baseline);
+    }
+
+    fn register(&self, register: Reg) -> PointerValue<'a> {
+        self.emitter.offset(self.frame, register.index() * 8)
+    }
+
+    fn read(&self, operand: impl Into<Operand>) -> IntValue<'a> {
+        match operand.into() {
+            Operand::Reg(register) => self.emitter.load(self.register(register)),
+            Operand::Constant(constant) => self.emitter.constant(constant),
+        }
+    }
+
+    fn argument(&self, operand: impl Into<Operand>) -> Argument<'a> {
+        self.read(operand).into()
+    }
+
+    fn string(&self, id: StringId) -> Argument<'a> {
+        self.argument(Constant::String(id))
+    }
+
+    fn flag(&self, flag: bool) -> Argument<'a> {
+        self.emitter.int(flag.into()).into()
+    }
+
+    fn cache(&self) -> Argument<'a> {
+        self.emitter.place(self.emitter.plan.cache(self.next_cache.replace(self.next_cache.get() + 1))).into()
+    }
+
+    fn shape(&self, shape: Option<StaticShapeId>) -> [Argument<'a>; 3] {
+        let globals = self.emitter.shape_globals(shape.expect("the optimizer gives every literal a shape"));
+        [globals.keys.into(), globals.raw_f64_mask.into(), globals.pointer_mask.into()]
+    }
+
+    fn write(&self, register: Reg, value: IntValue<'a>) {
+        self.emitter.store(self.register(register), value);
+    }
+
+    fn thrown(&self) -> BasicBlock<'a> {
+        self.handler.map_or(self.unwind, |handler| self.target(handler))
+    }
+
+    fn check(&self, succeeded: IntValue<'a>, otherwise: BasicBlock<'a>) {
+        let e = self.emitter;
+        let next = e.context.insert_basic_block_after(e.current_block(), "");
+        e.branch(succeeded, next, otherwise);
+        e.enter(next);
+    }
+
+    fn runtime(&self, dst: Option<Reg>, op: RuntimeOp, args: &[Argument<'a>]) {
+        let result = self.emitter.runtime(op, args);
+        let write = || dst.into_iter().for_each(|dst| self.write(dst, result));
+        let check = || {
+            if op.row().effects.contains(Effects::THROWS) {
+                self.check(self.emitter.differs(result, FAILURE), self.thrown());
+            }
+        };
+        // A result that outlives its block is spilled. Without a handler nothing reads the frame again, so it
+        // can take the result unchecked.
+        if self.handler.is_none() {
+            write();
+            check();
+        } else {
+            check();
+            write();
+        }
+    }
+
+    /// Calls an operation whose last parameter is `Values`.
+    fn runtime_with_list(&self, dst: Option<Reg>, op: RuntimeOp, fixed: &[Argument<'a>], list: &[Operand]) {
+        let values: Vec<_> = list.iter().map(|&operand| self.read(operand)).collect();
+        let args: Vec<_> = fixed.iter().copied().chain(self.emitter.pass_values(self.buffer, &values)).collect();
+        self.runtime(dst, op, &args);
+    }
+
+    fn load_field(&self, cell: Reg, offset: usize) -> IntValue<'a> {
+        let e = self.emitter;
+        e.load(e.offset(e.to_pointer(self.read(cell)), offset))
+    }
+
+    fn op(&self, op: &Op) {
+        let (e, dst) = (self.emitter, op.result());
+        match *op {
+            Op::Move { dst, src } => self.write(dst, self.read(src)),
+            Op::Runtime { op, ref args, .. } => {
+                let parameters = op.row().parameters;
+                let has_list = parameters.last() == Some(&Type::Values);
+                let (fixed, list) = args.split_at(parameters.len() - usize::from(has_list));
+                let fixed: Vec<_> = fixed.iter().map(|&operand| self.argument(operand)).collect();
+                if has_list { self.runtime_with_list(dst, op, &fixed, list) } else { self.runtime(dst, op, &fixed) }
+            }
+            Op::Catch { .. } => self.runtime(dst, RuntimeOp::TakeException, &[]),
+            Op::CheckInitialized { value, name } => {
+                let throw = e.aside(|| {
+                    e.runtime(RuntimeOp::ThrowUninitialized, &[self.string(name)]);
+                    e.jump(self.thrown());
+                });
+                self.check(e.differs(self.read(value), Value::HOLE.bits()), throw);
+            }
+            Op::Annotate { .. } => {}
+            Op::LoadSlot { dst, slot } => self.write(dst, e.load(e.place(e.plan.slot(slot)))),
+            Op::StoreSlot { slot, value } => {
+                e.store(e.place(e.plan.slot(slot)), self.read(value));
+            }
+            Op::LoadCapture { dst, index } => {
+                let offset = Closure::CAPTURES.offset + index as usize * Closure::CAPTURES.size;
+                self.write(dst, self.load_field(Reg::CALLEE, offset));
+            }
+            Op::NewBinding { value, .. } => self.runtime(dst, RuntimeOp::NewBinding, &[self.argument(value)]),
+            Op::LoadBinding { dst, binding } => self.write(dst, self.load_field(binding, Binding::VALUE.offset)),
+            Op::StoreBinding { binding, value } => {
+                self.runtime(None, RuntimeOp::StoreBinding, &[self.argument(binding), self.argument(value)]);
+            }
+            Op::GetGlobal { name, optional, .. } => {
+                self.runtime(dst, RuntimeOp::GetGlobal, &[self.string(name), self.flag(optional), self.cache()]);
+            }
+            Op::GetProperty { object, key, .. } => {
+                let args = [self.argument(object), self.argument(Constant::from(key)), self.cache()];
+                self.runtime(dst, RuntimeOp::GetProperty, &args);
+            }
+            Op::SetProperty { object, key, value, strict } => {
+                let key = self.argument(Constant::from(key));
+                let args = [self.argument(object), key, self.argument(value), self.flag(strict), self.cache()];
+                self.runtime(None, RuntimeOp::SetProperty, &args);
+            }
+            Op::DefineProperty { object, key, value } => {
+                let args =
+                    [self.argument(object), self.argument(Constant::from(key)), self.argument(value), self.cache()];
+                self.runtime(None, RuntimeOp::DefineProperty, &args);
+            }
+            Op::NewClosure { function, ref captures, .. } => {
+                let info = e.place(e.plan.function_info(function)).into();
+                self.runtime_with_list(dst, RuntimeOp::NewClosure, &[info], captures);
+            }
+            Op::NewArray { ref elements, kind, .. } => {
+                let kind = e.int(kind.unwrap_or(Representation::Integer) as u64).into();
+                self.runtime_with_list(dst, RuntimeOp::NewArray, &[kind], elements);
+            }
+            Op::NewObject { shape, .. } => {
+                self.runtime_with_list(dst, RuntimeOp::ConstructLiteral, &self.shape(shape), &op.operands());
+            }
+            Op::OpenObject { shape, .. } => {
+                let capacity = shape.map_or(DEFAULT_CAPACITY, |shape| e.plan.unit.shapes[shape].capacity);
+                self.runtime(dst, RuntimeOp::NewObject, &[e.int(capacity.into()).into()]);
+            }
+            Op::FinishObject { shape: None, .. } => {}
+            Op::FinishObject { object, shape } => {
+                let [keys, raw_f64_mask, pointer_mask] = self.shape(shape);
+                self.runtime(None, RuntimeOp::FinishObject, &[self.argument(object), keys, raw_f64_mask, pointer_mask]);
+            }
+            Op::Call { callee, this, ref args, text, .. } => {
+                let fixed = [self.argument(callee), self.argument(this), self.string(text)];
+                self.runtime_with_list(dst, RuntimeOp::Call, &fixed, args);
+            }
+            Op::Construct { callee, new_target, ref args, text, .. } => {
+                let fixed = [self.argument(callee), self.argument(new_target), self.string(text)];
+                self.runtime_with_list(dst, RuntimeOp::Construct, &fixed, args);
+            }
+            Op::Iterate { state, iterable, text, .. } => {
+                self.runtime(
+                    dst,
+                    RuntimeOp::Iterate,
+                    &[self.argument(iterable), self.string(text), self.register(state).into()],
+                );
+            }
+            Op::IterateElement { dst, source, state, .. } => {
+                let next = self.iterate_next(source, state);
+                let absent = e.equal(next, Value::HOLE.bits());
+                self.write(
+                    dst,
+                    e.builder.build_select(absent, e.immediate(Value::UNDEFINED), next, "").built().into_int_value(),
+                );
+            }
+        }
+    }
+
+    fn iterate_next(&self, source: Reg, state: Reg) -> IntValue<'a> {
+        let e = self.emitter;
+        let next = e.runtime(RuntimeOp::IterateNext, &[self.argument(source), self.register(state).into()]);
+        self.check(e.differs(next, FAILURE), self.thrown());
+        next
+    }
+
+    fn terminator(&mut self, terminator: &Terminator) {
+        let e = self.emitter;
+        match *terminator {
+            Terminator::Jump(target) => e.jump(self.target(target)),
+            Terminator::Branch { test, value, then, otherwise } => {
+                let (then, otherwise) = (self.target(then), self.target(otherwise));
+                let condition = match test {
+                    Test::Truthy => {
+                        self.check(e.differs(self.read(value), Value::TRUE.bits()), then);
+                        self.check(e.differs(self.read(value), Value::FALSE.bits()), otherwise);
+                        e.differs(e.runtime(RuntimeOp::Truthy, &[self.argument(value)]), 0)
+                    }
+                    Test::Nullish => e.equal(e.and(self.read(value), !UNDEFINED_BIT), Value::NULL.bits()),
+                    Test::Undefined => e.equal(self.read(value), Value::UNDEFINED.bits()),
+                    Test::Hole => e.equal(self.read(value), Value::HOLE.bits()),
+                };
+                e.branch(condition, then, otherwise);
+            }
+            Terminator::IterateNext { dst, source, state, body, done } => {
+                let next = self.iterate_next(source, state);
+                self.check(e.differs(next, Value::HOLE.bits()), self.target(done));
+                self.write(dst, next);
+                e.jump(self.target(body));
+            }
+            Terminator::Return(value) => e.finish(self.read(value)),
+            Terminator::Throw(value) => {
+                e.runtime(RuntimeOp::Throw, &[self.argument(value)]);
+                e.jump(self.thrown());
+            }
+            Terminator::Suspend { why, value, resume } => {
+                let suspension = Value::smi(why.encode(resume.as_u32()));
+                self.write(Reg(self.function.signature.suspension_register()), e.immediate(suspension));
+                e.finish(self.read(value));
+                self.resumed.insert(Point::start(resume), self.target(resume));
+            }
+        }
+    }
+}
+
+/// The inline slots of an open literal whose keys evidence cannot tell.
+const DEFAULT_CAPACITY: u32 = 4;

@@ -1,0 +1,165 @@
+//! The static data of a program, and its `main`.
+
+use std::mem::offset_of;
+
+use cranelift_entity::SecondaryMap;
+use ingot_abi::cells::{Latin1Str, PRIVATE_NAME, Str, Symbol, Utf16Str};
+use ingot_abi::frame::{BASELINE_ENTRY_SYMBOL, Code, FunctionInfo, Signature};
+use ingot_abi::layout::HeapLayout;
+use ingot_abi::parts::PARTS;
+use ingot_abi::program::{Assumption, Program, PropertyCache, START_SYMBOL, StaticShape, TypedShape};
+use ingot_abi::{Header, ShapeId, Value};
+use ingot_ir::ops::{self, Constant, FunctionId, SourceId, StaticShapeId};
+use ingot_ir::shape_id;
+use ingot_ir::ssa::Entry;
+use inkwell::values::PointerValue;
+
+use crate::emitter::Emitter;
+use crate::plan::{self, Place};
+use crate::record::{Items, Record};
+
+const STATIC_FLAGS: u8 = Header::STATIC | Header::OLD;
+
+pub fn define(emitter: &Emitter) {
+    let unit = emitter.plan.unit;
+    let source = &unit.program;
+    let shared = |symbol, length| (length > 0).then(|| (emitter.place(Place(symbol, 0)), length));
+
+    let strings = strings(emitter);
+    let private_names = source.private_names.values().map(|&description| {
+        Record::of::<Symbol>()
+            .u64(0, Header::word(ShapeId::SYMBOL, STATIC_FLAGS))
+            .word(Symbol::DESCRIPTION.offset, emitter.constant(Constant::String(description)))
+            .u32(Symbol::KIND.offset, PRIVATE_NAME)
+    });
+    emitter.define_shared(plan::PRIVATE_NAMES, private_names.collect(), false);
+    let slots = source.slots.values().map(|_| Record::of::<Value>().u64(0, Value::HOLE.bits()));
+    emitter.define_shared(plan::SLOTS, slots.collect(), false);
+    emitter.define_shared(plan::CACHES, Record::zeroed(emitter.plan.caches * size_of::<PropertyCache>()), false);
+    let mut texts = SecondaryMap::new();
+    let functions = emitter.plan.functions.iter().map(|&id| function_info(emitter, id, &mut texts));
+    emitter.define_shared(plan::FUNCTIONS, functions.collect(), true);
+    let assumptions = unit.assumptions.values().map(|found| assumption(emitter, found));
+    emitter.define_shared(plan::ASSUMPTIONS, assumptions.collect(), false);
+
+    let shapes = emitter.private_array("shapes", unit.shapes.keys().map(|id| static_shape(emitter, id)));
+    let program = Record::of::<Program>()
+        .word(offset_of!(Program, main), emitter.place(emitter.plan.function_info(ops::Program::MAIN)))
+        .slice(offset_of!(Program, strings), strings)
+        .slice(offset_of!(Program, slots), shared(plan::SLOTS, source.slots.len()))
+        .slice(offset_of!(Program, shapes), shapes)
+        .slice(offset_of!(Program, caches), shared(plan::CACHES, emitter.plan.caches))
+        .slice(offset_of!(Program, assumptions), shared(plan::ASSUMPTIONS, unit.assumptions.len()))
+        .slice(offset_of!(Program, parts), parts(emitter))
+        .byte(offset_of!(Program, expose_home_object), source.expose_home_object);
+    main(emitter, emitter.private_constant("program", program));
+}
+
+/// Defines the strings, and returns the list of them.
+fn strings<'a>(emitter: &Emitter<'a>) -> Items<'a> {
+    let all = &emitter.plan.unit.program.strings;
+    let own = || all.iter().filter(|&(id, _)| emitter.plan.string(id).0 == plan::STRINGS);
+    let cells = own().map(|(_, units)| {
+        let (shape, layout, bytes): (_, _, Vec<u8>) = if plan::is_latin1(units) {
+            (ShapeId::LATIN1, Latin1Str::LAYOUT, units.iter().map(|&unit| unit as u8).collect())
+        } else {
+            (ShapeId::UTF16, Utf16Str::LAYOUT, units.iter().flat_map(|unit| unit.to_le_bytes()).collect())
+        };
+        Record::zeroed(layout.size_with_tail(units.len()))
+            .u64(0, Header::word(shape, STATIC_FLAGS | Header::INTERNED))
+            .u32(Str::LENGTH.offset, units.len() as u32)
+            .bytes(layout.size, &bytes)
+    });
+    emitter.define_shared(plan::STRINGS, cells.collect(), false);
+    emitter.private_array("string_list", own().map(|(id, _)| address(emitter, emitter.plan.string(id))))
+}
+
+fn address<'a>(emitter: &Emitter<'a>, place: Place) -> Record<'a> {
+    Record::of::<usize>().word(0, emitter.place(place))
+}
+
+fn parts<'a>(emitter: &Emitter<'a>) -> Items<'a> {
+    let program = &emitter.plan.unit.program;
+    let mentions = |names: &[&str]| names.iter().any(|name| program.strings.find(name).is_some());
+    let reached = PARTS.iter().filter(|part| {
+        mentions(part.names) || mentions(part.globals) || (program.reflects_on_globals && !part.globals.is_empty())
+    });
+    emitter.private_array("parts", reached.map(|part| address(emitter, Place(part.symbol, 0))))
+}
+
+fn typed_shape<'a>(emitter: &Emitter<'a>, id: StaticShapeId) -> Record<'a> {
+    let globals = emitter.shape_globals(id);
+    Record::of::<TypedShape>()
+        .word(offset_of!(TypedShape, keys), globals.keys)
+        .word(offset_of!(TypedShape, raw_f64_mask), globals.raw_f64_mask)
+        .word(offset_of!(TypedShape, pointer_mask), globals.pointer_mask)
+}
+
+fn static_shape<'a>(emitter: &Emitter<'a>, id: StaticShapeId) -> Record<'a> {
+    let shape = &emitter.plan.unit.shapes[id];
+    Record::of::<StaticShape>()
+        .nested(offset_of!(StaticShape, typed), typed_shape(emitter, id))
+        .word(offset_of!(StaticShape, constant_mask), emitter.mask(id, "constant", |slot| slot.constant.is_some()))
+        .u32(offset_of!(StaticShape, parent), shape.parent.map_or(ShapeId::NONE, shape_id).0)
+        .byte(offset_of!(StaticShape, is_instance), shape.constructor.is_some())
+}
+
+fn assumption<'a>(emitter: &Emitter<'a>, assumption: &ingot_ir::Assumption) -> Record<'a> {
+    let string = |id| emitter.constant(Constant::String(id));
+    let info = |id| emitter.place(emitter.plan.function_info(id));
+    Record::of::<Assumption>()
+        .u32(offset_of!(Assumption, kind), assumption.kind as u32)
+        .u32(offset_of!(Assumption, shape), assumption.shape.0)
+        .optional(offset_of!(Assumption, key), assumption.key.map(string))
+        .optional(offset_of!(Assumption, member), assumption.member.map(string))
+        .optional(offset_of!(Assumption, function), assumption.function.map(info))
+}
+
+fn function_info<'a>(
+    emitter: &Emitter<'a>,
+    id: FunctionId,
+    texts: &mut SecondaryMap<SourceId, Option<PointerValue<'a>>>,
+) -> Record<'a> {
+    let (plan, program) = (emitter.plan, &emitter.plan.unit.program);
+    let function = &program.functions[id];
+    let code = |symbol: &str, ty| emitter.function(symbol, ty).as_global_value().as_pointer_value();
+    let entry = if plan.has_body(id, Entry::Direct) { plan.entry_symbol(id) } else { BASELINE_ENTRY_SYMBOL.to_owned() };
+    let baseline = code(&plan.baseline_symbol(id), emitter.body_type());
+    let body = if plan.has_body(id, Entry::Coroutine) {
+        code(&plan.body_symbol(id, Entry::Coroutine), emitter.body_type())
+    } else {
+        baseline
+    };
+    let text = *texts[function.source]
+        .get_or_insert_with(|| emitter.private_text("source", &program.sources[function.source].text));
+    // SAFETY: one index suits a byte type.
+    let text = unsafe { text.const_gep(emitter.context.i8_type(), &[emitter.int(function.span.start.into())]) };
+    let signature = Record::of::<Signature>()
+        .u32(offset_of!(Signature, parameters), function.signature.parameters)
+        .byte(offset_of!(Signature, kind), function.signature.kind as u8)
+        .byte(offset_of!(Signature, strict), function.signature.strict)
+        .byte(offset_of!(Signature, rest), function.signature.rest)
+        .byte(offset_of!(Signature, arguments), function.signature.arguments);
+    let instance = function.instance.map(|shape| emitter.private_constant("instance", typed_shape(emitter, shape)));
+    Record::of::<FunctionInfo>()
+        .word(offset_of!(FunctionInfo, code) + offset_of!(Code, entry), code(&entry, emitter.entry_type()))
+        .word(offset_of!(FunctionInfo, baseline), baseline)
+        .word(offset_of!(FunctionInfo, body), body)
+        .word(offset_of!(FunctionInfo, name), emitter.constant(Constant::String(function.name)))
+        .word(offset_of!(FunctionInfo, source), text)
+        .optional(offset_of!(FunctionInfo, instance), instance)
+        .nested(offset_of!(FunctionInfo, signature), signature)
+        .u32(offset_of!(FunctionInfo, source_length), function.span.len() as u32)
+        .u32(offset_of!(FunctionInfo, frame_size), function.registers)
+        .u32(offset_of!(FunctionInfo, length), function.length)
+        .u32(offset_of!(FunctionInfo, home_capture), function.home_capture.unwrap_or(u32::MAX))
+}
+
+fn main<'a>(emitter: &Emitter<'a>, program: PointerValue<'a>) {
+    let (int, pointer) = (emitter.context.i32_type(), emitter.pointer.into());
+    let start = emitter.function(START_SYMBOL, int.fn_type(&[int.into(), pointer, pointer], false));
+    let main = emitter.function("main", int.fn_type(&[int.into(), pointer], false));
+    emitter.begin(main);
+    let args: Vec<_> = main.get_param_iter().map(Into::into).chain([program.into()]).collect();
+    emitter.finish(emitter.call(start, &args));
+}

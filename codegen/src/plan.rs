@@ -1,0 +1,188 @@
+//! What all modules of a program must agree on: symbols, offsets into shared data, and resume points.
+
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use ingot_abi::cells::{self, Latin1Str, Symbol, Utf16Str};
+use ingot_abi::frame::FunctionInfo;
+use ingot_abi::layout::HeapLayout;
+use ingot_abi::program::{Assumption, PropertyCache};
+use ingot_ir::ops::{BlockId, FunctionId, Op, PrivateId, Program, SlotId, StringId};
+use ingot_ir::ssa::{Allocation, Entry, Opcode, Point, Static};
+use ingot_ir::{AssumptionId, Unit};
+
+pub const STRINGS: &str = "ingot.strings";
+pub const PRIVATE_NAMES: &str = "ingot.private_names";
+pub const SLOTS: &str = "ingot.slots";
+pub const CACHES: &str = "ingot.caches";
+pub const ASSUMPTIONS: &str = "ingot.assumptions";
+pub const FUNCTIONS: &str = "ingot.functions";
+
+/// An offset from a symbol.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Place(pub &'static str, pub usize);
+
+pub struct Plan<'a> {
+    pub unit: &'a Unit,
+    /// The functions that can run, in order.
+    pub functions: Vec<FunctionId>,
+    pub caches: usize,
+    /// The index of each function in `functions`.
+    ranks: SecondaryMap<FunctionId, usize>,
+    string_offsets: SecondaryMap<StringId, usize>,
+    first_caches: SecondaryMap<FunctionId, usize>,
+    /// Where optimised bodies hand over to the baseline body, sorted.
+    resume_points: SecondaryMap<FunctionId, Vec<Point>>,
+    /// The indexes of each function's optimised bodies.
+    bodies: SecondaryMap<FunctionId, Vec<usize>>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(unit: &'a Unit) -> Self {
+        let mut plan = Self {
+            unit,
+            functions: needed_functions(unit),
+            caches: unit.caches as usize,
+            ranks: SecondaryMap::new(),
+            string_offsets: SecondaryMap::new(),
+            first_caches: SecondaryMap::new(),
+            resume_points: SecondaryMap::new(),
+            bodies: SecondaryMap::new(),
+        };
+        let mut offset = 0;
+        for (id, units) in unit.program.strings.iter().filter(|(_, units)| shared_string(units).is_none()) {
+            plan.string_offsets[id] = offset;
+            let layout = if is_latin1(units) { Latin1Str::LAYOUT } else { Utf16Str::LAYOUT };
+            offset += layout.size_with_tail(units.len());
+        }
+        for (rank, &id) in plan.functions.iter().enumerate() {
+            plan.ranks[id] = rank;
+            plan.first_caches[id] = plan.caches;
+            let ops = unit.program.functions[id].blocks.values().flat_map(|block| &block.ops);
+            plan.caches += ops.filter(|op| has_cache(&op.item)).count();
+        }
+        for (index, body) in unit.bodies.iter().enumerate() {
+            plan.bodies[body.function].push(index);
+            let states = body.graph().order.into_iter().flat_map(|block| body.states_of(block));
+            for frame in states.flat_map(|state| &body.states[state].frames) {
+                plan.resume_points[frame.function].push(frame.point);
+                plan.resume_points[frame.function].extend(frame.handler.map(Point::start));
+            }
+        }
+        for points in plan.resume_points.values_mut() {
+            points.sort_unstable();
+            points.dedup();
+        }
+        plan
+    }
+
+    pub fn string(&self, id: StringId) -> Place {
+        shared_string(&self.unit.program.strings[id]).unwrap_or(Place(STRINGS, self.string_offsets[id]))
+    }
+
+    pub fn private_name(&self, id: PrivateId) -> Place {
+        Place(PRIVATE_NAMES, id.index() * size_of::<Symbol>())
+    }
+
+    pub fn slot(&self, id: SlotId) -> Place {
+        Place(SLOTS, id.index() * size_of::<u64>())
+    }
+
+    pub fn cache(&self, index: usize) -> Place {
+        Place(CACHES, index * size_of::<PropertyCache>())
+    }
+
+    pub fn assumption(&self, id: AssumptionId) -> Place {
+        Place(ASSUMPTIONS, id.index() * size_of::<Assumption>())
+    }
+
+    pub fn function_info(&self, id: FunctionId) -> Place {
+        debug_assert_eq!(self.functions[self.ranks[id]], id);
+        Place(FUNCTIONS, self.ranks[id] * size_of::<FunctionInfo>())
+    }
+
+    /// The index of the first cache of the function's baseline body.
+    pub fn first_cache(&self, id: FunctionId) -> usize {
+        self.first_caches[id]
+    }
+
+    pub fn resume_points(&self, id: FunctionId) -> &[Point] {
+        &self.resume_points[id]
+    }
+
+    /// What the baseline body is given to go on at `point`. The start of a block has the block's number.
+    pub fn resume_number(&self, id: FunctionId, point: Point) -> u32 {
+        if point.index == 0 {
+            return point.block.as_u32();
+        }
+        let rank = self.resume_points[id].binary_search(&point).expect("every state has been seen");
+        (self.unit.program.functions[id].blocks.len() + rank) as u32
+    }
+
+    pub fn has_body(&self, id: FunctionId, entry: Entry) -> bool {
+        self.bodies[id].iter().any(|&index| self.unit.bodies[index].entry == entry)
+    }
+
+    pub fn baseline_symbol(&self, id: FunctionId) -> String {
+        self.symbol(id, "baseline")
+    }
+
+    /// The generic entry of a function that has a direct one.
+    pub fn entry_symbol(&self, id: FunctionId) -> String {
+        self.symbol(id, "entry")
+    }
+
+    pub fn body_symbol(&self, id: FunctionId, entry: Entry) -> String {
+        match entry {
+            Entry::Direct | Entry::Coroutine => self.symbol(id, "optimized"),
+            Entry::Loop(header) => self.symbol(id, &format!("loop{}", BlockId::as_u32(header))),
+        }
+    }
+
+    /// The function's name is there for profilers and debuggers; its id makes the symbol unique.
+    fn symbol(&self, id: FunctionId, role: &str) -> String {
+        let program = &self.unit.program;
+        let name = program.strings.lossy(program.functions[id].name);
+        let name: String = name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(64).collect();
+        format!("js.{name}.{id}.{role}")
+    }
+}
+
+/// The place of a string that the runtime defines.
+fn shared_string(units: &[u16]) -> Option<Place> {
+    match *units {
+        [] => Some(Place(cells::EMPTY_STRING_SYMBOL, 0)),
+        [unit] if unit < 256 => Some(Place(cells::CHARACTERS_SYMBOL, usize::from(unit) * cells::CHARACTER_STRIDE)),
+        _ => None,
+    }
+}
+
+pub fn is_latin1(units: &[u16]) -> bool {
+    units.iter().all(|&unit| unit < 256)
+}
+
+pub fn has_cache(op: &Op) -> bool {
+    matches!(op, Op::GetGlobal { .. } | Op::GetProperty { .. } | Op::SetProperty { .. } | Op::DefineProperty { .. })
+}
+
+/// `main`, what optimised bodies and assumptions mention, and whatever these can make a closure of.
+fn needed_functions(unit: &Unit) -> Vec<FunctionId> {
+    let mut pending = vec![Program::MAIN];
+    pending.extend(unit.assumptions.values().filter_map(|assumption| assumption.function));
+    for body in &unit.bodies {
+        pending.push(body.function);
+        pending.extend(body.states.values().flat_map(|state| &state.frames).map(|frame| frame.function));
+        pending.extend(body.insts.values().filter_map(|inst| match inst.opcode {
+            Opcode::Address(Static::Function(id)) | Opcode::Allocate(Allocation::Closure(id)) => Some(id),
+            _ => None,
+        }));
+    }
+    let mut needed = EntitySet::new();
+    while let Some(id) = pending.pop() {
+        if needed.insert(id) {
+            let ops = unit.program.functions[id].blocks.values().flat_map(|block| &block.ops);
+            pending.extend(
+                ops.filter_map(|op| if let Op::NewClosure { function, .. } = op.item { Some(function) } else { None }),
+            );
+        }
+    }
+    unit.program.functions.keys().filter(|&id| needed.contains(id)).collect()
+}
