@@ -1,1 +1,29 @@
-//! The generational collector.
+//! The generational collector. `docs/memory.md` describes it as a whole.
+//!
+//! A thread has one [`Heap`]. Its owner, the [`Embedder`], registers a [`Format`] for each shape id
+//! and reports its own roots. Cells that the machine stack or a register points into are pinned, so
+//! plain `Value`s and `Gc`s in local variables are safe. In Rust's own heap they need a [`Rooted`]
+//! container.
+
+mod barrier;
+mod cell;
+mod collect;
+mod embedder;
+mod format;
+mod heap;
+mod inspect;
+mod options;
+mod policy;
+mod roots;
+mod space;
+mod stack;
+mod stats;
+
+pub use barrier::write_barrier_range;
+pub use embedder::{Collection, Embedder, Survivors, Trace, Tracer};
+pub use format::{Ephemeron, Format};
+pub use heap::{Heap, NoCollection};
+pub use inspect::VerifyError;
+pub use options::{Options, OptionsError};
+pub use roots::{KeepAlive, Persistent, Rooted, RootedVec, keep_alive};
+pub use stats::Stats;

@@ -1,0 +1,114 @@
+//! When to collect, how large the nursery is, and whether survivors age before they are promoted.
+
+use crate::options::Options;
+
+/// Leaves half of a typical L2 cache to the survivors and to the program's other data.
+const MIN_NURSERY: usize = 512 << 10;
+const MAX_NURSERY: usize = 32 << 20;
+/// The nursery grows when a collection's work is more than this fraction of it.
+const GROW_DIVISOR: usize = 24;
+/// The nursery shrinks when the work stays below this fraction of it.
+const SHRINK_DIVISOR: usize = 128;
+const QUIET_CYCLES_TO_SHRINK: u32 = 8;
+
+/// The least that the old generation may grow by between major collections.
+const MIN_OLD_GROWTH: usize = 4 << 20;
+/// Beyond this size, the old generation grows by half rather than doubles.
+const LARGE_HEAP: usize = 128 << 20;
+const MIN_LARGE_ALLOWANCE: usize = 2 << 20;
+const MIN_EXTERNAL_ALLOWANCE: usize = 8 << 20;
+
+/// For how many cycles survivors are promoted at once, after ageing has proved useless.
+const CYCLES_WITHOUT_AGEING: u32 = 14;
+/// With more remembered cells and cards than this left over, pinned cells are promoted where they are.
+const MAX_CARRIED_OVER: usize = 256;
+
+/// What a minor collection had to do.
+pub struct MinorOutcome {
+    /// What the program had allocated since the collection before.
+    pub allocated: usize,
+    /// The bytes copied and the bytes of roots scanned, which a larger nursery would have spread over more allocation.
+    pub work: usize,
+    /// What the collection before had copied to the survivor space, and how much of that was still alive.
+    pub aged: usize,
+    pub aged_survivors: usize,
+    /// The remembered cells and cards that are left for the next collection.
+    pub carried_over: usize,
+}
+
+pub struct Policy {
+    pub nursery: usize,
+    nursery_bounds: (usize, usize),
+    quiet_cycles: u32,
+    cycles_without_ageing: u32,
+    /// Whether the next collection promotes, in place, pinned cells that have survived before.
+    pub promotes_pinned: bool,
+    /// The size of the old generation, external memory included, at which a major collection is due.
+    pub major_trigger: usize,
+    limit: usize,
+}
+
+impl Policy {
+    /// `eden` is the address space that there is for the nursery.
+    pub fn new(options: &Options, eden: usize) -> Self {
+        let (min, max) = options.nursery.map_or((MIN_NURSERY, MAX_NURSERY.min(options.limit / 4)), |size| (size, size));
+        let nursery_bounds = (min.min(eden / 2), max.max(min).min(eden / 2));
+        Self {
+            nursery: nursery_bounds.0,
+            nursery_bounds,
+            quiet_cycles: 0,
+            cycles_without_ageing: 0,
+            promotes_pinned: false,
+            major_trigger: MIN_OLD_GROWTH.min(options.limit),
+            limit: options.limit,
+        }
+    }
+
+    /// The bytes of large cells that may be allocated between collections.
+    pub fn large_allowance(&self) -> usize {
+        self.nursery.max(MIN_LARGE_ALLOWANCE)
+    }
+
+    /// By how much memory outside the heap may grow between collections.
+    pub fn external_allowance(&self) -> usize {
+        self.nursery.max(MIN_EXTERNAL_ALLOWANCE)
+    }
+
+    /// The bytes that the next minor collection may copy to the survivor space. The rest is promoted.
+    pub fn survivor_allowance(&self) -> usize {
+        if self.cycles_without_ageing > 0 { 0 } else { self.nursery / 2 }
+    }
+
+    pub fn after_minor(&mut self, outcome: &MinorOutcome) {
+        self.promotes_pinned = outcome.carried_over > MAX_CARRIED_OVER;
+        self.cycles_without_ageing = self.cycles_without_ageing.saturating_sub(1);
+        if outcome.aged > self.nursery / GROW_DIVISOR && outcome.aged_survivors > outcome.aged / 4 * 3 {
+            self.cycles_without_ageing = CYCLES_WITHOUT_AGEING;
+        }
+        // A collection that came early says little about the nursery.
+        if outcome.allocated >= self.nursery / 2 {
+            self.resize_nursery(outcome.work);
+        }
+    }
+
+    fn resize_nursery(&mut self, work: usize) {
+        self.quiet_cycles = if work < self.nursery / SHRINK_DIVISOR { self.quiet_cycles + 1 } else { 0 };
+        if work > self.nursery / GROW_DIVISOR {
+            self.nursery *= 2;
+        } else if self.quiet_cycles >= QUIET_CYCLES_TO_SHRINK {
+            self.nursery /= 2;
+            self.quiet_cycles = 0;
+        }
+        self.nursery = self.nursery.clamp(self.nursery_bounds.0, self.nursery_bounds.1);
+    }
+
+    /// Sets the next trigger from what is alive in the heap and outside it, and returns the room for growth.
+    pub fn after_major(&mut self, live: usize, external: usize) -> usize {
+        let total = live + external;
+        let growth = total.min(LARGE_HEAP.max(total / 2)).max(MIN_OLD_GROWTH).max(self.nursery);
+        // Going a little past the limit keeps a heap that is close to it from collecting all the time.
+        let growth = growth.min(self.limit.saturating_sub(live) + self.limit / 16 + external);
+        self.major_trigger = total + growth;
+        growth
+    }
+}
