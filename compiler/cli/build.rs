@@ -1,0 +1,47 @@
+//! Builds the runtime archive that the `ingot` executable embeds.
+//!
+//! The archive needs a profile of its own (no unwinding, and optimised even in a development build),
+//! and Cargo cannot depend on a static library, so this runs a second Cargo.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+fn main() {
+    let workspace = Path::new(&variable("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the workspace").to_owned();
+    let out_dir = PathBuf::from(variable("OUT_DIR"));
+    // `OUT_DIR` is `TARGET_DIR/PROFILE/build/PACKAGE/out`. Beside the profiles, the runtime outlives this script's directory.
+    let target_dir = out_dir.ancestors().nth(4).expect("the target directory").join("runtime");
+    let profile = if variable("PROFILE") == "release" { "runtime" } else { "runtime-dev" };
+
+    let mut cargo = Command::new(variable("CARGO"));
+    cargo.args(["build", "--package", "ingot-runtime", "--profile", profile]).current_dir(&workspace);
+    cargo.arg("--target-dir").arg(&target_dir);
+    // Under Clippy, this would lint the runtime and make the next real build start again.
+    cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_BUILD_TARGET");
+    let mut products = target_dir;
+    if variable("TARGET") != variable("HOST") {
+        cargo.args(["--target", &variable("TARGET")]);
+        products.push(variable("TARGET"));
+    }
+    assert!(cargo.status().expect("Cargo runs").success(), "the runtime does not build");
+
+    let built = products.join(profile).join("libingot_runtime.a");
+    let archive = fs::read(&built).expect("the archive is built");
+    let embedded = out_dir.join("runtime.a");
+    fs::write(&embedded, &archive).expect("the output directory is writable");
+    println!("cargo::rustc-env=INGOT_RUNTIME_ARCHIVE={}", embedded.display());
+    println!("cargo::rustc-env=INGOT_RUNTIME_KEY={:032x}", xxhash_rust::xxh3::xxh3_128(&archive));
+    println!("cargo::rustc-env=INGOT_HOST={}", variable("TARGET"));
+
+    let dependencies = fs::read_to_string(built.with_extension("d")).expect("Cargo lists the sources");
+    let sources = dependencies.split_once(": ").expect("a rule of Make").1.trim().replace("\\ ", "\0");
+    let sources = sources.split(' ').map(|source| source.replace('\0', " "));
+    for path in sources.chain(["Cargo.toml", "Cargo.lock", "runtime"].map(String::from)) {
+        println!("cargo::rerun-if-changed={}", workspace.join(path).display());
+    }
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_else(|error| panic!("{name}: {error}"))
+}

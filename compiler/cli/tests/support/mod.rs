@@ -1,0 +1,124 @@
+//! Compiling and running programs, for the tests of this package.
+
+#![allow(dead_code, reason = "each test program uses a part of this module")]
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use tempfile::TempDir;
+use wait_timeout::ChildExt;
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+/// Programs that leak fail under this cap, rather than take the machine down.
+const MEMORY_LIMIT_KIB: u32 = 1500 << 10;
+
+pub fn test_files() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the workspace").join("test-files")
+}
+
+/// How a process ended.
+pub struct Outcome {
+    /// `None` if it ran out of time.
+    pub status: Option<ExitStatus>,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn code(&self) -> Option<i32> {
+        self.status?.code()
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.stdout).into_owned()
+    }
+
+    /// The status, and the start of what went to stderr.
+    pub fn summary(&self) -> String {
+        let status = self.status.map_or("timed out".to_owned(), |status| status.to_string());
+        self.stderr.lines().take(25).fold(status, |summary, line| format!("{summary}\n  {line:.300}"))
+    }
+
+    #[track_caller]
+    pub fn success(self) -> Self {
+        assert_eq!(self.code(), Some(0), "{}", self.summary());
+        self
+    }
+
+    /// A counter from the line that `INGOT_STATS=1` prints.
+    pub fn counter(&self, name: &str) -> Result<u64, String> {
+        let stats: Option<serde_json::Value> =
+            self.stderr.lines().rev().find_map(|line| serde_json::from_str(line).ok());
+        stats
+            .and_then(|stats| stats[name].as_u64())
+            .ok_or_else(|| format!("INGOT_STATS has no {name}: {}", self.summary()))
+    }
+}
+
+/// A temporary directory, in which commands run.
+pub struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().expect("a temporary directory"))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: &str) {
+        fs::write(self.path(name), contents).expect("the sandbox is writable");
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn compile_command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ingot"));
+        command.arg("compile").current_dir(self.0.path()).env("INGOT_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
+        command
+    }
+
+    /// Runs `ingot compile` with `arguments`.
+    pub fn compile(&self, arguments: &[&str]) -> Outcome {
+        capture(self.compile_command().args(arguments))
+    }
+
+    /// Runs the executable `name` in an empty directory.
+    pub fn run(&self, name: &str, environment: &[(&str, &str)]) -> Outcome {
+        self.run_under(&format!("-d {MEMORY_LIMIT_KIB}"), name, environment)
+    }
+
+    /// As [`Sandbox::run`], under the given arguments of `ulimit`.
+    pub fn run_under(&self, limit: &str, name: &str, environment: &[(&str, &str)]) -> Outcome {
+        let directory = TempDir::new().expect("a temporary directory");
+        let mut command = Command::new("sh");
+        command.arg("-c").arg(format!("ulimit -c 0 && ulimit {limit} && exec \"$0\"")).arg(self.path(name));
+        command.current_dir(directory.path()).env("TZ", "UTC");
+        for inherited in ["INGOT_GC", "INGOT_STATS", "FORCE_COLOR", "NO_COLOR"] {
+            command.env_remove(inherited);
+        }
+        capture(command.envs(environment.iter().copied()))
+    }
+}
+
+/// Output goes to files, so that a child never waits for a reader.
+pub fn capture(command: &mut Command) -> Outcome {
+    let streams = Sandbox::new();
+    let create = |name| File::create(streams.path(name)).expect("the sandbox is writable");
+    command.stdin(Stdio::null()).stdout(create("stdout")).stderr(create("stderr"));
+    let mut child = command.spawn().expect("the command starts");
+    let status = child.wait_timeout(TIME_LIMIT).expect("the child can be waited for");
+    if status.is_none() {
+        child.kill().and_then(|()| child.wait()).expect("the child can be ended");
+    }
+    Outcome {
+        status,
+        stdout: streams.read("stdout"),
+        stderr: String::from_utf8_lossy(&streams.read("stderr")).into_owned(),
+    }
+}
