@@ -102,13 +102,13 @@ impl Policy {
         self.nursery = self.nursery.clamp(self.nursery_bounds.0, self.nursery_bounds.1);
     }
 
-    /// Sets the next trigger from what is alive in the heap and outside it, and returns the room for growth.
+    /// Sets the next trigger from what is alive in the heap and outside it, and returns how much free memory to keep.
     pub fn after_major(&mut self, live: usize, external: usize) -> usize {
         let total = live + external;
         let growth = total.min(LARGE_HEAP.max(total / 2)).max(MIN_OLD_GROWTH).max(self.nursery);
         // Going a little past the limit keeps a heap that is close to it from collecting all the time.
         let growth = growth.min(self.limit.saturating_sub(live) + self.limit / 16 + external);
         self.major_trigger = total + growth;
-        growth
+        growth.min(live.max(MIN_OLD_GROWTH))
     }
 }

@@ -260,8 +260,8 @@ impl Collector {
         if tally.live > self.options.limit {
             self.exhausted(embedder);
         }
-        let growth = self.policy.after_major(tally.live, external);
-        self.spaces.blocks.release_beyond(growth);
+        let spare = self.policy.after_major(tally.live, external);
+        self.spaces.blocks.release_beyond(spare);
         self.compacting = !self.compacting && self.spaces.blocks.footprint() > 3 * tally.live + MAX_FRAGMENTATION;
         self.compacting.then_some(Collection::Major)
     }
