@@ -1,10 +1,25 @@
 //! Source files to ops: the module graph, TypeScript, and the `main` that runs it all.
 
+mod annotations;
+mod dynamic;
+mod graph;
+mod link;
+mod load;
+mod resolve;
+mod startup;
+mod typescript;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use ingot_ir::ops::{FunctionId, Program, Source};
 pub use ingot_lowering::Diagnostic;
+use ingot_lowering::{Goal, Linkage};
+
+use self::graph::Graph;
+
+/// The environment variable whose value, an index, chooses among the programs of [`compile_many`].
+pub const PROGRAM_VARIABLE: &str = "INGOT_PROGRAM";
 
 /// How the text of an entry is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,6 +39,16 @@ pub struct Options {
     pub prelude: Option<&'static str>,
 }
 
+/// A file that a program runs without another file asking for it.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: PathBuf,
+    /// Stands in for the contents of the file.
+    pub text: Option<String>,
+    /// `None` follows Node's rules.
+    pub input_type: Option<InputType>,
+}
+
 #[derive(Debug)]
 pub struct Output {
     pub program: Program,
@@ -31,6 +56,14 @@ pub struct Output {
     pub inputs: Vec<PathBuf>,
     /// The functions of the prelude. They have no captures, and nothing instantiates them.
     pub prelude: Vec<(String, FunctionId)>,
+}
+
+/// Several programs as one.
+#[derive(Debug)]
+pub struct Batch {
+    pub output: Output,
+    /// For each program, why it was left out. Empty if it was not.
+    pub failures: Vec<Vec<Diagnostic>>,
 }
 
 /// Why a program cannot be compiled.
@@ -51,10 +84,43 @@ impl fmt::Display for Failure {
 impl std::error::Error for Failure {}
 
 /// Lowers the program that starts at `entry`.
-pub fn compile(entry: &Path, _options: &Options) -> Result<Output, Failure> {
-    let source = Source::new(entry.display().to_string(), "".into());
-    Err(Failure {
-        diagnostics: vec![Diagnostic::new(&source, 0..0, "this build cannot lower programs")],
-        inputs: vec![],
+pub fn compile(entry: &Path, options: &Options) -> Result<Output, Failure> {
+    let entry = Entry { path: entry.to_owned(), text: None, input_type: options.input_type };
+    let Batch { output, mut failures } = lower_programs(&[vec![entry]], options, false);
+    match failures.remove(0) {
+        diagnostics if diagnostics.is_empty() => Ok(output),
+        diagnostics => Err(Failure { diagnostics, inputs: output.inputs }),
+    }
+}
+
+/// Lowers independent programs into one, which runs the one that [`PROGRAM_VARIABLE`] chooses. Each runs its
+/// entries in order, in one global scope. A file that several programs use is lowered once.
+pub fn compile_many(programs: &[Vec<Entry>], options: &Options) -> Batch {
+    lower_programs(programs, options, true)
+}
+
+fn lower_programs(programs: &[Vec<Entry>], options: &Options, chosen_at_start: bool) -> Batch {
+    ingot_lowering::with_stack_for(usize::MAX, || {
+        let mut program = Program { expose_home_object: options.expose_home_object, ..Program::default() };
+        startup::reserve_main(&mut program);
+        let mut graph = Graph::new(options.expose_home_object);
+        let entries: Vec<Vec<_>> =
+            programs.iter().map(|entries| entries.iter().map(|entry| graph.add_entry(entry)).collect()).collect();
+        let linked = link::link(&mut graph, &mut program);
+        let failures: Vec<_> = entries.iter().map(|entries| graph.errors_before_running(entries)).collect();
+        let runnable: Vec<_> =
+            entries.iter().zip(&failures).map(|(entries, errors)| errors.is_empty().then_some(&entries[..])).collect();
+        startup::write_main(&mut graph, linked, &mut program, &runnable, chosen_at_start);
+        let prelude = options.prelude.map(|text| lower_prelude(text, &mut program)).unwrap_or_default();
+        Batch { output: Output { program, inputs: graph.inputs, prelude }, failures }
     })
+}
+
+fn lower_prelude(text: &str, program: &mut Program) -> Vec<(String, FunctionId)> {
+    let source = Source::new("<builtin>".into(), text.into());
+    let loaded = load::typescript(&source, Some(Goal::Prelude), false, &typescript::Settings::default(), false);
+    let loaded =
+        loaded.unwrap_or_else(|errors| panic!("the prelude is invalid: {}", errors[0].clone().in_source(&source)));
+    let source = program.sources.push(source);
+    loaded.unit.lower(program, source, &Linkage { annotations: loaded.annotations, ..Linkage::default() }).functions
 }

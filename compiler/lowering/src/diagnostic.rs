@@ -34,3 +34,20 @@ impl fmt::Display for Diagnostic {
         write!(f, "{}:{}:{}: {}", self.file, position.line, position.column, self.message)
     }
 }
+
+/// An early error, in a text that is known from the context.
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub span: Range<usize>,
+    pub message: String,
+}
+
+impl SyntaxError {
+    pub fn new(span: swc_common::Span, message: impl Into<String>) -> Self {
+        Self { span: crate::syntax::bytes(span), message: message.into() }
+    }
+
+    pub fn in_source(self, source: &Source) -> Diagnostic {
+        Diagnostic::new(source, self.span, self.message)
+    }
+}

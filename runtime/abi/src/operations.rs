@@ -263,6 +263,10 @@ macro_rules! declare {
             #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub enum RuntimeOp { $($(#[$meta])* [<$name:camel>]),* }
 
+            impl RuntimeOp {
+                pub const ALL: &[Self] = &[$(Self::[<$name:camel>]),*];
+            }
+
             const OPERATIONS: &[Operation] = &[$(Operation {
                 name: stringify!($name),
                 symbol: concat!("ingot_", stringify!($name)),

@@ -1,0 +1,226 @@
+//! Binds each import to the slot of the binding that it means.
+//!
+//! Everything that can be imported is in a slot: an exported binding, the namespace of a module, and
+//! each name that is asked of a CommonJS, JSON or built-in module.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use foldhash::{HashMap, HashSet};
+use ingot_ir::ops::{Program, Slot, SlotId};
+use ingot_lowering::modules::{Imported, Interface};
+use ingot_lowering::{Diagnostic, ImportedSlot, Linkage, syntax};
+use swc_core::atoms::Atom;
+
+use crate::graph::{Format, Graph, ModuleId};
+
+/// What linking decided for one module.
+#[derive(Clone, Default)]
+pub struct Linked {
+    pub linkage: Rc<Linkage>,
+    /// The slot of its namespace, if anything needs that.
+    pub namespace: Option<SlotId>,
+    /// The exports of that namespace. For a module that is no ES module, the names that are asked of it.
+    pub exports: BTreeMap<Atom, SlotId>,
+}
+
+#[derive(Clone)]
+enum Export {
+    Local(SlotId),
+    Indirect(Imported),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unresolved {
+    Missing,
+    Ambiguous,
+}
+
+struct Linker<'a> {
+    graph: &'a Graph,
+    program: &'a mut Program,
+    linked: SecondaryMap<ModuleId, Linked>,
+    exports: SecondaryMap<ModuleId, HashMap<Atom, Export>>,
+    /// Modules whose namespaces have a slot but no exports yet.
+    pending_namespaces: Vec<ModuleId>,
+}
+
+pub fn link(graph: &mut Graph, program: &mut Program) -> SecondaryMap<ModuleId, Linked> {
+    let cyclic = graph.cyclic();
+    let mut linker = Linker {
+        graph,
+        program,
+        linked: SecondaryMap::new(),
+        exports: SecondaryMap::new(),
+        pending_namespaces: vec![],
+    };
+    let mut linkages: Vec<_> = graph.modules.keys().map(|id| linker.declare_exports(id, cyclic.contains(id))).collect();
+    let mut errors = vec![];
+    for ((id, module), linkage) in graph.modules.iter().zip(&mut linkages) {
+        errors.push(linker.bind_imports(id, linkage));
+        module.dynamic.iter().for_each(|&(_, _, target)| _ = linker.namespace(target));
+    }
+    while let Some(id) = linker.pending_namespaces.pop() {
+        linker.fill_namespace(id);
+    }
+    for (id, mut linkage) in graph.modules.keys().zip(linkages) {
+        linker.bind_namespace_members(id, &mut linkage);
+        linker.linked[id].linkage = Rc::new(linkage);
+    }
+    let linked = linker.linked;
+    graph.modules.values_mut().zip(errors).for_each(|(module, errors)| module.errors.extend(errors));
+    linked
+}
+
+impl<'a> Linker<'a> {
+    fn interface(&self, id: ModuleId) -> Option<&'a Interface> {
+        self.graph.modules[id].code.as_ref().map(|code| &code.unit.interface)
+    }
+
+    fn new_slot(&mut self, name: &str) -> SlotId {
+        let name = self.program.strings.intern(name);
+        self.program.slots.push(Slot { name, constant: true, exposed: false })
+    }
+
+    fn declare_exports(&mut self, id: ModuleId, cyclic: bool) -> Linkage {
+        let mut linkage = Linkage { module: id.as_u32(), cyclic, ..Linkage::default() };
+        let Some(code) = &self.graph.modules[id].code else { return linkage };
+        linkage.annotations = code.annotations.clone();
+        let interface = &code.unit.interface;
+        let imports: HashMap<_, _> =
+            interface.imports.iter().map(|import| (&import.local.sym, &import.imported)).collect();
+        for (name, local) in &interface.local_exports {
+            let export = match imports.get(&local.sym) {
+                Some(&imported) => Export::Indirect(imported.clone()),
+                None => Export::Local(
+                    *linkage.exports.entry(local.sym.clone()).or_insert_with(|| self.new_slot(&local.sym)),
+                ),
+            };
+            self.exports[id].insert(name.clone(), export);
+        }
+        let indirect = interface.indirect_exports.iter();
+        self.exports[id].extend(indirect.map(|(name, imported)| (name.clone(), Export::Indirect(imported.clone()))));
+        linkage
+    }
+
+    fn namespace(&mut self, id: ModuleId) -> SlotId {
+        self.linked[id].namespace.unwrap_or_else(|| {
+            let slot = self.new_slot("namespace");
+            self.program.slots[slot].exposed = true;
+            self.linked[id].namespace = Some(slot);
+            self.pending_namespaces.push(id);
+            slot
+        })
+    }
+
+    fn resolve_import(
+        &mut self,
+        id: ModuleId,
+        imported: &Imported,
+        seen: &mut HashSet<(ModuleId, Atom)>,
+    ) -> Result<SlotId, Unresolved> {
+        let target = self.graph.modules[id].imports[imported.request];
+        match &imported.name {
+            Some(name) => self.resolve_export(target, name, seen),
+            None => Ok(self.namespace(target)),
+        }
+    }
+
+    /// ECMA-262 `sec-resolveexport`
+    fn resolve_export(
+        &mut self,
+        id: ModuleId,
+        name: &Atom,
+        seen: &mut HashSet<(ModuleId, Atom)>,
+    ) -> Result<SlotId, Unresolved> {
+        let module = &self.graph.modules[id];
+        if module.format == Format::Json && name != "default" || !seen.insert((id, name.clone())) {
+            return Err(Unresolved::Missing);
+        }
+        let Some(interface) = self.interface(id).filter(|_| module.format == Format::Module) else {
+            let slot = self.linked[id].exports.get(name).copied().unwrap_or_else(|| self.new_slot(name));
+            self.linked[id].exports.insert(name.clone(), slot);
+            return Ok(slot);
+        };
+        match self.exports[id].get(name).cloned() {
+            Some(Export::Local(slot)) => return Ok(slot),
+            Some(Export::Indirect(imported)) => return self.resolve_import(id, &imported, seen),
+            None if name == "default" => return Err(Unresolved::Missing),
+            None => {}
+        }
+        let stars = interface.star_exports.iter().map(|&request| module.imports[request]);
+        let (modules, others): (Vec<_>, Vec<_>) =
+            stars.partition(|&star| self.graph.modules[star].format == Format::Module);
+        let mut found = None;
+        for star in modules {
+            match self.resolve_export(star, name, seen) {
+                Err(Unresolved::Missing) => {}
+                Ok(slot) if found.is_none_or(|found| found == slot) => found = Some(slot),
+                _ => return Err(Unresolved::Ambiguous),
+            }
+        }
+        // Which names the others have is known only once they have run.
+        found
+            .or_else(|| others.iter().find_map(|&star| self.resolve_export(star, name, seen).ok()))
+            .ok_or(Unresolved::Missing)
+    }
+
+    fn bind_imports(&mut self, id: ModuleId, linkage: &mut Linkage) -> Vec<Diagnostic> {
+        let (module, mut errors) = (&self.graph.modules[id], vec![]);
+        let Some(interface) = self.interface(id) else { return errors };
+        let imports = interface.imports.iter().map(|import| (Some(&import.local), &import.imported));
+        for (local, imported) in imports.chain(interface.indirect_exports.iter().map(|(_, imported)| (None, imported)))
+        {
+            let resolved = self.resolve_import(id, imported, &mut HashSet::default());
+            let slot = resolved.unwrap_or_else(|why| {
+                // tsc drops the export of a name that turns out to be a type.
+                let is_exported =
+                    local.is_none_or(|local| interface.local_exports.iter().any(|(_, other)| other.sym == local.sym));
+                if !(module.is_typescript && is_exported && why == Unresolved::Missing) {
+                    let problem = match why {
+                        Unresolved::Missing => "does not provide an export named",
+                        Unresolved::Ambiguous => "contains conflicting star exports for name",
+                    };
+                    let (specifier, name) =
+                        (&interface.requests[imported.request].specifier, imported.name.clone().unwrap_or_default());
+                    let message = format!("The requested module '{specifier}' {problem} '{name}'");
+                    errors.push(Diagnostic::new(&module.source, syntax::bytes(imported.span), message));
+                }
+                self.new_slot("type")
+            });
+            let may_be_uninitialized = linkage.cyclic || resolved.is_err();
+            linkage.imports.extend(local.map(|local| (local.sym.clone(), ImportedSlot { slot, may_be_uninitialized })));
+        }
+        errors
+    }
+
+    /// ECMA-262 `sec-getmodulenamespace`
+    fn fill_namespace(&mut self, id: ModuleId) {
+        let (mut names, mut pending, mut seen) = (BTreeSet::new(), vec![id], HashSet::default());
+        while let Some(module) = pending.pop() {
+            if let Some(interface) = self.interface(module).filter(|_| seen.insert(module)) {
+                names.extend(self.exports[module].keys().cloned());
+                pending
+                    .extend(interface.star_exports.iter().map(|&request| self.graph.modules[module].imports[request]));
+            }
+        }
+        for name in names {
+            if let Ok(slot) = self.resolve_export(id, &name, &mut HashSet::default()) {
+                self.program.slots[slot].exposed = true;
+                self.linked[id].exports.insert(name, slot);
+            }
+        }
+    }
+
+    fn bind_namespace_members(&self, id: ModuleId, linkage: &mut Linkage) {
+        let imports = self.interface(id).into_iter().flat_map(|interface| &interface.imports);
+        for import in imports.filter(|import| import.imported.name.is_none()) {
+            let exports = &self.linked[self.graph.modules[id].imports[import.imported.request]].exports;
+            let members = exports
+                .iter()
+                .map(|(name, &slot)| (name.clone(), ImportedSlot { slot, may_be_uninitialized: linkage.cyclic }));
+            linkage.namespaces.insert(import.local.sym.clone(), members.collect());
+        }
+    }
+}

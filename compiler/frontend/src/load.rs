@@ -1,0 +1,94 @@
+//! From the text of one file to an analysed unit.
+
+use foldhash::HashMap;
+use ingot_ir::ops::{Annotation, Source};
+use ingot_lowering::{Environment, Goal, SyntaxError, Unit};
+use swc_core::common::Span;
+use swc_core::common::comments::SingleThreadedComments;
+use swc_ecma_ast::{ModuleDecl, ModuleItem, Program};
+use swc_ecma_parser::{EsSyntax, Syntax, TsSyntax};
+
+use crate::annotations;
+use crate::dynamic::{self, Requests};
+use crate::typescript::{self, Settings};
+
+pub struct Loaded {
+    pub unit: Unit,
+    pub goal: Goal,
+    pub requests: Requests,
+    pub annotations: HashMap<Span, Annotation>,
+}
+
+type Outcome = Result<Loaded, Vec<SyntaxError>>;
+
+fn analyze(tree: Program, goal: Goal, annotations: HashMap<Span, Annotation>, expose_home_object: bool) -> Outcome {
+    let requests = dynamic::find(&tree);
+    let unit = Unit::analyze(tree, goal, Environment::default(), expose_home_object)?;
+    Ok(Loaded { unit, goal, requests, annotations })
+}
+
+/// Without a goal, a text is CommonJS unless it is valid only as a module, as in Node.
+fn detect(goal: Option<Goal>, load: impl Fn(Goal) -> Outcome) -> Outcome {
+    let Some(goal) = goal else {
+        let start = |errors: &[SyntaxError]| errors.iter().map(|error| error.span.start).min();
+        return load(Goal::CommonJs).or_else(|first| {
+            load(Goal::Module).map_err(|second| if start(&second) > start(&first) { second } else { first })
+        });
+    };
+    load(goal)
+}
+
+pub fn javascript(source: &Source, goal: Option<Goal>, expose_home_object: bool) -> Outcome {
+    detect(goal, |goal| {
+        let tree = ingot_lowering::parse(&source.text, Syntax::Es(ingot_lowering::javascript()), goal, None)?;
+        analyze(tree, goal, HashMap::default(), expose_home_object)
+    })
+}
+
+pub fn jsx(source: &Source, goal: Option<Goal>, settings: &Settings, expose_home_object: bool) -> Outcome {
+    let syntax = Syntax::Es(EsSyntax { jsx: true, ..ingot_lowering::javascript() });
+    detect(goal, |goal| transformed(source, syntax, goal, settings, expose_home_object))
+}
+
+pub fn typescript(
+    source: &Source,
+    goal: Option<Goal>,
+    tsx: bool,
+    settings: &Settings,
+    expose_home_object: bool,
+) -> Outcome {
+    let syntax = Syntax::Typescript(TsSyntax { tsx, decorators: true, ..TsSyntax::default() });
+    // tsc would turn the imports and exports of a CommonJS file into `require` and `exports`.
+    let goal = goal.filter(|&goal| goal != Goal::CommonJs);
+    detect(goal, |goal| transformed(source, syntax, goal, settings, expose_home_object))
+}
+
+fn transformed(source: &Source, syntax: Syntax, goal: Goal, settings: &Settings, expose_home_object: bool) -> Outcome {
+    let comments = SingleThreadedComments::default();
+    let parse = |goal| ingot_lowering::parse(&source.text, syntax, goal, syntax.jsx().then_some(&comments as _));
+    let tree = parse(goal).or_else(|errors| match goal {
+        Goal::CommonJs => parse(Goal::Module).ok().filter(is_commonjs_with_declarations).ok_or(errors),
+        _ => Err(errors),
+    })?;
+    if goal == Goal::CommonJs && tree.is_module() && !is_commonjs_with_declarations(&tree) {
+        return Err(vec![SyntaxError::new(Span::default(), "Cannot use import statement outside a module")]);
+    }
+    let annotations = annotations::collect(&tree);
+    let tree = typescript::transform(tree, source, syntax, goal, settings, &comments)?;
+    analyze(tree, goal, annotations, expose_home_object)
+}
+
+/// Whether a tree has module declarations, but only those that TypeScript allows in CommonJS.
+fn is_commonjs_with_declarations(tree: &Program) -> bool {
+    let items = tree.as_module().into_iter().flat_map(|module| &module.body);
+    let mut declarations = items.filter_map(ModuleItem::as_module_decl).peekable();
+    declarations.peek().is_some()
+        && declarations.all(|declaration| match declaration {
+            ModuleDecl::TsImportEquals(import) => !import.is_export,
+            ModuleDecl::TsExportAssignment(_) => true,
+            ModuleDecl::Import(import) => import.type_only,
+            ModuleDecl::ExportNamed(export) => export.type_only,
+            ModuleDecl::ExportDecl(export) => export.decl.is_ts_interface() || export.decl.is_ts_type_alias(),
+            _ => false,
+        })
+}

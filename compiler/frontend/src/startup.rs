@@ -1,0 +1,249 @@
+//! Lowers every module that may run, and writes the `main` that runs them.
+//!
+//! Where the order of evaluation is known, `main` calls the bodies one by one. Top-level `await`,
+//! `import()`, `import.meta`, CommonJS and JSON need the runtime's registry, which `main` then fills first.
+
+use cranelift_entity::SecondaryMap;
+use ingot_abi::frame::{FunctionKind, Signature};
+use ingot_abi::operations::ErrorKind;
+use ingot_ir::ops::{
+    Constant, Function, FunctionId, Key, Op, Operand, Program, Reg, RuntimeOp, SlotId, Source, SourceId, Terminator,
+};
+use ingot_lowering::builder::{Builder, boolean, number};
+
+use crate::PROGRAM_VARIABLE;
+use crate::dynamic::Via;
+use crate::graph::{Format, Graph, ModuleId};
+use crate::link::Linked;
+
+const SIGNATURE: Signature =
+    Signature { parameters: 0, kind: FunctionKind::Plain, strict: true, rest: false, arguments: false };
+
+/// What a module has become.
+#[derive(Clone, Default)]
+struct Compiled {
+    /// Its own code.
+    body: Option<FunctionId>,
+    /// For a module that is no ES module, the function that fills the slots of its importers.
+    facade: Option<FunctionId>,
+    hoisted: Vec<(SlotId, Option<FunctionId>)>,
+    needs_registry: bool,
+}
+
+/// Writes one function that has no source.
+struct Writer<'a> {
+    program: &'a mut Program,
+    code: Builder,
+}
+
+/// Takes the first function and the first source of an empty program.
+pub fn reserve_main(program: &mut Program) {
+    program.sources.push(Source::new("<startup>".into(), "".into()));
+    let main = Writer::new(program).finish();
+    program.functions.push(main);
+}
+
+/// Each of `programs` is the entries to run, or `None` for one that has errors.
+pub fn write_main(
+    graph: &mut Graph,
+    linked: SecondaryMap<ModuleId, Linked>,
+    program: &mut Program,
+    programs: &[Option<&[ModuleId]>],
+    chosen_at_start: bool,
+) {
+    let roots: Vec<_> = programs.iter().flatten().flat_map(|entries| entries.iter().copied()).collect();
+    let mut compiled = SecondaryMap::new();
+    for id in graph.reachable(&roots) {
+        compiled[id] = compile(graph, id, &linked[id], program);
+    }
+    let modules = Modules { graph, linked, compiled };
+    let mut starts = vec![];
+    for (index, entries) in programs.iter().enumerate() {
+        starts.extend(entries.map(|entries| (index, modules.start(entries, Writer::new(program)))));
+    }
+    let main = match chosen_at_start {
+        true => {
+            let starts = starts.into_iter().map(|(index, start)| (index, program.functions.push(start))).collect();
+            Some(Writer::new(program).choose(starts))
+        }
+        false => starts.pop().map(|(_, start)| start),
+    };
+    if let Some(main) = main {
+        program.functions[Program::MAIN] = main;
+    }
+}
+
+fn compile(graph: &mut Graph, id: ModuleId, linked: &Linked, program: &mut Program) -> Compiled {
+    let module = &mut graph.modules[id];
+    let mut compiled =
+        Compiled { needs_registry: matches!(module.format, Format::CommonJs | Format::Json), ..Compiled::default() };
+    if let Some(code) = module.code.take() {
+        compiled.needs_registry |= code.requests.needs_registry || code.unit.has_top_level_await();
+        let source = program.sources.push(module.source.clone());
+        let lowered = code.unit.lower(program, source, &linked.linkage);
+        (compiled.body, compiled.hoisted) = (Some(lowered.body), lowered.hoisted);
+    }
+    if !matches!(module.format, Format::Module | Format::Script) {
+        let facade = Writer::new(program).facade(id, module.format, &module.source.name, linked);
+        compiled.facade = Some(program.functions.push(facade));
+    }
+    compiled
+}
+
+struct Modules<'a> {
+    graph: &'a Graph,
+    linked: SecondaryMap<ModuleId, Linked>,
+    compiled: SecondaryMap<ModuleId, Compiled>,
+}
+
+impl Modules<'_> {
+    fn start(&self, entries: &[ModuleId], mut writer: Writer) -> Function {
+        let reachable = self.graph.reachable(entries);
+        let uses_registry = reachable.iter().any(|&id| self.compiled[id].needs_registry);
+        for &id in &reachable {
+            let mark = writer.code.mark();
+            self.instantiate(id, &mut writer);
+            if uses_registry {
+                self.register(id, &mut writer);
+            }
+            writer.code.release(mark);
+        }
+        for id in if uses_registry { entries.to_vec() } else { self.graph.evaluation_order(entries) } {
+            let (compiled, mark) = (&self.compiled[id], writer.code.mark());
+            match self.graph.modules[id].format {
+                Format::CommonJs => _ = writer.later("RequireModule", [number(id.as_u32()), boolean(true)]),
+                Format::Module | Format::Json if uses_registry => {
+                    _ = writer.later("EvaluateModule", [number(id.as_u32())])
+                }
+                _ => compiled.facade.or(compiled.body).into_iter().for_each(|body| writer.call(body)),
+            }
+            writer.code.release(mark);
+        }
+        writer.finish()
+    }
+
+    /// Fills the slots that must be ready before any module runs.
+    fn instantiate(&self, id: ModuleId, writer: &mut Writer) {
+        for &(slot, function) in &self.compiled[id].hoisted {
+            let mark = writer.code.mark();
+            let value = writer.closure(function);
+            writer.code.emit(Op::StoreSlot { slot, value });
+            writer.code.release(mark);
+        }
+        let linked = &self.linked[id];
+        if let Some(slot) = linked.namespace.filter(|_| self.graph.modules[id].format == Format::Module) {
+            let exports = linked.exports.iter().flat_map(|(name, slot)| [writer.string(name), number(slot.as_u32())]);
+            let exports: Vec<_> = exports.collect();
+            let value = writer.later("NewNamespace", exports);
+            writer.code.emit(Op::StoreSlot { slot, value });
+        }
+    }
+
+    fn register(&self, id: ModuleId, writer: &mut Writer) {
+        let (module, compiled, index) = (&self.graph.modules[id], &self.compiled[id], number(id.as_u32()));
+        let path = writer.string(&module.path.to_string_lossy());
+        let commonjs = match module.format {
+            Format::Json => writer.string(&module.source.text),
+            Format::CommonJs => writer.closure(compiled.body),
+            _ => Operand::UNDEFINED,
+        };
+        let body = writer.closure(compiled.facade.or(compiled.body).filter(|_| module.format != Format::Script));
+        let namespace = self.linked[id].namespace.map_or(Operand::UNDEFINED, |slot| number(slot.as_u32()));
+        let mut args = vec![index, path, body, commonjs, namespace];
+        args.extend(module.imports.iter().map(|import| number(import.as_u32())));
+        writer.later("DefineModule", args);
+        if let Some(error) = module.errors.first() {
+            let message = writer.string(&error.message);
+            writer.later("DefineModuleError", [index, message, boolean(module.misses_import)]);
+        }
+        for (via, specifier, target) in &module.dynamic {
+            let specifier = writer.string(specifier);
+            writer.later("DefineSpecifier", [index, specifier, boolean(*via == Via::Require), number(target.as_u32())]);
+        }
+    }
+}
+
+impl<'a> Writer<'a> {
+    fn new(program: &'a mut Program) -> Self {
+        Self { program, code: Builder::new(SIGNATURE, 0) }
+    }
+
+    fn finish(self) -> Function {
+        Function { runs_once: true, ..self.code.finish(self.program.strings.intern(""), SourceId::from_u32(0)) }
+    }
+
+    fn later(&mut self, name: &str, _args: impl Into<Vec<Operand>>) -> Operand {
+        let message = self.string(&format!("the runtime has no operation {name}"));
+        let error = self.code.computed(RuntimeOp::NewError, [number(ErrorKind::Error as u8), message]);
+        self.code.terminate(Terminator::Throw(error));
+        Operand::UNDEFINED
+    }
+
+    fn string(&mut self, text: &str) -> Operand {
+        Constant::String(self.program.strings.intern(text)).into()
+    }
+
+    /// A new closure without captures, or `undefined`.
+    fn closure(&mut self, function: Option<FunctionId>) -> Operand {
+        function.map_or(Operand::UNDEFINED, |function| {
+            let dst = self.code.temporary();
+            self.code.emit(Op::NewClosure { dst, function, captures: vec![] });
+            dst.into()
+        })
+    }
+
+    fn call(&mut self, function: FunctionId) {
+        let (callee, dst, text) =
+            (self.closure(Some(function)), self.code.temporary(), self.program.strings.intern(""));
+        self.code.emit(Op::Call { dst, callee, this: Operand::UNDEFINED, args: vec![], text });
+    }
+
+    fn get(&mut self, dst: Reg, object: Operand, name: &str) -> Operand {
+        let key = Key::Name(self.program.strings.intern(name));
+        self.code.emit(Op::GetProperty { dst, object, key });
+        dst.into()
+    }
+
+    /// Runs a module that is no ES module, and copies what importers want of it into their slots.
+    fn facade(mut self, id: ModuleId, format: Format, name: &str, linked: &Linked) -> Function {
+        let exports = match format {
+            Format::Builtin => {
+                let name = self.string(name);
+                self.later("BuiltinModule", [name])
+            }
+            _ => self.later("RequireModule", [number(id.as_u32()), boolean(false)]),
+        };
+        let dst = self.code.temporary();
+        for (name, &slot) in &linked.exports {
+            let key = self.string(name);
+            let value =
+                if name == "default" { exports } else { self.code.compute(dst, RuntimeOp::GetElement, [exports, key]) };
+            self.code.emit(Op::StoreSlot { slot, value });
+        }
+        if let Some(slot) = linked.namespace {
+            let value = self.later("SnapshotNamespace", [exports, boolean(format != Format::Json)]);
+            self.code.emit(Op::StoreSlot { slot, value });
+        }
+        self.finish()
+    }
+
+    /// Calls the one of `starts` whose index is in the environment.
+    fn choose(mut self, starts: Vec<(usize, FunctionId)>) -> Function {
+        let (choice, name) = (self.code.temporary(), self.program.strings.intern("process"));
+        self.code.emit(Op::GetGlobal { dst: choice, name, optional: false });
+        self.get(choice, choice.into(), "env");
+        self.get(choice, choice.into(), PROGRAM_VARIABLE);
+        for (index, start) in starts {
+            let (next, index, mark) = (self.code.block(), self.string(&index.to_string()), self.code.mark());
+            self.code.jump_unless_equal(choice, index, next);
+            self.call(start);
+            self.code.terminate(Terminator::Return(Operand::UNDEFINED));
+            self.code.release(mark);
+            self.code.enter(next);
+        }
+        let message = self.string(&format!("{PROGRAM_VARIABLE} names no program of this executable"));
+        let error = self.code.compute(choice, RuntimeOp::NewError, [number(ErrorKind::Range as u8), message]);
+        self.code.terminate(Terminator::Throw(error));
+        self.finish()
+    }
+}
