@@ -93,6 +93,8 @@ macro_rules! with_runtime_operations {
         set_literal_parent(object: Value, parent: Value) -> Value [allocates, reshapes];
         /// Appends to an array that a literal is building. The value may be the hole.
         append(array: Value, value: Value) -> Value [allocates, throws, reshapes];
+        /// `ArrayCreate(length)` with the intrinsic prototype, for the length of another array.
+        new_sized_array(length: Value) -> Value [allocates, throws];
         /// Appends all that `iterable` yields. `text` is its source, for the error.
         append_spread(array: Value, iterable: Value, text: Value) -> Value [calls_js];
         /// Makes a new closure a class constructor that extends `parent` (the hole for none), and returns its `prototype`.

@@ -137,6 +137,7 @@ pub enum AssumptionKind {
     /// Arrays with the intrinsic prototype behave as they do at the start: they inherit no elements,
     /// their `constructor` and its `Symbol.species` are the original ones, and iterating over them (closing
     /// included) runs no code of the program. Iterating over strings and typed arrays runs none either.
+    /// Neither arrays nor strings inherit a property whose key is an integer, negative or not.
     /// The value is `true`.
     PlainArrays,
 }
