@@ -1,7 +1,7 @@
 //! The slow path of the write barrier, and the record that it keeps of old cells that point at young ones.
 //!
 //! A small cell is remembered as a whole: it loses [`Header::BARRIER`] and joins a list, so further
-//! stores cost nothing. A long tail keeps the flag, and each store marks a card instead.
+//! stores cost nothing. A long tail keeps the flag, and each store sets the bit of its word in a card instead.
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -14,10 +14,10 @@ use crate::cell::{self, WORD};
 use crate::collect::Collector;
 use crate::format::Formats;
 
-/// The bytes that one card covers.
-pub const CARD: usize = 256;
+/// The bytes that one card covers, with a bit for each word.
+pub const CARD: usize = u64::BITS as usize * WORD;
 /// A cell up to this size is cheaper to scan again than to track by cards.
-const MAX_UNCARDED_CELL: usize = 2 * CARD;
+const MAX_UNCARDED_CELL: usize = CARD / 2;
 
 thread_local! {
     static COLLECTOR: Cell<*const RefCell<Collector>> = const { Cell::new(std::ptr::null()) };
@@ -51,20 +51,46 @@ fn remember(holder: &Header, slots: Range<usize>) {
     unsafe { spaces.remembered.add_slots(formats, std::ptr::from_ref(holder) as usize, slots) }
 }
 
+/// The words of one card that may point at young cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Card {
+    pub start: usize,
+    pub words: u64,
+}
+
+impl Card {
+    /// The bits of the card at `start` for the words in `range`.
+    #[inline(always)]
+    pub fn mask(start: usize, range: Range<usize>) -> u64 {
+        let from = |address: usize| u64::MAX.unbounded_shl((address.saturating_sub(start).min(CARD) / WORD) as u32);
+        from(range.start) & !from(range.end)
+    }
+}
+
 /// Where old cells may point at young ones.
 pub(crate) struct Remembered {
-    pub cells: Vec<usize>,
-    /// The start address of each dirty card.
-    pub cards: Vec<usize>,
-    /// One flag per card, allocated on first use. Only the pages that are touched take memory.
-    dirty: Vec<bool>,
+    cells: Vec<usize>,
+    /// The start of each card that has a bit set.
+    cards: Vec<usize>,
+    /// The bits of the cards. The spaces grow inwards from both ends of `carded`, and so do these two tables.
+    words: [Vec<u64>; 2],
     /// The addresses at which the cell under a card can be found.
     carded: Range<usize>,
 }
 
 impl Remembered {
     pub fn new(carded: Range<usize>) -> Self {
-        Self { cells: Vec::new(), cards: Vec::new(), dirty: Vec::new(), carded }
+        Self { cells: Vec::new(), cards: Vec::new(), words: Default::default(), carded }
+    }
+
+    /// How many cells and cards are remembered.
+    pub fn count(&self) -> usize {
+        self.cells.len() + self.cards.len()
+    }
+
+    /// Takes the place of an entry for a cell that was trimmed, and now starts at `holder`.
+    pub fn add_trimmed(&mut self, holder: usize) {
+        self.cells.push(holder);
     }
 
     /// # Safety
@@ -99,32 +125,54 @@ impl Remembered {
 
     #[inline]
     fn add_cards(&mut self, slots: Range<usize>) {
-        if self.dirty.is_empty() {
-            self.dirty = vec![false; self.carded.len() / CARD];
-        }
-        let mut card = slots.start & !(CARD - 1);
-        while card < slots.end {
-            if !std::mem::replace(&mut self.dirty[(card - self.carded.start) / CARD], true) {
-                self.cards.push(card);
-            }
-            card += CARD;
+        let mut start = slots.start & !(CARD - 1);
+        while start < slots.end {
+            self.add_card(Card { start, words: Card::mask(start, slots.clone()) });
+            start += CARD;
         }
     }
 
-    pub fn is_card_dirty(&self, slot: usize) -> bool {
-        self.carded.contains(&slot) && self.dirty.get((slot - self.carded.start) / CARD) == Some(&true)
+    /// The words must be in the traced tails of old cells outside the young spaces.
+    #[inline]
+    pub fn add_card(&mut self, card: Card) {
+        let (side, index) = self.place_of(card.start);
+        let table = &mut self.words[side];
+        if index >= table.len() {
+            table.resize(index + 1, 0);
+        }
+        if table[index] == 0 {
+            self.cards.push(card.start);
+        }
+        table[index] |= card.words;
+    }
+
+    #[inline(always)]
+    fn place_of(&self, address: usize) -> (usize, usize) {
+        let (above_start, below_end) = (address - self.carded.start, self.carded.end - 1 - address);
+        (usize::from(below_end < above_start), above_start.min(below_end) / CARD)
+    }
+
+    pub fn has_card_bit(&self, slot: usize) -> bool {
+        let is_set = |(side, index): (usize, usize)| {
+            self.words[side].get(index).is_some_and(|words| words >> (slot % CARD / WORD) & 1 == 1)
+        };
+        self.carded.contains(&slot) && is_set(self.place_of(slot))
     }
 
     /// Forgets everything, and returns the cells and the cards that were remembered.
-    pub fn take(&mut self) -> (Vec<usize>, Vec<usize>) {
+    pub fn take(&mut self) -> (Vec<usize>, Vec<Card>) {
         for &holder in &self.cells {
             // SAFETY: no old cell has moved or been freed since it was remembered.
             unsafe { cell::store(holder, cell::load(holder) | cell::BARRIER) };
         }
-        for card in &self.cards {
-            self.dirty[(card - self.carded.start) / CARD] = false;
-        }
-        let take = |list: &mut Vec<usize>| std::mem::replace(list, Vec::with_capacity(list.len()));
-        (take(&mut self.cells), take(&mut self.cards))
+        let mut starts = std::mem::take(&mut self.cards);
+        let cards = starts.drain(..).map(|start| {
+            let (side, index) = self.place_of(start);
+            Card { start, words: std::mem::take(&mut self.words[side][index]) }
+        });
+        let cards = cards.collect();
+        self.cards = starts;
+        let cells = Vec::with_capacity(self.cells.len());
+        (std::mem::replace(&mut self.cells, cells), cards)
     }
 }

@@ -44,6 +44,18 @@ pub fn forwarded_address(base: usize, header: u64) -> usize {
     base + header as u32 as usize * WORD
 }
 
+/// Asks for the memory at `address`, which may be anything.
+#[inline(always)]
+pub fn prefetch(address: usize) {
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::asm!("prefetcht0 [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}
+
 /// # Safety
 /// `address` is that of a readable word.
 #[inline(always)]

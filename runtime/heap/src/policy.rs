@@ -4,9 +4,12 @@ use crate::options::Options;
 
 /// Leaves half of a typical L2 cache to the survivors and to the program's other data.
 const MIN_NURSERY: usize = 512 << 10;
+/// A nursery up to this size stays in a typical L3 cache, where allocation is about as fast as in L2.
+const CACHED_NURSERY: usize = 8 << 20;
 const MAX_NURSERY: usize = 32 << 20;
 /// The nursery grows when a collection's work is more than this fraction of it.
 const GROW_DIVISOR: usize = 24;
+const UNCACHED_GROW_DIVISOR: usize = 6;
 /// The nursery shrinks when the work stays below this fraction of it.
 const SHRINK_DIVISOR: usize = 128;
 const QUIET_CYCLES_TO_SHRINK: u32 = 8;
@@ -27,8 +30,9 @@ const MAX_CARRIED_OVER: usize = 256;
 pub struct MinorOutcome {
     /// What the program had allocated since the collection before.
     pub allocated: usize,
-    /// The bytes copied and the bytes of roots scanned, which a larger nursery would have spread over more allocation.
-    pub work: usize,
+    /// The work that a larger nursery would have spread over more allocation: cells copied, and roots scanned.
+    pub copied: usize,
+    pub scanned: usize,
     /// What the collection before had copied to the survivor space, and how much of that was still alive.
     pub aged: usize,
     pub aged_survivors: usize,
@@ -76,24 +80,38 @@ impl Policy {
 
     /// The bytes that the next minor collection may copy to the survivor space. The rest is promoted.
     pub fn survivor_allowance(&self) -> usize {
-        if self.cycles_without_ageing > 0 { 0 } else { self.nursery / 2 }
+        if self.cycles_without_ageing > 0 { 0 } else { self.nursery }
     }
 
     pub fn after_minor(&mut self, outcome: &MinorOutcome) {
         self.promotes_pinned = outcome.carried_over > MAX_CARRIED_OVER;
         self.cycles_without_ageing = self.cycles_without_ageing.saturating_sub(1);
-        if outcome.aged > self.nursery / GROW_DIVISOR && outcome.aged_survivors > outcome.aged / 4 * 3 {
+        let has_sample = outcome.aged > self.nursery / GROW_DIVISOR;
+        let survivors_die = has_sample.then_some(outcome.aged_survivors <= outcome.aged / 4 * 3);
+        if survivors_die == Some(false) {
             self.cycles_without_ageing = CYCLES_WITHOUT_AGEING;
         }
         // A collection that came early says little about the nursery.
         if outcome.allocated >= self.nursery / 2 {
-            self.resize_nursery(outcome.work);
+            self.resize_nursery(outcome, survivors_die);
         }
     }
 
-    fn resize_nursery(&mut self, work: usize) {
-        self.quiet_cycles = if work < self.nursery / SHRINK_DIVISOR { self.quiet_cycles + 1 } else { 0 };
-        if work > self.nursery / GROW_DIVISOR {
+    /// Beyond the cache, a larger nursery pays only if it lets survivors die, or spreads the scan of many roots.
+    fn resize_nursery(&mut self, outcome: &MinorOutcome, survivors_die: Option<bool>) {
+        let work = outcome.copied + outcome.scanned;
+        let (grow, divisor) = if self.nursery < CACHED_NURSERY {
+            (work > self.nursery / GROW_DIVISOR, SHRINK_DIVISOR)
+        } else {
+            let avoidable = outcome.scanned + if survivors_die == Some(true) { outcome.copied } else { 0 };
+            (
+                avoidable > self.nursery / UNCACHED_GROW_DIVISOR,
+                if self.nursery > CACHED_NURSERY { GROW_DIVISOR } else { SHRINK_DIVISOR },
+            )
+        };
+        let futile = self.nursery > CACHED_NURSERY && self.cycles_without_ageing > 0 && !grow;
+        self.quiet_cycles = if futile || work < self.nursery / divisor { self.quiet_cycles + 1 } else { 0 };
+        if grow {
             self.nursery *= 2;
         } else if self.quiet_cycles >= QUIET_CYCLES_TO_SHRINK {
             self.nursery /= 2;

@@ -165,7 +165,7 @@ impl Collector {
             Collection::Major => self.after_major(&tally, embedder, external.get()),
         };
         self.spaces.young.eden.release_beyond(self.policy.nursery);
-        self.spaces.young.to.release_beyond(self.policy.nursery / 2);
+        self.spaces.young.to.release_beyond(self.policy.nursery);
         self.record(collection, &tally, allocated, size_before.saturating_sub(self.size()), start.elapsed());
         next
     }
@@ -194,7 +194,7 @@ impl Collector {
             unsafe { trace.pin(address) };
         }
         if !MAJOR {
-            cards.into_iter().for_each(|card| trace.scan_card(card));
+            trace.scan_cards(&cards);
             // SAFETY: the barrier remembers only old cells.
             cells.into_iter().for_each(|address| unsafe { trace.scan_remembered(address) });
             shapes.sort_unstable();
@@ -243,13 +243,13 @@ impl Collector {
     fn after_minor(&mut self, tally: &Tally, allocated: usize, aged: usize, external: usize) -> Option<Collection> {
         self.stats.minor_collections += 1;
         self.old_bytes += tally.promoted + tally.promoted_in_place;
-        let remembered = &self.spaces.remembered;
         self.policy.after_minor(&MinorOutcome {
             allocated,
-            work: tally.aged + tally.promoted + tally.pinned + tally.scanned,
+            copied: tally.aged + tally.promoted,
+            scanned: tally.pinned + tally.scanned,
             aged,
             aged_survivors: tally.promoted_after_ageing,
-            carried_over: remembered.cells.len() + remembered.cards.len(),
+            carried_over: self.spaces.remembered.count(),
         });
         (self.old_bytes + external > self.policy.major_trigger).then_some(Collection::Major)
     }

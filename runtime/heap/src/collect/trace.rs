@@ -11,7 +11,7 @@ use std::ops::Range;
 use ingot_abi::{ShapeId, Value};
 
 use super::ephemerons::Ephemerons;
-use crate::barrier::CARD;
+use crate::barrier::{CARD, Card};
 use crate::cell::{self, ANY_STAMP, BARRIER, FORWARDED, OLD, WORD};
 use crate::embedder::{Collection, Embedder, Liveness, Tracer, Visitor};
 use crate::format::{Ephemeron, Formats, Packed};
@@ -19,7 +19,10 @@ use crate::space::young::{CHUNK, Held};
 use crate::space::{Spaces, memory};
 
 /// A longer tail is scanned a card at a time, which keeps the stack of cells short.
-const MAX_EAGER_TAIL: usize = 2 * CARD;
+const MAX_EAGER_TAIL: usize = CARD;
+
+/// How many items ahead of its work a loop asks for memory.
+const PREFETCH_DISTANCE: usize = 8;
 
 /// What a collection did, in bytes.
 #[derive(Default)]
@@ -145,18 +148,58 @@ impl<'a, const MAJOR: bool> Trace<'a, MAJOR> {
         self.cells.push(address);
     }
 
-    /// Scans the tails under a dirty card.
-    pub fn scan_card(&mut self, card: usize) {
-        let (formats, tails) = (self.formats, &mut self.tails);
-        self.spaces.for_cells_near(card..card + CARD, |holder| {
-            // SAFETY: the spaces name only cells, and old cells do not move in a minor collection.
-            let (format, size) = unsafe { (formats.get(cell::header(holder).shape()), formats.size_of(holder)) };
-            let words = card.max(holder + format.size())..(card + CARD).min(holder + size);
-            if format.has_traced_tail() && !words.is_empty() {
-                tails.push((holder, words));
+    /// Scans the words that the write barrier remembered, if they are still part of a traced tail.
+    pub fn scan_cards(&mut self, cards: &[Card]) {
+        // Most cards belong to the same cell as the one before.
+        let mut tail = 0..0;
+        for (index, &Card { start, mut words }) in cards.iter().enumerate() {
+            self.prefetch_card(cards, index);
+            if start < tail.start || start + CARD > tail.end {
+                words &= self.traced_tails_under(start, &mut tail);
             }
-        });
-        self.tally.scanned += CARD / 4;
+            self.tally.scanned += words.count_ones() as usize * WORD;
+            let mut young = 0;
+            while words != 0 {
+                let word = words.trailing_zeros() as usize;
+                // SAFETY: the word is in a traced tail.
+                young |= u64::from(unsafe { self.visit(start + word * WORD) }) << word;
+                words &= words - 1;
+            }
+            if young != 0 {
+                self.spaces.remembered.add_card(Card { start, words: young });
+            }
+        }
+    }
+
+    /// Cards come in no order, so each would miss the cache twice: for its word, and for the cell that it points at.
+    #[inline(always)]
+    fn prefetch_card(&self, cards: &[Card], current: usize) {
+        let first_word =
+            |index| cards.get(index).map(|card: &Card| card.start + card.words.trailing_zeros() as usize * WORD);
+        if let Some(slot) = first_word(current + 2 * PREFETCH_DISTANCE) {
+            cell::prefetch(slot);
+        }
+        if let Some(slot) = first_word(current + PREFETCH_DISTANCE) {
+            // SAFETY: a card lies in committed memory.
+            cell::prefetch(unsafe { cell::load(slot) } as usize);
+        }
+    }
+
+    /// The bits of the card at `start` that lie in traced tails. Leaves the first of those in `tail`.
+    fn traced_tails_under(&self, start: usize, tail: &mut Range<usize>) -> u64 {
+        let (mut mask, mut end) = (0, start + CARD);
+        while end > start
+            && let Some(holder) = self.spaces.mature_start_at_or_before(end - 1)
+        {
+            // SAFETY: the spaces name only cells, and old cells do not move in a minor collection.
+            let (format, size) = unsafe { (self.format(cell::load(holder)), self.formats.size_of(holder)) };
+            if format.has_traced_tail() {
+                *tail = holder + format.size()..holder + size;
+                mask |= Card::mask(start, tail.clone());
+            }
+            end = holder;
+        }
+        mask
     }
 
     /// Traces what a shape holds, and returns whether any of it is still young.

@@ -114,7 +114,7 @@ impl Verifier<'_> {
         }
         let young =
             self.check_traced(word)?.is_some_and(|target| !target.has(Header::OLD) && target.shape() != cell::FILLER);
-        if young && holder.has(Header::BARRIER) && !self.collector.spaces.remembered.is_card_dirty(slot) {
+        if young && holder.has(Header::BARRIER) && !self.collector.spaces.remembered.has_card_bit(slot) {
             return Err("is young, but was stored without the write barrier");
         }
         Ok(())

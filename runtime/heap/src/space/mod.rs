@@ -81,23 +81,12 @@ impl Spaces {
         (address < start + unsafe { formats.size_of(start) }).then_some(start)
     }
 
-    fn mature_start_at_or_before(&self, address: usize) -> Option<usize> {
+    /// The last cell that starts at or before `address`, in the same block or the same large pages.
+    pub fn mature_start_at_or_before(&self, address: usize) -> Option<usize> {
         if self.blocks.contains(address) {
             self.blocks.start_at_or_before(address)
         } else {
             self.large.cell_in_pages_of(address).filter(|&start| start <= address)
-        }
-    }
-
-    /// Calls `visit` with each cell that may overlap `card`, from the last to the first.
-    pub fn for_cells_near(&self, card: Range<usize>, mut visit: impl FnMut(usize)) {
-        let mut address = card.end - 1;
-        while let Some(start) = self.mature_start_at_or_before(address) {
-            visit(start);
-            if start <= card.start {
-                break;
-            }
-            address = start - 1;
         }
     }
 
@@ -114,7 +103,7 @@ impl Spaces {
         }
         // SAFETY: the cell has a header.
         if unsafe { cell::load(to) } & (cell::OLD | cell::BARRIER) == cell::OLD {
-            self.remembered.cells.push(to);
+            self.remembered.add_trimmed(to);
         }
     }
 }
