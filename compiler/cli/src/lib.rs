@@ -18,6 +18,9 @@ pub use link::link;
 use output::Output;
 pub use report::render_error;
 
+/// The stack to compile on, since the passes recurse over the nesting of a program.
+pub const STACK_SIZE: usize = 256 << 20;
+
 /// An intermediate form of a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Emit {

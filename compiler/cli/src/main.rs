@@ -9,9 +9,6 @@ use ingot_frontend::InputType;
 use ingot_optimizer::Level;
 use target_lexicon::Triple;
 
-/// The passes recurse over the nesting of a program.
-const STACK_SIZE: usize = 256 << 20;
-
 #[derive(Parser)]
 #[command(version, about)]
 struct Cli {
@@ -100,7 +97,7 @@ impl From<Compile> for Job {
 fn main() -> ExitCode {
     let Command::Compile(arguments) = Cli::parse().command;
     let job = Job::from(arguments);
-    match stacker::grow(STACK_SIZE, || job.run()) {
+    match stacker::grow(ingot::STACK_SIZE, || job.run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             anstream::eprintln!("{}", ingot::render_error(&error));
