@@ -12,7 +12,7 @@ use crate::dynamic::Via;
 use crate::load::{self, Loaded};
 use crate::resolve::{self, Resolvers, Target};
 use crate::typescript::Settings;
-use crate::{Entry, InputType};
+use crate::{Entry, InputType, Options};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(u32);
@@ -33,6 +33,7 @@ pub struct Module {
     pub source: Source,
     pub format: Format,
     pub is_typescript: bool,
+    pub is_entry: bool,
     /// Until it is lowered. A file with errors has none.
     pub code: Option<Loaded>,
     /// What each static request leads to. It is shorter than the requests if one of them has an error.
@@ -54,11 +55,11 @@ pub struct Graph {
     resolvers: Resolvers,
     /// The folder of the first entry, which the names of all files are relative to.
     base: Option<(PathBuf, PathBuf)>,
-    expose_home_object: bool,
+    options: Options,
 }
 
 impl Graph {
-    pub fn new(expose_home_object: bool) -> Self {
+    pub fn new(options: Options) -> Self {
         Self {
             modules: PrimaryMap::new(),
             inputs: vec![],
@@ -67,7 +68,7 @@ impl Graph {
             explored: 0,
             resolvers: Resolvers::new(),
             base: None,
-            expose_home_object,
+            options,
         }
     }
 
@@ -91,7 +92,7 @@ impl Graph {
         if let Some(&id) = known {
             return id;
         }
-        let module = self.read(path, entry.text.clone(), goal);
+        let module = Module { is_entry: true, ..self.read(path, entry.text.clone(), goal) };
         let id = self.modules.push(module);
         if goal == Some(Goal::Script) {
             self.scripts.insert(script, id)
@@ -163,10 +164,17 @@ impl Graph {
         let extension = module.path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
         if extension == "json" && goal.is_none() {
             module.format = Format::Json;
+            if let Err(error) = serde_json::from_str::<serde::de::IgnoredAny>(&module.source.text) {
+                let lines = module.source.text.split_inclusive('\n').take(error.line().saturating_sub(1));
+                let start = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+                let start = module.source.text.floor_char_boundary(start);
+                module.errors.push(Diagnostic::new(&module.source, start..start, format!("Invalid JSON: {error}")));
+            }
             return;
         }
-        let (source, expose) = (&module.source, self.expose_home_object);
+        let (source, expose) = (&module.source, self.options.expose_home_object);
         let goal = goal.or_else(|| self.resolvers.goal(&module.path));
+        let goal = goal.or(self.options.default_to_module.then_some(Goal::Module));
         module.is_typescript = matches!(extension, "ts" | "mts" | "cts" | "tsx");
         let outcome = if module.is_typescript || extension == "jsx" {
             let settings = match self.settings(&module.path) {
@@ -327,6 +335,7 @@ impl Module {
             source,
             format,
             is_typescript: false,
+            is_entry: false,
             code: None,
             imports: vec![],
             dynamic: vec![],

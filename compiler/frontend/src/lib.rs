@@ -34,6 +34,8 @@ pub enum InputType {
 pub struct Options {
     /// `None` follows Node's rules.
     pub input_type: Option<InputType>,
+    /// Whether a file that neither its extension nor its package gives a type is always a module.
+    pub default_to_module: bool,
     pub expose_home_object: bool,
     /// Strict TypeScript that holds only function declarations, which end up in [`Output::prelude`].
     pub prelude: Option<&'static str>,
@@ -103,7 +105,7 @@ fn lower_programs(programs: &[Vec<Entry>], options: &Options, chosen_at_start: b
     ingot_lowering::with_stack_for(usize::MAX, || {
         let mut program = Program { expose_home_object: options.expose_home_object, ..Program::default() };
         startup::reserve_main(&mut program);
-        let mut graph = Graph::new(options.expose_home_object);
+        let mut graph = Graph::new(options.clone());
         let entries: Vec<Vec<_>> =
             programs.iter().map(|entries| entries.iter().map(|entry| graph.add_entry(entry)).collect()).collect();
         let linked = link::link(&mut graph, &mut program);

@@ -13,12 +13,15 @@ use ingot_lowering::modules::{Imported, Interface};
 use ingot_lowering::{Diagnostic, ImportedSlot, Linkage, syntax};
 use swc_core::atoms::Atom;
 
+use crate::dynamic::Via;
 use crate::graph::{Format, Graph, ModuleId};
 
 /// What linking decided for one module.
 #[derive(Clone, Default)]
 pub struct Linked {
     pub linkage: Rc<Linkage>,
+    /// Whether some `import` or `import()` can reach it.
+    pub is_imported: bool,
     /// The slot of its namespace, if anything needs that.
     pub namespace: Option<SlotId>,
     /// The exports of that namespace. For a module that is no ES module, the names that are asked of it.
@@ -59,7 +62,13 @@ pub fn link(graph: &mut Graph, program: &mut Program) -> SecondaryMap<ModuleId, 
     let mut errors = vec![];
     for ((id, module), linkage) in graph.modules.iter().zip(&mut linkages) {
         errors.push(linker.bind_imports(id, linkage));
-        module.dynamic.iter().for_each(|&(_, _, target)| _ = linker.namespace(target));
+        module.imports.iter().for_each(|&target| linker.linked[target].is_imported = true);
+        for &(via, _, target) in &module.dynamic {
+            if via == Via::Import || graph.modules[target].format == Format::Module {
+                linker.linked[target].is_imported = true;
+                linker.namespace(target);
+            }
+        }
     }
     while let Some(id) = linker.pending_namespaces.pop() {
         linker.fill_namespace(id);
@@ -84,7 +93,8 @@ impl<'a> Linker<'a> {
     }
 
     fn declare_exports(&mut self, id: ModuleId, cyclic: bool) -> Linkage {
-        let mut linkage = Linkage { module: id.as_u32(), cyclic, ..Linkage::default() };
+        let mut linkage =
+            Linkage { module: id.as_u32(), cyclic, runs_once: self.graph.modules[id].is_entry, ..Linkage::default() };
         let Some(code) = &self.graph.modules[id].code else { return linkage };
         linkage.annotations = code.annotations.clone();
         let interface = &code.unit.interface;

@@ -21,9 +21,15 @@ pub struct Loaded {
 
 type Outcome = Result<Loaded, Vec<SyntaxError>>;
 
-fn analyze(tree: Program, goal: Goal, annotations: HashMap<Span, Annotation>, expose_home_object: bool) -> Outcome {
+fn analyze(
+    tree: Program,
+    text: &str,
+    goal: Goal,
+    annotations: HashMap<Span, Annotation>,
+    expose_home_object: bool,
+) -> Outcome {
     let requests = dynamic::find(&tree);
-    let unit = Unit::analyze(tree, goal, Environment::default(), expose_home_object)?;
+    let unit = Unit::analyze(tree, text, goal, Environment::default(), expose_home_object)?;
     Ok(Loaded { unit, goal, requests, annotations })
 }
 
@@ -41,7 +47,7 @@ fn detect(goal: Option<Goal>, load: impl Fn(Goal) -> Outcome) -> Outcome {
 pub fn javascript(source: &Source, goal: Option<Goal>, expose_home_object: bool) -> Outcome {
     detect(goal, |goal| {
         let tree = ingot_lowering::parse(&source.text, Syntax::Es(ingot_lowering::javascript()), goal, None)?;
-        analyze(tree, goal, HashMap::default(), expose_home_object)
+        analyze(tree, &source.text, goal, HashMap::default(), expose_home_object)
     })
 }
 
@@ -75,7 +81,7 @@ fn transformed(source: &Source, syntax: Syntax, goal: Goal, settings: &Settings,
     }
     let annotations = annotations::collect(&tree);
     let tree = typescript::transform(tree, source, syntax, goal, settings, &comments)?;
-    analyze(tree, goal, annotations, expose_home_object)
+    analyze(tree, "", goal, annotations, expose_home_object)
 }
 
 /// Whether a tree has module declarations, but only those that TypeScript allows in CommonJS.

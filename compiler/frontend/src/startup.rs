@@ -75,15 +75,16 @@ pub fn write_main(
 
 fn compile(graph: &mut Graph, id: ModuleId, linked: &Linked, program: &mut Program) -> Compiled {
     let module = &mut graph.modules[id];
-    let mut compiled =
-        Compiled { needs_registry: matches!(module.format, Format::CommonJs | Format::Json), ..Compiled::default() };
+    let mut compiled = Compiled { needs_registry: module.format == Format::Json, ..Compiled::default() };
     if let Some(code) = module.code.take() {
         compiled.needs_registry |= code.requests.needs_registry || code.unit.has_top_level_await();
         let source = program.sources.push(module.source.clone());
         let lowered = code.unit.lower(program, source, &linked.linkage);
+        compiled.needs_registry |= module.format == Format::CommonJs && (lowered.uses_arguments || !module.is_entry);
         (compiled.body, compiled.hoisted) = (Some(lowered.body), lowered.hoisted);
     }
-    if !matches!(module.format, Format::Module | Format::Script) {
+    let is_imported = linked.is_imported || module.format != Format::CommonJs;
+    if is_imported && !matches!(module.format, Format::Module | Format::Script) {
         let facade = Writer::new(program).facade(id, module.format, &module.source.name, linked);
         compiled.facade = Some(program.functions.push(facade));
     }
@@ -111,11 +112,20 @@ impl Modules<'_> {
         for id in if uses_registry { entries.to_vec() } else { self.graph.evaluation_order(entries) } {
             let (compiled, mark) = (&self.compiled[id], writer.code.mark());
             match self.graph.modules[id].format {
-                Format::CommonJs => _ = writer.later("RequireModule", [number(id.as_u32()), boolean(true)]),
+                Format::CommonJs if uses_registry => {
+                    _ = writer.later("RequireModule", [number(id.as_u32()), boolean(true)])
+                }
+                Format::CommonJs => {
+                    let exports = writer.code.temporary();
+                    writer.code.emit(Op::NewObject { dst: exports, properties: vec![], shape: None });
+                    compiled.body.into_iter().for_each(|body| writer.call(body, exports.into()));
+                }
                 Format::Module | Format::Json if uses_registry => {
                     _ = writer.later("EvaluateModule", [number(id.as_u32())])
                 }
-                _ => compiled.facade.or(compiled.body).into_iter().for_each(|body| writer.call(body)),
+                _ => {
+                    compiled.facade.or(compiled.body).into_iter().for_each(|body| writer.call(body, Operand::UNDEFINED))
+                }
             }
             writer.code.release(mark);
         }
@@ -147,7 +157,7 @@ impl Modules<'_> {
             Format::CommonJs => writer.closure(compiled.body),
             _ => Operand::UNDEFINED,
         };
-        let body = writer.closure(compiled.facade.or(compiled.body).filter(|_| module.format != Format::Script));
+        let body = writer.closure(if module.format == Format::Module { compiled.body } else { compiled.facade });
         let namespace = self.linked[id].namespace.map_or(Operand::UNDEFINED, |slot| number(slot.as_u32()));
         let mut args = vec![index, path, body, commonjs, namespace];
         args.extend(module.imports.iter().map(|import| number(import.as_u32())));
@@ -192,10 +202,10 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn call(&mut self, function: FunctionId) {
+    fn call(&mut self, function: FunctionId, this: Operand) {
         let (callee, dst, text) =
             (self.closure(Some(function)), self.code.temporary(), self.program.strings.intern(""));
-        self.code.emit(Op::Call { dst, callee, this: Operand::UNDEFINED, args: vec![], text });
+        self.code.emit(Op::Call { dst, callee, this, args: vec![], text });
     }
 
     fn get(&mut self, dst: Reg, object: Operand, name: &str) -> Operand {
@@ -236,7 +246,7 @@ impl<'a> Writer<'a> {
         for (index, start) in starts {
             let (next, index, mark) = (self.code.block(), self.string(&index.to_string()), self.code.mark());
             self.code.jump_unless_equal(choice, index, next);
-            self.call(start);
+            self.call(start, Operand::UNDEFINED);
             self.code.terminate(Terminator::Return(Operand::UNDEFINED));
             self.code.release(mark);
             self.code.enter(next);

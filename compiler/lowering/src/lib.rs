@@ -5,6 +5,7 @@
 
 pub mod builder;
 mod diagnostic;
+mod early;
 mod lower;
 pub mod modules;
 mod parse;
@@ -52,6 +53,8 @@ pub struct Linkage {
     pub module: u32,
     /// Whether another module may use its exports before it has run.
     pub cyclic: bool,
+    /// Whether a CommonJS file is never run again.
+    pub runs_once: bool,
     /// The slot of each exported binding, by its local name.
     pub exports: HashMap<Atom, SlotId>,
     pub imports: HashMap<Atom, ImportedSlot>,
@@ -72,6 +75,8 @@ pub struct Lowered {
     pub body: FunctionId,
     /// What a module's slots must hold before any module runs: a new closure, or else `undefined`.
     pub hoisted: Vec<(SlotId, Option<FunctionId>)>,
+    /// Whether a CommonJS file looks at any of the arguments of its wrapper.
+    pub uses_arguments: bool,
     /// The declarations of a prelude.
     pub functions: Vec<(String, FunctionId)>,
     /// For each capture of `eval` code, which of the caller's cells it is.
@@ -83,11 +88,14 @@ pub struct Lowered {
 impl Unit {
     pub fn analyze(
         program: Program,
+        text: &str,
         goal: Goal,
         environment: Environment,
         expose_home_object: bool,
     ) -> Result<Self, Vec<SyntaxError>> {
-        let (interface, statements, errors) = modules::split(program);
+        let mut errors = early::check(&program, text, goal, environment.context.strict);
+        let (interface, statements, module_errors) = modules::split(program);
+        errors.extend(module_errors);
         if !errors.is_empty() {
             return Err(errors);
         }
@@ -101,6 +109,7 @@ impl Unit {
 
     /// Adds the unit's functions to `program`, which already has its source.
     pub fn lower(mut self, program: &mut ops::Program, source: SourceId, linkage: &Linkage) -> Lowered {
+        self.scopes.frames[self.top.frame].runs_once |= linkage.runs_once;
         self.scopes.resolve(linkage.cyclic);
         program.reflects_on_globals |= self.scopes.reflects_on_globals;
         lower::lower(&self, program, source, linkage)

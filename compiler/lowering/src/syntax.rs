@@ -176,12 +176,32 @@ fn directives(statements: &[Stmt]) -> impl Iterator<Item = &Str> {
     statements.iter().map_while(|statement| statement.as_expr()?.expr.as_lit()?.as_str())
 }
 
-/// The function that a statement declares, under any labels.
-pub fn declared_function(mut statement: &Stmt) -> Option<&FnDecl> {
+pub fn without_labels(mut statement: &Stmt) -> &Stmt {
     while let Stmt::Labeled(labeled) = statement {
         statement = &labeled.body;
     }
-    statement.as_decl()?.as_fn_decl()
+    statement
+}
+
+/// The function that a statement declares, under any labels.
+pub fn declared_function(statement: &Stmt) -> Option<&FnDecl> {
+    without_labels(statement).as_decl()?.as_fn_decl()
+}
+
+pub fn is_loop(statement: &Stmt) -> bool {
+    matches!(statement, Stmt::While(_) | Stmt::DoWhile(_) | Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_))
+}
+
+/// The text from its first token on.
+pub fn skip_trivia(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
+        let block = text.strip_prefix("/*").and_then(|rest| rest.split_once("*/"));
+        match block.or_else(|| text.strip_prefix("//")?.split_once(['\n', '\r', '\u{2028}', '\u{2029}'])) {
+            Some((_, after)) => text = after,
+            None => return text,
+        }
+    }
 }
 
 /// The name that a call applies, if that could be the `eval` function.

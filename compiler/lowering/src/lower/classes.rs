@@ -103,17 +103,8 @@ impl<'a> Lowerer<'a> {
     /// The part of a static method that `toString` shows.
     fn without_static(&self, span: Span) -> Span {
         let text = self.program.sources[self.source].text.get(syntax::bytes(span));
-        let Some(mut rest) = text.and_then(|text| text.strip_prefix("static")) else { return span };
-        loop {
-            rest = rest.trim_start();
-            let comment = [("/*", "*/"), ("//", "\n")]
-                .into_iter()
-                .find_map(|(open, close)| rest.strip_prefix(open)?.split_once(close));
-            match comment {
-                Some((_, after)) => rest = after,
-                None => return span.with_lo(span.hi - BytePos(rest.len() as u32)),
-            }
-        }
+        let rest = text.and_then(|text| text.strip_prefix("static")).map(syntax::skip_trivia);
+        rest.map_or(span, |rest| span.with_lo(span.hi - BytePos(rest.len() as u32)))
     }
 
     fn members(&mut self, class: &'a Class, constructor: Operand, prototype: Operand) {

@@ -101,6 +101,7 @@ pub fn lower(unit: &Unit, program: &mut Program, source: SourceId, linkage: &Lin
         out: Lowered {
             body: Program::MAIN,
             hoisted: vec![],
+            uses_arguments: false,
             functions: vec![],
             captures: vec![],
             outer_slots: HashMap::default(),

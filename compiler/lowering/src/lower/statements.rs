@@ -58,10 +58,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn labeled_statement(&mut self, statement: &'a Stmt, mut labels: Vec<&'a Atom>) {
-        let is_breakable = matches!(
-            statement,
-            Stmt::While(_) | Stmt::DoWhile(_) | Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) | Stmt::Switch(_)
-        );
+        let is_breakable = syntax::is_loop(statement) || statement.is_switch();
         if let Stmt::Labeled(labeled) = statement {
             labels.push(&labeled.label.sym);
             return self.labeled_statement(&labeled.body, labels);

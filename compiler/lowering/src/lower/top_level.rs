@@ -36,6 +36,9 @@ impl<'a> Lowerer<'a> {
             arguments: self.scopes.arguments_binding(scope).is_some(),
             ..PLAIN
         };
+        let mut bindings = self.scopes.scopes[scope].bindings.iter().map(|&id| &self.scopes.bindings[id]);
+        self.out.uses_arguments =
+            signature.arguments || bindings.any(|binding| binding.kind == Kind::Parameter && binding.used);
         let name = self.intern("");
         self.out.body = self.add_function(unit.top.frame, signature, name, |this| {
             let parameters = COMMONJS_PARAMETERS.into_iter().zip(0..signature.parameters);
