@@ -86,6 +86,7 @@ impl Job {
             input_type: self.input_type,
             expose_home_object: self.expose_home_object,
             prelude: Some(ingot_optimizer::PRELUDE),
+            ..Default::default()
         };
         let lowered = ingot_frontend::compile(&self.entry, &options)?;
         let inputs = lowered.inputs.iter().chain([&self.entry]).map(PathBuf::as_path);

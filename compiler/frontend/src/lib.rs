@@ -1,6 +1,7 @@
 //! Source files to ops: the module graph, TypeScript, and the `main` that runs it all.
 
 mod annotations;
+mod assigned_fields;
 mod dynamic;
 mod graph;
 mod link;

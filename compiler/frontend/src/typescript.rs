@@ -18,6 +18,8 @@ use swc_core::ecma::visit::{Visit, VisitMut, VisitMutWith, VisitWith};
 use swc_ecma_ast::*;
 use swc_ecma_parser::Syntax;
 
+use crate::assigned_fields::AssignedFields;
+
 /// The options of a `tsconfig.json` that change what a program does.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -93,13 +95,16 @@ fn run_passes(
         };
         tree.mutate(decorators(config));
     }
+    if settings.assigns_class_fields && syntax.typescript() {
+        tree.visit_mut_with(&mut AssignedFields);
+    }
     let config = typescript::Config {
         verbatim_module_syntax: settings.keeps_unused_imports,
         native_class_properties: !settings.assigns_class_fields,
         no_empty_export: true,
         import_export_assign_config: match goal {
             Goal::Module => TsImportExportAssignConfig::NodeNext,
-            _ => TsImportExportAssignConfig::Preserve,
+            _ => TsImportExportAssignConfig::Classic,
         },
         ..typescript::Config::default()
     };
