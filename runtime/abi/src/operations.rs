@@ -176,6 +176,17 @@ macro_rules! with_runtime_operations {
         /// closing returns or throws is dropped.
         iterate_close(source: Value, state: Value, quietly: Value) -> Value [calls_js];
 
+        // The intrinsic methods of a receiver whose shape is `ShapeId::MAP` or `ShapeId::SET`, with their results.
+        map_get(map: Value, key: Value) -> Value [allocates];
+        map_set(map: Value, key: Value, value: Value) -> Value [allocates];
+        map_has(map: Value, key: Value) -> Value [allocates];
+        map_delete(map: Value, key: Value) -> Value [allocates];
+        /// Of a map or a set, as a Smi.
+        map_size(map: Value) -> Value [];
+        set_add(set: Value, key: Value) -> Value [allocates];
+        set_has(set: Value, key: Value) -> Value [allocates];
+        set_delete(set: Value, key: Value) -> Value [allocates];
+
         // Support for optimised bodies.
         /// Returns `size` bytes of the nursery when the inline bump has failed. `size` is at most [`MAX_INLINE_ALLOCATION`].
         /// The caller fills them with one or more cells before anything else can collect.

@@ -1,1 +1,33 @@
-//! The static library that programs link with.
+//! The static library that programs link with: the exported operations, and the entry point.
+
+mod exports;
+
+use std::ffi::{c_char, c_int};
+
+use ingot_abi::program::Program;
+use ingot_core::process::{self, Host};
+
+/// The function behind each row of the table of operations.
+mod operations {
+    pub use ingot_core::ops::*;
+
+    pub fn new_regexp(
+        cx: &mut ingot_core::Context,
+        _: ingot_core::Value,
+        _: ingot_core::Value,
+    ) -> ingot_core::JsResult {
+        cx.syntax_error("Regular expressions are not linked")
+    }
+}
+
+static HOST: Host = Host { parts: &[&ingot_builtins::BASE], describe_uncaught: ingot_builtins::describe_uncaught };
+
+/// Runs the program, and ends the process.
+///
+/// # Safety
+/// The executable's `main` calls this, with its own arguments and the program as the compiler emitted it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_start(argc: c_int, argv: *const *const c_char, program: &'static Program) -> c_int {
+    // SAFETY: the caller vouches for the operands.
+    unsafe { process::start(argc, argv, program, &HOST) }
+}

@@ -1,0 +1,151 @@
+//! Moving many elements of plain arrays at once. Copies keep the representation of their source.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use ingot_abi::Representation::{self, Tagged};
+use ingot_abi::ShapeId;
+use ingot_abi::cells::RawElements;
+
+use super::{JsArray, MAX_DENSE_LENGTH, kind_of, store};
+use crate::prelude::*;
+
+/// Shifting a shorter array moves its elements, and so keeps its capacity.
+const MIN_TRIMMED: usize = 32;
+
+impl JsArray {
+    /// Whether the array has no holes past `filled`. The methods here that change an array need that.
+    #[inline]
+    pub fn is_full(self) -> bool {
+        self.filled() == self.len()
+    }
+
+    /// The first `filled` items as they are stored. Raw ones may be changed, and any may be compared.
+    #[inline]
+    pub(crate) fn items<'a>(self) -> &'a [Cell<u64>] {
+        &self.words()[..self.filled()]
+    }
+
+    /// A plain array of the elements in `range`, which lies within the length.
+    pub fn slice(self, cx: &mut Context, range: Range<usize>) -> Self {
+        let items = &self.items()[range.start.min(self.filled())..range.end.min(self.filled())];
+        let store = store::new(cx, self.kind(), items.len(), items);
+        let copy = Self::on_store(cx, ShapeId::array(self.kind()), store, items.len());
+        copy.0.set_length(range.len() as u32);
+        copy
+    }
+
+    pub fn has_holes(self) -> bool {
+        !self.is_full() || (self.kind() == Tagged && self.values().any(Value::is_hole))
+    }
+
+    /// The elements of an array without holes that nothing else refers to.
+    pub(crate) fn into_arguments<'a>(self) -> &'a [Value] {
+        self.widen(Tagged);
+        // SAFETY: the items are values, nobody can change them, and a pointer into the store pins it.
+        unsafe { &*(std::ptr::from_ref(self.items()) as *const [Value]) }
+    }
+
+    #[inline]
+    pub fn can_extend(self, source: Self) -> bool {
+        [self, source].iter().all(|array| array.is_plain() && array.is_full())
+            && self.len() + source.len() <= MAX_DENSE_LENGTH
+    }
+
+    /// Appends the elements of `source`, holes included, if [`JsArray::can_extend`] allows it.
+    pub fn extend(self, cx: &mut Context, source: Self) {
+        let (start, count) = (self.len(), source.len());
+        if count == 0 {
+            return;
+        }
+        self.widen(source.kind());
+        self.reserve(cx, start + count);
+        if self.kind() == source.kind() {
+            self.move_words(source.items(), start);
+        } else {
+            source.values().zip(start..).for_each(|(value, index)| _ = self.try_store(index, value));
+        }
+        self.set_extent(start + count);
+    }
+
+    /// Replaces the elements in `range` with `values`.
+    pub fn splice(self, cx: &mut Context, range: Range<usize>, values: &[Value]) {
+        let length = self.len() - range.len() + values.len();
+        values.iter().for_each(|&value| self.widen(kind_of(value)));
+        if range.start == 0 && range.len() > values.len() && length >= MIN_TRIMMED {
+            self.trim_front(cx, range.len() - values.len());
+        } else {
+            self.reserve(cx, length);
+            if range.len() != values.len() {
+                self.move_words(&self.items()[range.end..], range.start + values.len());
+            }
+            self.0.set_filled(self.filled().max(length) as u32);
+            self.set_dense_length(cx, length as u32);
+        }
+        values.iter().zip(range.start..).for_each(|(&value, index)| _ = self.try_store(index, value));
+    }
+
+    /// Drops the first elements in constant time.
+    fn trim_front(self, cx: &mut Context, count: usize) {
+        // SAFETY: no other array has the store, and both kinds of store have the same layout.
+        let store = unsafe { cx.heap.trim_front(self.0.store().cast::<RawElements>(), count) };
+        self.0.set_store(store.upcast());
+        self.set_extent(self.len() - count);
+    }
+
+    /// Copies the elements in `range` to `target`, where they fit.
+    pub fn copy_within(self, range: Range<usize>, target: usize) {
+        self.move_words(&self.items()[range], target);
+    }
+
+    /// Stores `value` throughout `range`, which starts within `filled` and ends within the length.
+    pub fn fill(self, cx: &mut Context, range: Range<usize>, value: Value) {
+        self.widen(kind_of(value));
+        self.reserve(cx, range.end);
+        let word = self.kind().encode(value).expect("the array was widened");
+        self.words()[range.clone()].iter().for_each(|item| item.set(word));
+        self.0.set_filled(self.filled().max(range.end) as u32);
+        if value.is_pointer() {
+            self.report(range);
+        }
+    }
+
+    pub fn reverse(self) {
+        let (front, back) = self.items().split_at(self.filled() / 2);
+        front.iter().zip(back.iter().rev()).for_each(|(a, b)| a.swap(b));
+        self.report(0..self.filled());
+    }
+
+    /// The first index in `range` whose element is strictly equal to `value`.
+    pub fn position(self, range: Range<usize>, value: Value) -> Option<usize> {
+        let items = self.items().get(range.start..range.end.min(self.filled()))?;
+        let by_bits = |bits: u64| items.iter().position(|item| item.get() == bits);
+        let found = match (self.kind(), value.as_number()) {
+            (Representation::Integer, Some(number)) => by_bits(Value::double(number + 0.0).as_integer()? as u64),
+            (Representation::Float, Some(number)) => items.iter().position(|item| f64::from_bits(item.get()) == number),
+            (Tagged, None) if value.is_object() || !value.is_pointer() => by_bits(value.bits()),
+            (Tagged, _) => self.values().skip(range.start).take(items.len()).position(|item| value.strict_equals(item)),
+            _ => None,
+        };
+        found.map(|offset| range.start + offset)
+    }
+
+    fn set_extent(self, length: usize) {
+        self.0.set_length(length as u32);
+        self.0.set_filled(length as u32);
+    }
+
+    fn move_words(self, source: &[Cell<u64>], target: usize) {
+        let range = target..target + source.len();
+        // SAFETY: both ranges are equally long, and the copy allows them to overlap.
+        unsafe { std::ptr::copy(source.as_ptr(), self.words()[range.clone()].as_ptr().cast_mut(), source.len()) };
+        self.report(range);
+    }
+
+    /// The write barrier for items that were stored without it.
+    fn report(self, range: Range<usize>) {
+        if let Some(elements) = store::as_elements(self.0.store().into()).filter(|_| self.kind() == Tagged) {
+            ingot_heap::write_barrier_range(&elements, &elements.items().without_barrier()[range]);
+        }
+    }
+}

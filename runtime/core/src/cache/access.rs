@@ -1,0 +1,470 @@
+//! Reading, writing and defining properties through the caches.
+//!
+//! Each access tries the site's cache, then the table, and then resolves the property. What cannot be
+//! cached goes to the internal methods.
+
+use ingot_abi::cells::{Str, slot_offset};
+use ingot_abi::mutator::write_barrier;
+use ingot_abi::program::PropertyCache;
+use ingot_abi::{Representation, ShapeId};
+
+use super::{Access, Action, Caches, Entry, Slot, watch_chain};
+use crate::intrinsics::prototype_of_primitive;
+use crate::object::{Dictionary, Place};
+use crate::prelude::*;
+use crate::{function, wrapper};
+
+/// What the entries for `receiver` are filed under, if there can be any.
+#[inline(always)]
+fn shape_of(receiver: Value) -> Option<ShapeId> {
+    match receiver.as_cell() {
+        Some(_) if receiver.as_object().is_some_and(function::is_lazy_coroutine) => None,
+        Some(cell) => Some(cell.shape()),
+        None => receiver.is_number().then_some(ShapeId::NONE),
+    }
+}
+
+/// # Safety
+/// `receiver` is an object, as it is if it has the shape of an entry with a place.
+#[inline(always)]
+unsafe fn object_of(receiver: Value) -> JsObject {
+    // SAFETY: the caller vouches for it.
+    JsObject(unsafe { Gc::from_address(receiver.bits() as usize) })
+}
+
+#[inline(always)]
+fn remember(site: Option<&PropertyCache>, entry: Entry) {
+    let Some(site) = site else { return };
+    if let Action::Own(Place::Inline { slot, representation: Representation::Tagged }) = entry.action {
+        site.shape.set(entry.shape);
+        site.offset.set(slot_offset(slot as usize) as u32);
+    } else {
+        Slot::of(site).set(entry);
+    }
+}
+
+/// The word that the part of `site` which compiled code knows stands for.
+#[inline(always)]
+fn tagged_slot(receiver: Value, site: &PropertyCache) -> Option<*mut Value> {
+    let cell = receiver.as_cell().filter(|cell| cell.shape() == site.shape.get())?;
+    Some((cell.address() + site.offset.get() as usize) as *mut Value)
+}
+
+/// `GetV`, or the read of a private name.
+#[inline]
+pub(crate) fn get(cx: &mut Context, receiver: Value, key: PropertyKey) -> JsResult {
+    if key.is_index() { get_uncached(cx, receiver, key) } else { get_named(cx, receiver, key, None) }
+}
+
+#[inline(always)]
+pub(crate) fn get_at(cx: &mut Context, receiver: Value, key: PropertyKey, site: &PropertyCache) -> JsResult {
+    if let Some(slot) = tagged_slot(receiver, site) {
+        // SAFETY: the cache says that this is a tagged slot.
+        return Ok(unsafe { *slot });
+    }
+    if let Some(entry) = shape_of(receiver).and_then(|shape| Slot::of(site).get(cx, shape))
+        && let Some(value) = read_data(&entry.action, receiver, key)
+    {
+        return Ok(value);
+    }
+    get_named(cx, receiver, key, Some(site))
+}
+
+/// The result of an action that runs no code.
+#[inline(always)]
+fn read_data(action: &Action, receiver: Value, key: PropertyKey) -> Option<Value> {
+    let from_dictionary = |holder, entry| {
+        // SAFETY: only dictionaries have entries, and they stay dictionaries.
+        let dictionary = unsafe { Dictionary::of(holder) };
+        (!dictionary.probe(entry, key)?.contains(Attributes::ACCESSOR)).then(|| dictionary.value(entry))
+    };
+    // SAFETY: the receiver has the shape that the action was resolved for.
+    unsafe {
+        match *action {
+            Action::Own(Place::Entry(entry)) => from_dictionary(object_of(receiver), entry),
+            Action::Own(place) => Some(object_of(receiver).read(place)),
+            Action::Inherited { holder, entry } => from_dictionary(holder, entry),
+            Action::Missing => Some(Value::UNDEFINED),
+            Action::Length if receiver.is_string() => {
+                Some(Gc::<Str>::from_address(receiver.bits() as usize).length().into())
+            }
+            Action::Length => Some(JsArray(object_of(receiver).0.cast()).len().into()),
+            Action::OwnAccessor(_) | Action::Add { .. } => None,
+        }
+    }
+}
+
+/// The accessor that an action stands for.
+fn accessor(action: &Action, receiver: Value, key: PropertyKey) -> Option<Property> {
+    // SAFETY: the receiver has the shape that the action was resolved for, and a prototype is a dictionary.
+    let stored = unsafe {
+        match *action {
+            Action::OwnAccessor(place) => object_of(receiver).read(place),
+            Action::Inherited { holder, entry }
+                if Dictionary::of(holder).probe(entry, key)?.contains(Attributes::ACCESSOR) =>
+            {
+                Dictionary::of(holder).value(entry)
+            }
+            _ => return None,
+        }
+    };
+    Some(Property::from_stored(stored, Attributes::ACCESSOR))
+}
+
+#[inline(never)]
+fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&PropertyCache>) -> JsResult {
+    if let Some(&entry) = shape_of(receiver).and_then(|shape| Caches::find(cx, Access::Get, shape, key)) {
+        remember(site, entry);
+        if let Some(value) = read_data(&entry.action, receiver, key) {
+            return Ok(value);
+        }
+        if let Some(property) = accessor(&entry.action, receiver, key) {
+            return property.read(cx, receiver);
+        }
+    }
+    if let Some(action) = resolve_get(cx, receiver, key) {
+        if let Some(shape) = shape_of(receiver) {
+            remember(site, cx.caches.record(Access::Get, shape, key, action));
+        }
+        if let Some(value) = read_data(&action, receiver, key) {
+            return Ok(value);
+        }
+    }
+    get_uncached(cx, receiver, key)
+}
+
+fn own_action(place: Place, attributes: Attributes) -> Action {
+    let is_accessor = attributes.contains(Attributes::ACCESSOR) && !matches!(place, Place::Entry(_));
+    if is_accessor { Action::OwnAccessor(place) } else { Action::Own(place) }
+}
+
+fn resolve_get(cx: &mut Context, receiver: Value, key: PropertyKey) -> Option<Action> {
+    let object = receiver.as_object();
+    if object.is_none_or(|object| object.exotic_for(cx, key).is_some()) {
+        if key == key!("length") && (receiver.is_string() || receiver.as_array().is_some()) {
+            return Some(Action::Length);
+        }
+        if object.is_some() {
+            return None;
+        }
+    }
+    if let Some((place, attributes)) = object.and_then(|object| object.find(cx, key)) {
+        return Some(own_action(place, attributes));
+    }
+    let start = match object {
+        _ if key.is_private() => return None,
+        Some(object) if object.shape(cx).is_dictionary() => return None,
+        Some(object) => object.prototype(cx),
+        None => Some(prototype_of_primitive(cx, receiver)?),
+    };
+    Some(
+        watch_chain(cx, start, key)?
+            .map_or(Action::Missing, |found| Action::Inherited { holder: found.holder, entry: found.entry }),
+    )
+}
+
+#[inline(never)]
+fn get_uncached(cx: &mut Context, receiver: Value, key: PropertyKey) -> JsResult {
+    if key.is_private() && !receiver.is_nullish() {
+        return match private_property(cx, receiver, key) {
+            Some(Property { content: Content::Accessor { get: Value::UNDEFINED, .. }, .. }) => {
+                cx.type_error(format_args!("'{key}' was defined without a getter"))
+            }
+            Some(property) => property.read(cx, receiver),
+            None if is_brand(key) => cx.type_error(format_args!("Receiver must be an instance of class {key}")),
+            None => cx.type_error(format_args!(
+                "Cannot read private member {key} from an object whose class did not declare it"
+            )),
+        };
+    }
+    if let Some(object) = receiver.as_object() {
+        let element = key.as_index().and_then(|index| JsArray::from_object(object)?.get(index as usize));
+        return element.map_or_else(|| object.get_for(cx, key, receiver), Ok);
+    }
+    if let Some(property) = receiver.as_string().and_then(|string| wrapper::string_property(cx, string, key)) {
+        return property.read(cx, receiver);
+    }
+    match prototype_of_primitive(cx, receiver) {
+        Some(prototype) => prototype.get_for(cx, key, receiver),
+        None => cx.type_error(format_args!("Cannot read properties of {} (reading '{key}')", describe(receiver))),
+    }
+}
+
+fn private_property(cx: &mut Context, receiver: Value, key: PropertyKey) -> Option<Property> {
+    crate::object::ordinary::get_own_property(cx, receiver.as_object()?, key)
+}
+
+/// Whether a private name stands for the private methods of the class that it is named after.
+fn is_brand(key: PropertyKey) -> bool {
+    key.as_symbol().and_then(JsSymbol::description).is_some_and(|name| name.units().get(0) != Some(b'#'.into()))
+}
+
+/// `PutValue` on a property, or the write of a private name.
+#[inline]
+pub(crate) fn set(cx: &mut Context, receiver: Value, key: PropertyKey, value: Value, strict: bool) -> JsResult<()> {
+    if key.is_index() {
+        set_uncached(cx, receiver, key, value, strict)
+    } else {
+        set_named(cx, receiver, key, value, strict, None)
+    }
+}
+
+#[inline(always)]
+pub(crate) fn set_at(
+    cx: &mut Context,
+    receiver: Value,
+    key: PropertyKey,
+    value: Value,
+    strict: bool,
+    site: &PropertyCache,
+) -> JsResult<()> {
+    if write_at(cx, receiver, key, value, site) {
+        Ok(())
+    } else {
+        set_named(cx, receiver, key, value, strict, Some(site))
+    }
+}
+
+/// Does the store if the site's cache knows how.
+#[inline(always)]
+fn write_at(cx: &mut Context, receiver: Value, key: PropertyKey, value: Value, site: &PropertyCache) -> bool {
+    let Some(cell) = receiver.as_cell() else { return false };
+    if let Some(slot) = tagged_slot(receiver, site) {
+        // SAFETY: the cache says that this is a tagged slot, which can be written.
+        unsafe { *slot = value };
+        write_barrier(&cell, slot.cast(), value);
+        return true;
+    }
+    let action = Slot::of(site).get(cx, cell.shape()).map(|entry| entry.action);
+    action.is_some_and(|action| write_data(cx, action, receiver, key, value))
+}
+
+/// Does an action that runs no code, if it applies.
+#[inline(always)]
+fn write_data(cx: &mut Context, action: Action, receiver: Value, key: PropertyKey, value: Value) -> bool {
+    // SAFETY: stores are resolved for objects only, and the receiver has the shape of this one. A new
+    // slot is written before the shape says that it exists.
+    unsafe {
+        let object = object_of(receiver);
+        match action {
+            Action::Own(place @ Place::Entry(entry)) => {
+                Dictionary::of(object).probe(entry, key).is_some_and(|is| is.contains(Attributes::WRITABLE))
+                    && object.try_write(cx, place, value)
+            }
+            Action::Own(place) => object.try_write(cx, place, value),
+            Action::Add { place: Place::Overflow { slot, index }, .. }
+                if index == 1 || index as usize >= object.overflow(slot).capacity() =>
+            {
+                object.add(cx, key, value, Attributes::DEFAULT);
+                true
+            }
+            Action::Add { place, to } => {
+                object.try_write(cx, place, value) && {
+                    object.0.set_shape(to);
+                    true
+                }
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Does the store if the table knows how.
+#[inline(always)]
+fn write_through_table(
+    cx: &mut Context,
+    access: Access,
+    object: JsObject,
+    key: PropertyKey,
+    value: Value,
+    site: Option<&PropertyCache>,
+) -> Result<(), Option<Action>> {
+    let entry = *Caches::find(cx, access, object.shape_id(), key).ok_or(None)?;
+    remember(site, entry);
+    if write_data(cx, entry.action, object.into(), key, value) { Ok(()) } else { Err(Some(entry.action)) }
+}
+
+fn overwrite(
+    cx: &mut Context,
+    access: Access,
+    object: JsObject,
+    key: PropertyKey,
+    place: Place,
+    value: Value,
+) -> Entry {
+    object.write(cx, place, value);
+    // The write may have taken the object out of its typed shape.
+    let place = match place {
+        Place::Inline { slot, .. } => object.shape(cx).place(slot as usize),
+        _ => place,
+    };
+    cx.caches.record(access, object.shape_id(), key, Action::Own(place))
+}
+
+fn add(cx: &mut Context, access: Access, object: JsObject, key: PropertyKey, value: Value) -> Option<Entry> {
+    // If the epoch moves meanwhile, the former shape may have died.
+    let from = object.shape_id();
+    let epoch = cx.caches.epoch.get();
+    (object.add(cx, key, value, Attributes::DEFAULT) && epoch == cx.caches.epoch.get()).then(|| {
+        let place = object.shape(cx).place(object.shape(cx).count() - 1);
+        cx.caches.record(access, from, key, Action::Add { place, to: object.shape_id() })
+    })
+}
+
+#[inline(never)]
+fn set_named(
+    cx: &mut Context,
+    receiver: Value,
+    key: PropertyKey,
+    value: Value,
+    strict: bool,
+    site: Option<&PropertyCache>,
+) -> JsResult<()> {
+    let Some(object) = receiver.as_object().filter(|&object| !function::is_lazy_coroutine(object)) else {
+        return set_uncached(cx, receiver, key, value, strict);
+    };
+    let Err(known) = write_through_table(cx, Access::Set, object, key, value, site) else { return Ok(()) };
+    if let Some(Content::Accessor { set, .. }) =
+        known.and_then(|action| Some(accessor(&action, receiver, key)?.content))
+        && set.is_callable()
+    {
+        return set.call(cx, receiver, &[value]).map(drop);
+    }
+    if object.exotic_for(cx, key).is_some() {
+        return set_uncached(cx, receiver, key, value, strict);
+    }
+    let action = match object.find(cx, key) {
+        Some((place, attributes)) if attributes.contains(Attributes::WRITABLE) => {
+            remember(site, overwrite(cx, Access::Set, object, key, place, value));
+            return Ok(());
+        }
+        Some((place, attributes)) => {
+            Some(own_action(place, attributes)).filter(|action| matches!(action, Action::OwnAccessor(_)))
+        }
+        None if key.is_private() || object.shape(cx).is_dictionary() => None,
+        None => match watch_chain(cx, object.shape(cx).prototype(), key) {
+            Some(Some(found)) if !found.dictionary.attributes(found.entry).contains(Attributes::WRITABLE) => {
+                Some(Action::Inherited { holder: found.holder, entry: found.entry })
+            }
+            Some(_) if object.shape(cx).is_extensible() => {
+                add(cx, Access::Set, object, key, value).inspect(|&entry| remember(site, entry));
+                return Ok(());
+            }
+            _ => None,
+        },
+    };
+    if let Some(action) = action {
+        cx.caches.record(Access::Set, object.shape_id(), key, action);
+    }
+    set_uncached(cx, receiver, key, value, strict)
+}
+
+#[inline(never)]
+fn set_uncached(cx: &mut Context, receiver: Value, key: PropertyKey, value: Value, strict: bool) -> JsResult<()> {
+    if key.is_private() && !receiver.is_nullish() {
+        return set_private(cx, receiver, key, value);
+    }
+    if let Some(array) = JsArray::plain(receiver) {
+        match (key.as_index(), value.as_smi()) {
+            (Some(index), _) if array.replace(index as usize, value) => return Ok(()),
+            (Some(index), _)
+                if crate::array::PLAIN_ARRAYS.holds(cx) && array.store_dense(cx, index as usize, value) =>
+            {
+                return Ok(());
+            }
+            (None, Some(length @ 0..)) if key == key!("length") => {
+                array.set_dense_length(cx, length as u32);
+                return Ok(());
+            }
+            _ => {}
+        }
+    }
+    let start = match receiver.as_object() {
+        Some(object) => object,
+        None if receiver.is_nullish() => {
+            return cx.type_error(format_args!("Cannot set properties of {} (setting '{key}')", describe(receiver)));
+        }
+        None => receiver.to_object(cx)?,
+    };
+    if start.set_for(cx, key, value, receiver)? || !strict { Ok(()) } else { start.set_refused(cx, key, receiver) }
+}
+
+fn set_private(cx: &mut Context, receiver: Value, key: PropertyKey, value: Value) -> JsResult<()> {
+    match (receiver.as_object(), private_property(cx, receiver, key)) {
+        (_, Some(Property { content: Content::Accessor { set, .. }, .. })) => match set.defined() {
+            Some(set) => set.call(cx, receiver, &[value]).map(drop),
+            None => cx.type_error(format_args!("'{key}' was defined without a setter")),
+        },
+        (Some(object), Some(property)) if property.is_writable() => {
+            object.put(cx, key, value, property.attributes);
+            Ok(())
+        }
+        (_, Some(_)) => cx.type_error(format_args!("Private method '{key}' is not writable")),
+        (_, None) => {
+            cx.type_error(format_args!("Cannot write private member {key} to an object whose class did not declare it"))
+        }
+    }
+}
+
+/// `CreateDataPropertyOrThrow`, or `PrivateFieldAdd`.
+#[inline]
+pub(crate) fn define(cx: &mut Context, object: JsObject, key: PropertyKey, value: Value) -> JsResult<()> {
+    match key.as_index() {
+        Some(index)
+            if JsArray::plain(object.into()).is_some_and(|array| array.store_dense(cx, index as usize, value)) =>
+        {
+            Ok(())
+        }
+        Some(_) => object.define_property_or_throw(cx, key, Descriptor::data(value, Attributes::DEFAULT)),
+        None => define_named(cx, object, key, value, None),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn define_at(
+    cx: &mut Context,
+    object: JsObject,
+    key: PropertyKey,
+    value: Value,
+    site: &PropertyCache,
+) -> JsResult<()> {
+    if write_at(cx, object.into(), key, value, site) {
+        Ok(())
+    } else {
+        define_named(cx, object, key, value, Some(site))
+    }
+}
+
+#[inline(never)]
+fn define_named(
+    cx: &mut Context,
+    object: JsObject,
+    key: PropertyKey,
+    value: Value,
+    site: Option<&PropertyCache>,
+) -> JsResult<()> {
+    if write_through_table(cx, Access::Define, object, key, value, site).is_ok() {
+        return Ok(());
+    }
+    if object.exotic_for(cx, key).is_none() {
+        match object.find(cx, key) {
+            Some(_) if is_brand(key) && key.is_private() => {
+                return cx.type_error("Cannot initialize private methods twice on the same object");
+            }
+            Some(_) if key.is_private() => {
+                return cx.type_error(format_args!("Cannot initialize {key} twice on the same object"));
+            }
+            // A hint into a dictionary would not check all the attributes.
+            Some((place, Attributes::DEFAULT)) if !matches!(place, Place::Entry(_)) => {
+                remember(site, overwrite(cx, Access::Define, object, key, place, value));
+                return Ok(());
+            }
+            None if object.shape(cx).is_extensible() || key.is_private() => {
+                add(cx, Access::Define, object, key, value).inspect(|&entry| remember(site, entry));
+                return Ok(());
+            }
+            _ => {}
+        }
+    }
+    object.define_property_or_throw(cx, key, Descriptor::data(value, Attributes::DEFAULT))
+}

@@ -1,0 +1,195 @@
+//! What is remembered about properties: by sites, by one table for all of them, and by optimised code.
+//!
+//! Entries hold no roots. Each has an expiry, and the epoch passes it before the entry can turn false,
+//! so ending all of them takes constant time.
+
+mod access;
+mod assumption;
+
+use std::cell::{Cell, RefCell};
+
+use ingot_abi::program::{Assumption, PropertyCache};
+use ingot_abi::{Header, ShapeId};
+use ingot_heap::{Collection, Tracer};
+
+pub(crate) use self::access::{define, define_at, get, get_at, set, set_at};
+pub use self::assumption::Invariant;
+pub(crate) use self::assumption::{arm, lacks_integer_keys, rely_on_absence, rely_on_original};
+use crate::object::{Dictionary, Place};
+use crate::prelude::*;
+
+const TABLE_SIZE: usize = 1024;
+/// The low bits of the epoch count minor collections.
+const MINOR_EPOCHS: u64 = (1 << 24) - 1;
+
+/// What an access does with the receivers of one shape.
+#[derive(Clone, Copy)]
+enum Action {
+    /// A data property. An entry of a dictionary is only a hint, which is checked at each use.
+    Own(Place),
+    OwnAccessor(Place),
+    /// A property of a prototype. The entry is a hint too.
+    Inherited {
+        holder: JsObject,
+        entry: u32,
+    },
+    Missing,
+    /// Of an array or a string.
+    Length,
+    Add {
+        place: Place,
+        to: ShapeId,
+    },
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Entry {
+    expiry: u64,
+    shape: ShapeId,
+    action: Action,
+}
+
+/// Room for an [`Entry`]. While it is all zeroes, it has expired.
+#[repr(transparent)]
+struct Slot([Cell<u64>; 5]);
+
+const _: () = assert!(size_of::<Entry>() <= size_of::<Slot>());
+
+impl Slot {
+    #[inline(always)]
+    fn of(cache: &PropertyCache) -> &Self {
+        // SAFETY: this is a transparent wrapper.
+        unsafe { &*std::ptr::from_ref(&cache.state).cast() }
+    }
+
+    #[inline(always)]
+    fn get(&self, cx: &Context, shape: ShapeId) -> Option<&Entry> {
+        // SAFETY: an expiry that is not zero was written by `set`, with the rest of an entry.
+        let entry = (self.0[0].get() > cx.caches.epoch.get()).then(|| unsafe { &*self.0.as_ptr().cast::<Entry>() })?;
+        (entry.shape == shape).then_some(entry)
+    }
+
+    #[inline(always)]
+    fn set(&self, entry: Entry) {
+        // SAFETY: the cells have room for an entry.
+        unsafe { self.0.as_ptr().cast_mut().cast::<Entry>().write(entry) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Get,
+    Set,
+    Define,
+}
+
+struct Row {
+    /// The address of the key, plus the access.
+    tag: Cell<u64>,
+    slot: Slot,
+}
+
+pub(crate) struct Caches {
+    epoch: Cell<u64>,
+    table: Box<[Row; TABLE_SIZE]>,
+    /// Grows whenever the assumptions end.
+    generation: Cell<i64>,
+    armed: RefCell<Vec<&'static Assumption>>,
+    refusals: assumption::Refusals,
+}
+
+impl Caches {
+    pub fn new() -> Self {
+        Self {
+            epoch: Cell::new(0),
+            // SAFETY: a row is nothing but numbers.
+            table: unsafe { Box::new_zeroed().assume_init() },
+            generation: Cell::new(0),
+            armed: RefCell::default(),
+            refusals: assumption::Refusals::default(),
+        }
+    }
+
+    #[inline(always)]
+    fn row(&self, access: Access, shape: ShapeId, key: PropertyKey) -> (&Row, u64) {
+        let tag = key.as_stored().bits() + access as u64;
+        let hash = (tag ^ u64::from(shape.0) << 20).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        (&self.table[(hash >> (64 - TABLE_SIZE.ilog2())) as usize], tag)
+    }
+
+    #[inline(always)]
+    fn find<'a>(cx: &'a Context, access: Access, shape: ShapeId, key: PropertyKey) -> Option<&'a Entry> {
+        let (row, tag) = cx.caches.row(access, shape, key);
+        row.slot.get(cx, shape).filter(|_| row.tag.get() == tag)
+    }
+
+    fn record(&self, access: Access, shape: ShapeId, key: PropertyKey, action: Action) -> Entry {
+        let is_young = |value: Value| value.as_cell().is_some_and(|cell| !cell.has(Header::OLD));
+        let moves =
+            is_young(key.as_stored()) || matches!(action, Action::Inherited { holder, .. } if is_young(holder.into()));
+        let entry = Entry { expiry: (self.epoch.get() | if moves { 0 } else { MINOR_EPOCHS }) + 1, shape, action };
+        let (row, tag) = self.row(access, shape, key);
+        row.tag.set(tag);
+        row.slot.set(entry);
+        entry
+    }
+
+    /// Ends the entries that refer to what the collection may have moved or freed.
+    pub fn expire(&self, collection: Collection) {
+        self.epoch.set((self.epoch.get() | if collection == Collection::Major { MINOR_EPOCHS } else { 0 }) + 1);
+    }
+
+    /// Ends all that relies on a watched dictionary.
+    pub fn invalidate(&self) {
+        self.expire(Collection::Major);
+        self.end_assumptions();
+    }
+
+    pub fn end_assumptions(&self) {
+        self.generation.set(self.generation.get() + 1);
+        self.armed.borrow_mut().drain(..).for_each(|assumption| assumption.value.set(None));
+    }
+
+    pub fn trace(&self, tracer: &mut Tracer) {
+        self.armed.borrow().iter().for_each(|assumption| tracer.visit(&assumption.value));
+    }
+}
+
+impl Context {
+    /// Clears the dead shapes from the part of each cache that compiled code reads, which has no expiry.
+    pub(crate) fn forget_cached_shapes(&self) {
+        // SAFETY: the program is as the compiler emitted it.
+        for cache in unsafe { self.program.caches.get() } {
+            let shape = cache.shape.get();
+            if shape >= ShapeId::FIRST_STATIC && self.shapes.get(shape).is_none() {
+                cache.shape.set(ShapeId::NONE);
+            }
+        }
+    }
+}
+
+/// A property of a dictionary.
+#[derive(Clone, Copy)]
+struct Found {
+    holder: JsObject,
+    dictionary: Dictionary,
+    entry: u32,
+}
+
+/// Finds `key` from `start` up, and watches each object on the way. The outer `None` says that the
+/// answer cannot be relied on.
+fn watch_chain(cx: &mut Context, start: Option<JsObject>, key: PropertyKey) -> Option<Option<Found>> {
+    let mut next = start;
+    while let Some(holder) = next {
+        let dictionary = Dictionary::try_of(cx, holder)?;
+        if holder.exotic_for(cx, key).is_some() || !dictionary.watch(key) {
+            return None;
+        }
+        if let Some((Place::Entry(entry), _)) = Dictionary::find(cx, holder, key) {
+            return Some(Some(Found { holder, dictionary, entry }));
+        }
+        next = holder.prototype(cx);
+    }
+    Some(None)
+}

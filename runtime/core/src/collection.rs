@@ -1,0 +1,127 @@
+//! The storage of maps and sets.
+
+use ingot_abi::cells::Object;
+use ingot_abi::heap_layout;
+
+use crate::prelude::*;
+use crate::table::hash_word;
+pub use crate::table::{Cursor, Table};
+
+heap_layout! {
+    /// What maps and sets start with. An entry of a map is a key and a value, and that of a set is a key.
+    pub struct Collection: Object { table: Gc<Table> }
+}
+
+object_class! {
+    pub struct MapObject: Collection {} as Class::new("Map");
+    pub struct SetObject: Collection {} as Class::new("Set");
+}
+
+impl MapObject {
+    pub fn new(cx: &mut Context, prototype: JsObject) -> Gc<Self> {
+        let table = Table::create(cx, 2, 0);
+        let map = Self::create(cx, prototype);
+        map.set_table(table);
+        map
+    }
+}
+
+impl SetObject {
+    pub fn new(cx: &mut Context, prototype: JsObject) -> Gc<Self> {
+        let table = Table::create(cx, 1, 0);
+        let set = Self::create(cx, prototype);
+        set.set_table(table);
+        set
+    }
+}
+
+/// `CanonicalizeKeyedCollectionKey`, after which equal numbers have equal bits.
+#[inline(always)]
+pub fn canonical(key: Value) -> Value {
+    if key.is_smi() { key } else { key.as_number().map_or(key, |number| Value::number(number + 0.0)) }
+}
+
+/// The hash of a canonical key.
+#[inline(always)]
+fn hash(key: Value) -> u32 {
+    if !key.is_pointer() {
+        return hash_word(key.bits());
+    }
+    key.as_string().map_or_else(|| hash_other(key), JsString::hash)
+}
+
+fn hash_other(key: Value) -> u32 {
+    match key.variant() {
+        Variant::Object(object) => object.hash(),
+        Variant::Symbol(symbol) => symbol.hash(),
+        Variant::BigInt(value) => value.hash(),
+        _ => unreachable!("no other key is a pointer"),
+    }
+}
+
+impl Collection {
+    #[inline(always)]
+    fn locate(&self, key: Value) -> (Value, u32, Option<usize>) {
+        let key = canonical(key);
+        let hash = hash(key);
+        let entry = if key.is_pointer() {
+            self.table().find(hash, |other| other == key || (other.is_pointer() && key.strict_equals(other)))
+        } else {
+            self.table().find(hash, |other| other == key)
+        };
+        (key, hash, entry)
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        self.table().len()
+    }
+
+    #[inline(always)]
+    pub fn has_key(&self, key: Value) -> bool {
+        self.locate(key).2.is_some()
+    }
+
+    /// The value of `key` in a map.
+    #[inline(always)]
+    pub fn lookup(&self, key: Value) -> Option<Value> {
+        self.locate(key).2.map(|entry| self.table().field(entry, 1))
+    }
+
+    /// Adds or updates an entry, whose value a map needs and a set does not.
+    #[inline(always)]
+    pub fn insert(&self, cx: &mut Context, key: Value, value: Option<Value>) {
+        let (key, hash_of_key, entry) = self.locate(key);
+        let table = self.table();
+        match (entry, value) {
+            (Some(entry), Some(value)) => table.set_field(entry, 1, value),
+            (Some(_), None) => {}
+            (None, Some(value)) => self.set_table(Table::insert(table, cx, hash_of_key, &[key, value], hash)),
+            (None, None) => self.set_table(Table::insert(table, cx, hash_of_key, &[key], hash)),
+        }
+    }
+
+    /// Tells whether there was such an entry.
+    #[inline]
+    pub fn delete(&self, cx: &mut Context, key: Value) -> bool {
+        let (_, hash_of_key, entry) = self.locate(key);
+        entry.inspect(|&entry| self.set_table(Table::remove(self.table(), cx, hash_of_key, entry, hash))).is_some()
+    }
+
+    pub fn clear(&self, cx: &mut Context) {
+        self.set_table(self.table().cleared(cx));
+    }
+
+    /// The keys and values in order, as they are when their turn comes. In a set, each key is its own value.
+    #[inline]
+    pub fn entries(&self) -> impl Iterator<Item = (Value, Value)> + use<> {
+        let mut cursor = Cursor::new(self.table());
+        std::iter::from_fn(move || next_entry(&mut cursor))
+    }
+}
+
+#[inline]
+pub fn next_entry(cursor: &mut Cursor) -> Option<(Value, Value)> {
+    let entry = cursor.advance()?;
+    Some((cursor.table.field(entry, 0), cursor.table.field(entry, usize::from(cursor.table.stride()) - 1)))
+}

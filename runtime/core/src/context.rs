@@ -1,0 +1,126 @@
+//! The one structure that holds a thread's mutable state.
+
+use std::cell::Cell;
+use std::marker::PhantomPinned;
+
+use ingot_abi::mutator::Mutator;
+use ingot_abi::program::Program;
+use ingot_abi::{JsResult, ShapeId, Value};
+use ingot_heap::{Heap, Options};
+
+use crate::cache::Caches;
+use crate::function::ValueStack;
+use crate::jobs::Jobs;
+use crate::process::Process;
+use crate::roots::Roots;
+use crate::shape::{Memo, Shapes};
+use crate::stats::Counters;
+use crate::string::InternTable;
+use crate::{Part, bigint};
+
+thread_local! {
+    static CURRENT: Cell<*mut Context> = const { Cell::new(std::ptr::null_mut()) };
+}
+
+/// The state of the thread that runs a program. It lives until the process ends.
+pub struct Context {
+    pub(crate) heap: &'static Heap,
+    pub(crate) mutator: &'static Mutator,
+    pub(crate) program: &'static Program,
+    pub(crate) parts: &'static [&'static Part],
+    pub(crate) exception: Cell<Option<Value>>,
+    pub(crate) stack: ValueStack,
+    pub(crate) roots: Roots,
+    pub(crate) shapes: Shapes,
+    /// The shape of the object that is being allocated, which no cell may have yet.
+    pub(crate) allocating: Cell<ShapeId>,
+    pub(crate) memo: Memo,
+    pub(crate) caches: Caches,
+    pub(crate) interned: InternTable,
+    pub(crate) jobs: Jobs,
+    pub process: Process,
+    pub(crate) counters: Counters,
+    pub(crate) registered_cells: [bool; ShapeId::FIRST_OBJECT.0 as usize],
+    pub(crate) bigint_operations: Option<&'static bigint::Operations>,
+    identity_hash: u32,
+    /// Compiled code and the collector re-enter the context while callers hold `&mut Context`. A type that
+    /// is not `Unpin` makes no promise that such a reference is unique.
+    _reentrant: PhantomPinned,
+}
+
+impl Context {
+    /// Makes this thread's context.
+    ///
+    /// # Safety
+    /// `program` is as the compiler emitted it, and the thread has no context yet.
+    pub(crate) unsafe fn create(
+        mutator: &'static Mutator,
+        options: Options,
+        program: &'static Program,
+        parts: &'static [&'static Part],
+    ) -> &'static mut Self {
+        let context = Box::leak(Box::new(Self {
+            heap: Box::leak(Box::new(Heap::new(mutator, options))),
+            mutator,
+            program,
+            parts,
+            exception: Cell::new(None),
+            stack: ValueStack::new(),
+            roots: Roots::default(),
+            shapes: Shapes::new(program.shapes.length),
+            allocating: Cell::new(ShapeId::NONE),
+            memo: Memo::default(),
+            caches: Caches::new(),
+            interned: InternTable::default(),
+            jobs: Jobs::default(),
+            process: Process::default(),
+            counters: Counters::default(),
+            registered_cells: [false; _],
+            bigint_operations: None,
+            identity_hash: 0,
+            _reentrant: PhantomPinned,
+        }));
+        CURRENT.set(context);
+        context.register_formats();
+        // SAFETY: the caller vouches for the program.
+        context.interned.seed(unsafe { program.strings.get() });
+        context
+    }
+
+    /// This thread's context, for code that was not handed it. There must be one.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn current<'a>() -> &'a mut Self {
+        debug_assert!(!CURRENT.get().is_null(), "the thread has no context");
+        // SAFETY: cells and compiled code exist only on a thread that has a context, which is never freed.
+        unsafe { &mut *CURRENT.get() }
+    }
+
+    #[inline(always)]
+    pub fn heap(&self) -> &'static Heap {
+        self.heap
+    }
+
+    pub fn program(&self) -> &'static Program {
+        self.program
+    }
+
+    /// The bindings of the program that exist once.
+    pub fn slots(&self) -> &'static [Cell<Value>] {
+        // SAFETY: the program is as the compiler emitted it.
+        unsafe { self.program.slots.get() }
+    }
+
+    /// Throws a `RangeError` if the machine stack is nearly full. Whatever recurses on a program's data calls it.
+    #[inline(always)]
+    pub fn check_stack(&mut self) -> JsResult<()> {
+        let here = std::mem::MaybeUninit::<u8>::uninit();
+        if here.as_ptr().addr() < self.mutator.stack_limit.get() { self.stack_overflow() } else { Ok(()) }
+    }
+
+    /// A well-mixed number that is not zero.
+    pub(crate) fn next_identity_hash(&mut self) -> u32 {
+        self.identity_hash = self.identity_hash.wrapping_add(1);
+        crate::table::hash_word(self.identity_hash.into()).max(1)
+    }
+}

@@ -1,0 +1,110 @@
+//! Generators and async functions: bodies that run on the value stack, and keep their frame in the heap in between.
+
+mod async_function;
+mod async_generator;
+mod from_sync;
+mod generator;
+
+use ingot_abi::cells::{Closure, Elements};
+use ingot_abi::frame::{self, FunctionInfo, FunctionKind, ResumeMode, Suspension};
+
+pub use self::async_function::ASYNC_FUNCTION_PROTOTYPE;
+pub use self::async_generator::{ASYNC_GENERATOR_FUNCTION_PROTOTYPE, ASYNC_GENERATOR_PROTOTYPE};
+pub use self::from_sync::{async_from_sync, get_async_iterator};
+pub use self::generator::{GENERATOR_FUNCTION_PROTOTYPE, GENERATOR_PROTOTYPE};
+use crate::array::store;
+use crate::function::{Frame, frame_pointer};
+use crate::prelude::*;
+use crate::promise::{self, Outcome, Promise};
+
+pub(crate) static FUNCTION_PROTOTYPES: [&Intrinsic; 3] =
+    [&GENERATOR_FUNCTION_PROTOTYPE, &ASYNC_FUNCTION_PROTOTYPE, &ASYNC_GENERATOR_FUNCTION_PROTOTYPE];
+
+/// The operand of a suspension, or with `None` the result.
+type Step = (Option<Suspension>, Value);
+
+/// Calls a coroutine, whose frame has been filled.
+pub(crate) fn start(cx: &mut Context, info: &'static FunctionInfo, frame: Frame) -> JsResult {
+    let step = run(info, frame, 0);
+    let mut save = || {
+        // SAFETY: the store is tagged, and the registers are values.
+        unsafe {
+            store::new(cx, ingot_abi::Representation::Tagged, frame.len(), &*(std::ptr::from_ref(frame) as *const [_]))
+                .cast()
+        }
+    };
+    let saved = if matches!(step, Ok((Some(_), _))) { save() } else { store::empty() };
+    if info.signature.kind == FunctionKind::Async {
+        return Ok(async_function::start(cx, saved, step).into());
+    }
+    step?;
+    let own = frame[frame::CALLEE as usize].get().get(cx, key!("prototype"))?.as_object();
+    Ok(if info.signature.kind == FunctionKind::Generator {
+        generator::new(cx, own, saved)
+    } else {
+        async_generator::new(cx, own, saved)
+    })
+}
+
+#[inline(always)]
+fn run(info: &FunctionInfo, frame: Frame, resume: u32) -> JsResult<Step> {
+    // SAFETY: the frame is the function's, as it was filled or as the body left it at this resume point.
+    let value = unsafe { (info.body)(frame_pointer(frame), resume) }?;
+    let suspension = frame[info.signature.suspension_register() as usize].get().as_smi();
+    Ok((suspension.map(|bits| Suspension::decode(bits).0), value))
+}
+
+/// Goes on with a saved frame, and saves it again if the body suspends.
+#[inline]
+fn resume(cx: &mut Context, saved: Gc<Elements>, mode: ResumeMode, sent: Value) -> JsResult<Step> {
+    let registers = saved.items().without_barrier();
+    // SAFETY: the callee of a frame is a closure, and never changes.
+    let info = unsafe {
+        let callee = registers[frame::CALLEE as usize].get();
+        &*Gc::<Closure>::from_address(callee.bits() as usize).code().cast::<FunctionInfo>()
+    };
+    cx.with_frame_from(
+        registers.len(),
+        |index| registers[index].get(),
+        |_, frame| {
+            let signature = info.signature;
+            let point = frame[signature.suspension_register() as usize].replace(Value::UNDEFINED);
+            frame[signature.sent_register() as usize].set(sent);
+            frame[signature.mode_register() as usize].set(Value::smi(mode as i32));
+            let step = run(info, frame, Suspension::decode(point.as_smi().expect("a saved frame is suspended")).1)?;
+            if step.0.is_some() {
+                registers.iter().zip(frame).for_each(|(to, from)| to.set(from.get()));
+                ingot_heap::write_barrier_range(&saved, registers);
+            }
+            Ok(step)
+        },
+    )
+}
+
+fn resume_with(cx: &mut Context, saved: Gc<Elements>, outcome: Outcome) -> JsResult<Step> {
+    match outcome {
+        Ok(value) => resume(cx, saved, ResumeMode::Next, value),
+        Err(reason) => resume(cx, saved, ResumeMode::Throw, reason),
+    }
+}
+
+/// The first half of `Await`: has `waiter` woken when `value` has settled.
+#[inline]
+fn wait_for(cx: &mut Context, waiter: Value, value: Value) -> JsResult<()> {
+    if !value.is_object() {
+        promise::schedule(cx, waiter, Ok(value));
+        return Ok(());
+    }
+    let promise = Promise::pristine(cx, value).map_or_else(|| promise::to_promise(cx, value), Ok)?;
+    promise::add_waiter(cx, promise, waiter);
+    Ok(())
+}
+
+/// The second half of `Await`.
+#[inline]
+pub(crate) fn wake(cx: &mut Context, waiter: Value, outcome: Outcome) {
+    match async_function::AsyncCall::from_value(waiter) {
+        Some(call) => async_function::wake(cx, call, outcome),
+        None => async_generator::wake(cx, waiter.downcast().expect("the waiter is a coroutine"), outcome),
+    }
+}

@@ -1,0 +1,78 @@
+//! `for...in`.
+
+use ingot_abi::cells::Elements;
+
+use crate::object::{Dictionary, indexed};
+use crate::prelude::*;
+
+cell_type! {
+    struct Enumerator { object: Value, keys: Gc<Elements>, position: u32, count: u32 }
+}
+
+pub(crate) fn start(cx: &mut Context, value: Value) -> JsResult {
+    let (object, keys) = if value.is_nullish() {
+        (value, List::new())
+    } else {
+        let object = value.to_object(cx)?;
+        let keys =
+            if inherits_nothing_enumerable(cx, object) { object.enumerable_keys(cx)? } else { all_keys(cx, object)? };
+        (object.into(), keys)
+    };
+    let count = keys.len() as u32;
+    Ok(Enumerator::create(cx, object, keys.into_store(), 0, count).into())
+}
+
+fn inherits_nothing_enumerable(cx: &mut Context, object: JsObject) -> bool {
+    let mut holder = object;
+    while holder.proxy_target().is_none() {
+        let Some(parent) = holder.prototype(cx) else { return true };
+        let is_listed = |(_, key, is): (_, PropertyKey, Attributes)| {
+            is.contains(Attributes::ENUMERABLE) || key == indexed::KEY.key()
+        };
+        let has_elements =
+            parent.class().exotic.is_some() && !JsArray::from_object(parent).is_some_and(JsArray::is_empty);
+        if has_elements || Dictionary::try_of(cx, parent).is_none_or(|table| table.properties().any(is_listed)) {
+            return false;
+        }
+        holder = parent;
+    }
+    false
+}
+
+/// The enumerable string keys of the whole chain, but for those that an earlier object shadows.
+fn all_keys(cx: &mut Context, object: JsObject) -> JsResult<List<PropertyKey>> {
+    let (mut keys, mut seen) = (List::new(), Dictionary::new(cx, 0));
+    let mut next = Some(object);
+    for _ in 0..crate::object::MAX_PROXIES_IN_CHAIN {
+        let Some(holder) = next else { return Ok(keys) };
+        for &key in holder.own_keys(cx)?.iter().filter(|key| !key.is_symbol()) {
+            if seen.entry_of(key).is_none()
+                && let Some(property) = holder.get_own_property(cx, key)?
+            {
+                seen = seen.with(cx, key, Value::UNDEFINED, Attributes::empty());
+                keys.extend(property.is_enumerable().then_some(key));
+            }
+        }
+        next = holder.get_prototype_of(cx)?;
+    }
+    cx.stack_overflow()
+}
+
+/// The next key that still exists, or the hole.
+pub(crate) fn next(cx: &mut Context, enumerator: Value) -> JsResult {
+    let enumerator = Enumerator::from_value(enumerator).expect("the operand is an enumerator");
+    while enumerator.position() < enumerator.count() {
+        let position = enumerator.position() as usize;
+        enumerator.set_position(position as u32 + 1);
+        let key = PropertyKey::from_stored(enumerator.keys().items().at(position));
+        let object = enumerator.object().as_object().expect("only an object has keys");
+        // A proxy has been asked about each key already.
+        if object.shape(cx).key_at(position) == Some(key)
+            || object.proxy_target().is_some()
+            || object.has_property(cx, key)?
+        {
+            return Ok(key.to_value(cx));
+        }
+    }
+    Ok(Value::HOLE)
+}

@@ -1,0 +1,204 @@
+//! Calling and constructing.
+
+mod bound;
+mod exit;
+mod native;
+mod properties;
+mod stack;
+
+use ingot_abi::cells::{Closure, Function};
+use ingot_abi::frame::{self, Code, FunctionInfo, FunctionKind};
+use ingot_abi::{Header, Representation, ShapeId};
+
+pub use self::bound::{bind, bound_target};
+pub(crate) use self::exit::exit;
+pub use self::native::{Args, NativeCode, NativeFn, StepFn};
+pub(crate) use self::native::{NATIVE, NATIVE_SHAPE, new_bare_native};
+pub(crate) use self::properties::{create_class, is_lazy_coroutine, is_lazy_key, materialize};
+pub use self::properties::{define_length_and_name, home_object, name_for_key, source_text};
+pub use self::stack::Frame;
+pub(crate) use self::stack::{ValueStack, frame_pointer};
+use crate::convert::cell_if;
+use crate::intrinsics::OBJECT_PROTOTYPE;
+use crate::object::DEFAULT_CAPACITY;
+use crate::prelude::*;
+use crate::shape::{self, Description};
+
+/// The class of the functions of the program.
+pub(crate) static CLOSURE: Class = Class::new("Function").with_layout::<Closure>();
+
+/// # Safety
+/// `count` values are at `first`, or `count` is zero.
+#[inline(always)]
+pub unsafe fn values<'a>(count: usize, first: *const Value) -> &'a [Value] {
+    // SAFETY: the caller vouches for the values.
+    if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(first, count) } }
+}
+
+#[inline(always)]
+fn new_function(cx: &mut Context, shape: ShapeId, code: &'static Code, captures: &[Value]) -> JsObject {
+    // SAFETY: callers pass the shape of a function without properties, and all fields are set here.
+    let closure = unsafe { cx.allocate::<Closure>(shape, Header::CALLABLE, captures.len()) };
+    closure.set_code(code);
+    closure.captures().without_barrier().iter().zip(captures).for_each(|(to, &from)| to.set(from));
+    JsObject(closure.upcast().upcast())
+}
+
+#[inline(always)]
+pub fn new_closure(cx: &mut Context, info: &'static FunctionInfo, captures: &[Value]) -> JsObject {
+    new_function(cx, ShapeId::CLOSURE, &info.code, captures)
+}
+
+#[inline(always)]
+pub(crate) fn code_of(value: Value) -> Option<*const Code> {
+    // SAFETY: whatever is callable is a `Function`.
+    value.is_callable().then(|| unsafe { Gc::<Function>::from_address(value.bits() as usize) }.code())
+}
+
+/// The closure and its description, if `value` is a function of the program.
+#[inline(always)]
+pub fn as_closure(value: Value) -> Option<(Gc<Closure>, &'static FunctionInfo)> {
+    let is_closure =
+        |shape| shape == ShapeId::CLOSURE || (value.is_callable() && Context::current().shape(shape).class == &CLOSURE);
+    // SAFETY: the objects of the class are closures, whose code is a `FunctionInfo`.
+    unsafe { cell_if::<Closure>(value, is_closure).map(|closure| (closure, &*closure.code().cast())) }
+}
+
+#[inline(always)]
+pub fn info_of(value: Value) -> Option<&'static FunctionInfo> {
+    as_closure(value).map(|(_, info)| info)
+}
+
+pub(crate) fn is_constructor(object: JsObject) -> bool {
+    let value = Value::from(object);
+    object.is_callable()
+        && (info_of(value).map(|info| info.signature.kind.is_constructor()))
+            .or_else(|| NativeCode::of(value).map(|code| code.role == native::Role::Constructor))
+            .unwrap_or_else(|| object.class().exotic.is_some_and(|exotic| exotic.is_constructor(object)))
+}
+
+/// # Safety
+/// `code` is that of `callee`, which is ready for this `this` and `new_target`.
+#[inline(always)]
+unsafe fn enter(code: *const Code, callee: Value, this: Value, new_target: Value, arguments: &[Value]) -> JsResult {
+    // SAFETY: the caller vouches for the code.
+    unsafe { ((*code).entry)(callee, this, new_target, arguments.len(), arguments.as_ptr()) }
+}
+
+/// `None` if `callee` is no function.
+#[inline(always)]
+pub(crate) fn try_call(callee: Value, this: Value, arguments: &[Value]) -> Option<JsResult> {
+    // SAFETY: any function can be called.
+    code_of(callee).map(|code| unsafe { enter(code, callee, this, Value::UNDEFINED, arguments) })
+}
+
+#[inline(always)]
+pub(crate) fn call(cx: &mut Context, callee: Value, this: Value, arguments: &[Value]) -> JsResult {
+    try_call(callee, this, arguments).unwrap_or_else(|| cx.not_a_function(callee))
+}
+
+pub(crate) fn construct(cx: &mut Context, callee: Value, arguments: &[Value], new_target: Value) -> JsResult<JsObject> {
+    try_construct(cx, callee, arguments, new_target).unwrap_or_else(|| cx.not_a_constructor(callee))
+}
+
+/// `None` if `callee` is no constructor.
+#[inline]
+pub(crate) fn try_construct(
+    cx: &mut Context,
+    callee: Value,
+    arguments: &[Value],
+    new_target: Value,
+) -> Option<JsResult<JsObject>> {
+    let Some(info) = info_of(callee) else {
+        let code = code_of(callee).filter(|_| callee.is_constructor())?;
+        // SAFETY: a constructor that is no closure makes its own object.
+        let result = unsafe { enter(code, callee, Value::UNDEFINED, new_target, arguments) };
+        return Some(result.map(|object| object.as_object().expect("a builtin constructs an object")));
+    };
+    info.signature.kind.is_constructor().then(|| {
+        let derived = info.signature.kind == FunctionKind::DerivedConstructor;
+        let this = if derived { Value::HOLE } else { create_this(cx, info, new_target)?.into() };
+        // SAFETY: the kind was checked, and `this` is what it calls for.
+        let result = unsafe { enter(&info.code, callee, this, new_target, arguments) }?;
+        Ok(complete_construction(cx, callee, this, new_target, result))
+    })
+}
+
+fn instance_of_function(info: &FunctionInfo) -> Option<Description> {
+    // SAFETY: the pointer is null or leads to static data.
+    unsafe { info.instance.as_ref().map(|&typed| Description::new(typed)) }
+}
+
+#[inline]
+fn create_this(cx: &mut Context, callee: &FunctionInfo, new_target: Value) -> JsResult<JsObject> {
+    let prototype = OBJECT_PROTOTYPE.for_new_target(cx, new_target)?;
+    let expected = info_of(new_target).and_then(instance_of_function).or_else(|| instance_of_function(callee));
+    Ok(JsObject::with_capacity(cx, Some(prototype), expected.map_or(DEFAULT_CAPACITY, |typed| typed.list().capacity)))
+}
+
+#[inline]
+fn complete_construction(cx: &mut Context, callee: Value, this: Value, new_target: Value, result: Value) -> JsObject {
+    let object = result.as_object().or_else(|| this.as_object()).expect("a derived constructor returns an object");
+    if callee == new_target {
+        finish_instance(cx, object, new_target);
+    }
+    object
+}
+
+#[inline]
+pub(crate) fn finish_instance(cx: &mut Context, object: JsObject, new_target: Value) {
+    if let Some(typed) = info_of(new_target).and_then(instance_of_function) {
+        shape::finish_object(cx, object, typed);
+    }
+}
+
+/// The entry that builds a frame and runs a function's body.
+///
+/// # Safety
+/// As for any `Entry`, and `callee` is a closure.
+#[unsafe(export_name = "ingot_enter_baseline")]
+pub unsafe extern "C" fn enter_baseline(
+    callee: Value,
+    this: Value,
+    new_target: Value,
+    argc: usize,
+    argv: *const Value,
+) -> JsResult {
+    // SAFETY: the caller vouches for the closure and the arguments.
+    let (info, arguments) = unsafe {
+        (&*Gc::<Closure>::from_address(callee.bits() as usize).code().cast::<FunctionInfo>(), values(argc, argv))
+    };
+    let signature = info.signature;
+    Context::current().with_frame(info.frame_size as usize, |cx, frame| {
+        let (fixed, parameters) = frame.split_at(frame::FIRST_PARAMETER as usize);
+        fixed[frame::CALLEE as usize].set(callee);
+        fixed[frame::THIS as usize].set(this);
+        fixed[frame::NEW_TARGET as usize].set(new_target);
+        let named = arguments.len().min(signature.parameters as usize);
+        parameters.iter().zip(&arguments[..named]).for_each(|(register, &argument)| register.set(argument));
+        if signature.rest || signature.arguments || signature.kind.is_coroutine() {
+            return run_special(cx, info, frame, arguments);
+        }
+        // SAFETY: the frame is filled as the function's signature asks.
+        unsafe { (info.baseline)(frame_pointer(frame), 0) }
+    })
+}
+
+#[inline(never)]
+fn run_special(cx: &mut Context, info: &'static FunctionInfo, frame: Frame, arguments: &[Value]) -> JsResult {
+    let signature = info.signature;
+    let mut collect = |register: u32, values| {
+        frame[register as usize].set(JsArray::from_values_as(cx, Representation::Tagged, values).into());
+    };
+    if signature.rest {
+        collect(signature.rest_register(), arguments.get(signature.parameters as usize..).unwrap_or_default());
+    }
+    if signature.arguments {
+        collect(signature.arguments_register(), arguments);
+    }
+    if signature.kind.is_coroutine() {
+        return crate::coroutine::start(cx, info, frame);
+    }
+    // SAFETY: the frame is filled as the function's signature asks.
+    unsafe { (info.baseline)(frame_pointer(frame), 0) }
+}

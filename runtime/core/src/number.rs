@@ -1,0 +1,149 @@
+//! Numbers: conversions to and from text and integers, and the operators that Rust's differ from.
+
+use ingot_abi::Value;
+
+use crate::string::Units;
+use crate::{Context, JsString};
+
+/// `Number.MAX_SAFE_INTEGER`.
+pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
+
+/// Room for the text of one number.
+pub struct Digits {
+    integer: itoa::Buffer,
+    float: ryu_js::Buffer,
+}
+
+impl Digits {
+    #[inline]
+    #[expect(clippy::new_without_default, reason = "a scratch buffer has no meaningful default")]
+    pub fn new() -> Self {
+        Self { integer: itoa::Buffer::new(), float: ryu_js::Buffer::new() }
+    }
+
+    /// `Number::toString` in base ten.
+    #[inline]
+    pub fn format(&mut self, value: f64) -> &str {
+        let integer = value as i64;
+        if integer as f64 == value && integer.unsigned_abs() <= MAX_SAFE_INTEGER {
+            self.integer.format(integer)
+        } else {
+            self.float.format(value)
+        }
+    }
+}
+
+/// `Number::toString` in base ten.
+pub fn to_string(cx: &mut Context, value: f64) -> JsString {
+    JsString::from_latin1(cx, Digits::new().format(value).as_bytes())
+}
+
+/// `StringToNumber`.
+pub fn parse(text: Units) -> f64 {
+    match text.trim_start().trim_end() {
+        Units::Latin1(bytes) => parse_trimmed(bytes),
+        wide if wide.fits_latin1() => parse_trimmed(&wide.iter().map(|unit| unit as u8).collect::<Vec<_>>()),
+        _ => f64::NAN,
+    }
+}
+
+fn parse_trimmed(text: &[u8]) -> f64 {
+    if let Some((radix, digits)) = split_radix_prefix(text) {
+        return parse_power_of_two(digits, radix).unwrap_or(f64::NAN);
+    }
+    match text {
+        [] => 0.0,
+        b"Infinity" | b"+Infinity" => f64::INFINITY,
+        b"-Infinity" => f64::NEG_INFINITY,
+        // The parser would also take `inf` and `nan`.
+        [.., b'0'..=b'9' | b'.'] => fast_float2::parse(text).unwrap_or(f64::NAN),
+        _ => f64::NAN,
+    }
+}
+
+/// Splits `0x`, `0o` or `0b` off `text`.
+pub(crate) fn split_radix_prefix(text: &[u8]) -> Option<(u32, &[u8])> {
+    match text {
+        [b'0', b'x' | b'X', digits @ ..] => Some((16, digits)),
+        [b'0', b'o' | b'O', digits @ ..] => Some((8, digits)),
+        [b'0', b'b' | b'B', digits @ ..] => Some((2, digits)),
+        _ => None,
+    }
+}
+
+/// The correctly rounded value of one or more digits in a radix that is a power of two.
+pub fn parse_power_of_two(digits: &[u8], radix: u32) -> Option<f64> {
+    let bits = radix.trailing_zeros();
+    let (mut mantissa, mut scale) = (0u64, 1.0);
+    for &digit in digits {
+        let digit = u64::from(char::from(digit).to_digit(radix)?);
+        if mantissa.leading_zeros() >= bits {
+            mantissa = mantissa << bits | digit;
+        } else {
+            // The lowest bit is far below the rounding position, and records that more follows.
+            mantissa |= u64::from(digit != 0);
+            scale *= f64::from(radix);
+        }
+    }
+    (!digits.is_empty()).then_some(mantissa as f64 * scale)
+}
+
+/// `ToInt32` of a number.
+#[inline(always)]
+pub fn to_int32(value: f64) -> i32 {
+    if value.abs() < 9.2e18 { value as i64 as i32 } else { huge_to_int32(value) }
+}
+
+#[cold]
+fn huge_to_int32(value: f64) -> i32 {
+    let bits = value.to_bits();
+    let shift = (bits >> 52 & 0x7FF) as u32 - 1075;
+    let magnitude = (bits as u32).checked_shl(shift).unwrap_or(0) as i32;
+    if value < 0.0 { magnitude.wrapping_neg() } else { magnitude }
+}
+
+/// `ToIntegerOrInfinity` of a number.
+#[inline]
+pub fn to_integer_or_infinity(value: f64) -> f64 {
+    if value.abs() < MAX_SAFE_INTEGER as f64 || value.is_nan() { value as i64 as f64 } else { value }
+}
+
+/// `Number::remainder`.
+#[inline]
+pub fn remainder(lhs: f64, rhs: f64) -> f64 {
+    match (Value::double(lhs).as_integer(), Value::double(rhs).as_integer()) {
+        (Some(dividend), Some(divisor)) if divisor != 0 => ((dividend % divisor) as f64).copysign(lhs),
+        _ => lhs % rhs,
+    }
+}
+
+/// `Number::exponentiate`.
+#[inline]
+pub fn power(base: f64, exponent: f64) -> f64 {
+    if exponent.is_nan() || (exponent.is_infinite() && base.abs() == 1.0) { f64::NAN } else { base.powf(exponent) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parses_only_the_grammar_of_the_specification() {
+        let parse = |text: &str| parse(Units::Latin1(text.as_bytes()));
+        for (text, number) in [(" 12\n", 12.0), ("", 0.0), ("5.", 5.0), ("-.5e1", -5.0), ("0b11", 3.0), ("+1", 1.0)] {
+            assert_eq!(parse(text), number, "{text}");
+        }
+        assert_eq!(parse("0x200000000000010000001"), 0x200000000000010000001u128 as f64);
+        for text in ["inf", "nan", "infinity", "0x", "-0x1", ".", "1e", "1_0", "1 2"] {
+            assert!(parse(text).is_nan(), "{text}");
+        }
+    }
+
+    #[test]
+    fn to_int32_wraps_at_any_magnitude() {
+        for value in [0.5, -1.5, 4294967297.0, 1e19, -1e19, 1e25, 2f64.powi(83) + 2f64.powi(31), 1e38] {
+            assert_eq!(to_int32(value), value as i128 as i32, "{value}");
+        }
+        assert_eq!([f64::NAN, f64::INFINITY, 1e300].map(to_int32), [0; 3]);
+    }
+}

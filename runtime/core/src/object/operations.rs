@@ -1,0 +1,240 @@
+//! The abstract operations on objects that are built on the internal methods.
+
+use super::{Lookup, ordinary};
+use crate::prelude::*;
+use crate::shape::ShapeFlags;
+
+/// Traps can make a prototype chain endless.
+pub(crate) const MAX_PROXIES_IN_CHAIN: u32 = 100_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IntegrityLevel {
+    Sealed,
+    Frozen,
+}
+
+impl JsObject {
+    /// `CreateDataProperty`.
+    pub fn create_data_property(self, cx: &mut Context, key: PropertyKey, value: Value) -> JsResult<bool> {
+        self.define_own_property(cx, key, Descriptor::data(value, Attributes::DEFAULT))
+    }
+
+    /// `CreateDataPropertyOrThrow`.
+    #[inline]
+    pub fn create_data_property_or_throw(self, cx: &mut Context, key: PropertyKey, value: Value) -> JsResult<()> {
+        crate::cache::define(cx, self, key, value)
+    }
+
+    /// `DefinePropertyOrThrow`.
+    pub fn define_property_or_throw(self, cx: &mut Context, key: PropertyKey, new: Descriptor) -> JsResult<()> {
+        if self.define_own_property(cx, key, new)? {
+            Ok(())
+        } else if self.proxy_target().is_some() {
+            self.trap_refused(cx, "defineProperty", key)
+        } else if !ordinary::is_extensible(cx, self) && !self.has_own_property(cx, key)? {
+            cx.type_error(format_args!("Cannot define property {key}, object is not extensible"))
+        } else {
+            cx.type_error(format_args!("Cannot redefine property: {key}"))
+        }
+    }
+
+    /// `DeletePropertyOrThrow`.
+    pub fn delete_property_or_throw(self, cx: &mut Context, key: PropertyKey) -> JsResult<()> {
+        if self.delete(cx, key)? {
+            Ok(())
+        } else if self.proxy_target().is_some() {
+            self.trap_refused(cx, "deleteProperty", key)
+        } else {
+            cx.type_error(format_args!("Cannot delete property '{key}' of {}", describe(self.into())))
+        }
+    }
+
+    fn trap_refused<T>(self, cx: &mut Context, trap: &str, key: PropertyKey) -> JsResult<T> {
+        cx.type_error(format_args!("'{trap}' on proxy: trap returned falsish for property '{key}'"))
+    }
+
+    /// Throws the error for a `[[Set]]` that this object has refused.
+    #[cold]
+    pub(crate) fn set_refused<T>(self, cx: &mut Context, key: PropertyKey, receiver: Value) -> JsResult<T> {
+        let found = match self.look_up(cx, key) {
+            Lookup::Exotic(holder, _) if holder.proxy_target().is_some() => return holder.trap_refused(cx, "set", key),
+            Lookup::Exotic(holder, _) => holder.get_own_property(cx, key)?,
+            Lookup::Found(property) => Some(property),
+            Lookup::Missing => None,
+        };
+        let (kind, shown) = (receiver.type_of(), describe(receiver));
+        match found {
+            Some(Property { content: Content::Accessor { .. }, .. }) => {
+                cx.type_error(format_args!("Cannot set property {key} of {shown} which has only a getter"))
+            }
+            Some(property) if !property.is_writable() => {
+                cx.type_error(format_args!("Cannot assign to read only property '{key}' of {kind} '{shown}'"))
+            }
+            _ if !receiver.is_object() => {
+                cx.type_error(format_args!("Cannot create property '{key}' on {kind} '{shown}'"))
+            }
+            _ => cx.type_error(format_args!("Cannot add property {key}, object is not extensible")),
+        }
+    }
+
+    /// `HasOwnProperty`.
+    pub fn has_own_property(self, cx: &mut Context, key: PropertyKey) -> JsResult<bool> {
+        Ok(self.get_own_property(cx, key)?.is_some())
+    }
+
+    /// Whether `key` is an own, enumerable property.
+    pub fn is_enumerable(self, cx: &mut Context, key: PropertyKey) -> JsResult<bool> {
+        Ok(self.get_own_property(cx, key)?.is_some_and(Property::is_enumerable))
+    }
+
+    /// `LengthOfArrayLike`.
+    #[inline]
+    pub fn length_of_array_like(self, cx: &mut Context) -> JsResult<u64> {
+        match JsArray::from_object(self) {
+            Some(array) => Ok(array.len() as u64),
+            None => self.get(cx, key!("length"))?.to_length(cx),
+        }
+    }
+
+    /// `CreateListFromArrayLike`.
+    pub fn list_from_array_like(self, cx: &mut Context) -> JsResult<List> {
+        let length = self.length_of_array_like(cx)?;
+        if length > crate::array::MAX_DENSE_LENGTH as u64 {
+            return cx.range_error("Invalid array length");
+        }
+        let mut list = List::with_capacity(length.min(1 << 16) as usize);
+        for index in 0..length {
+            list.push(self.get(cx, PropertyKey::index(index))?);
+        }
+        Ok(list)
+    }
+
+    /// `IsArray`.
+    pub fn is_array(self, cx: &mut Context) -> JsResult<bool> {
+        let mut object = self;
+        while JsArray::from_object(object).is_none() {
+            let Some(target) = object.proxy_target() else { return Ok(false) };
+            let Some(target) = target.as_object() else {
+                return cx.type_error("Cannot perform 'IsArray' on a proxy that has been revoked");
+            };
+            object = target;
+        }
+        Ok(true)
+    }
+
+    /// Whether `ancestor` is on the prototype chain.
+    pub fn inherits_from(self, cx: &mut Context, ancestor: Self) -> JsResult<bool> {
+        let (mut object, mut proxies) = (self, 0);
+        while let Some(parent) = object.get_prototype_of(cx)? {
+            if parent == ancestor {
+                return Ok(true);
+            }
+            proxies += u32::from(object.proxy_target().is_some());
+            if proxies > MAX_PROXIES_IN_CHAIN {
+                return cx.stack_overflow();
+            }
+            object = parent;
+        }
+        Ok(false)
+    }
+
+    /// `SpeciesConstructor`.
+    pub fn species_constructor(self, cx: &mut Context, default: &'static Intrinsic) -> JsResult {
+        let constructor = self.get(cx, key!("constructor"))?;
+        if !constructor.is_undefined() && !constructor.is_object() {
+            return cx.type_error("The .constructor property is not an object");
+        }
+        let species = constructor.defined().map(|constructor| constructor.get(cx, key!(Symbol.species))).transpose()?;
+        match species.filter(|species| !species.is_nullish()) {
+            None => Ok(default.value(cx)),
+            Some(species) if species.is_constructor() => Ok(species),
+            Some(_) => cx.type_error("object.constructor[Symbol.species] is not a constructor"),
+        }
+    }
+
+    /// The keys of `EnumerableOwnProperties`: those of `Object.keys`, with indices left as they are.
+    pub fn enumerable_keys(self, cx: &mut Context) -> JsResult<List<PropertyKey>> {
+        let shape = self.shape(cx);
+        if shape.lists_all_keys() {
+            let mut keys = List::with_capacity(shape.count());
+            let listed = (0..shape.count()).map(|index| shape.property(index));
+            keys.extend(
+                listed.filter(|(key, is)| is.contains(Attributes::ENUMERABLE) && !key.is_symbol()).map(|(key, _)| key),
+            );
+            return Ok(keys);
+        }
+        let mut keys = self.own_keys(cx)?;
+        let mut kept = 0;
+        for index in 0..keys.len() {
+            let key = keys[index];
+            if !key.is_symbol() && self.is_enumerable(cx, key)? {
+                keys.set(kept, key);
+                kept += 1;
+            }
+        }
+        keys.truncate(kept);
+        Ok(keys)
+    }
+
+    /// Visits the own, enumerable properties whose keys pass `wanted`, in order. As in `CopyDataProperties`,
+    /// the keys are listed first, and each property is checked and read when its turn comes.
+    pub fn for_each_enumerable(
+        self,
+        cx: &mut Context,
+        wanted: impl Fn(PropertyKey) -> bool,
+        mut visit: impl FnMut(&mut Context, PropertyKey, Value) -> JsResult<()>,
+    ) -> JsResult<()> {
+        let keys = self.own_keys(cx)?;
+        for (index, &key) in keys.iter().enumerate().filter(|(_, key)| wanted(**key)) {
+            if self.shape(cx).is_plain() && self.shape(cx).key_at(index) == Some(key) {
+                let value = self.read(self.shape(cx).place(index));
+                visit(cx, key, value)?;
+            } else if self.is_enumerable(cx, key)? {
+                let value = self.get(cx, key)?;
+                visit(cx, key, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `SetIntegrityLevel`.
+    pub fn set_integrity_level(self, cx: &mut Context, level: IntegrityLevel) -> JsResult<bool> {
+        let removed = match level {
+            IntegrityLevel::Sealed => Attributes::CONFIGURABLE,
+            IntegrityLevel::Frozen => Attributes::CONFIGURABLE | Attributes::WRITABLE,
+        };
+        if self.class().exotic.is_none() || JsArray::from_object(self).is_some() {
+            let flags = if level == IntegrityLevel::Frozen { ShapeFlags::FROZEN } else { ShapeFlags::SEALED };
+            self.restrict(cx, flags, removed);
+            return Ok(true);
+        }
+        if !self.prevent_extensions(cx)? {
+            return Ok(false);
+        }
+        for &key in self.own_keys(cx)?.iter() {
+            let mut new = Descriptor { configurable: Some(false), ..Descriptor::default() };
+            if level == IntegrityLevel::Frozen {
+                let Some(current) = self.get_own_property(cx, key)? else { continue };
+                new.writable = current.value().map(|_| false);
+            }
+            self.define_property_or_throw(cx, key, new)?;
+        }
+        Ok(true)
+    }
+
+    /// `TestIntegrityLevel`.
+    pub fn test_integrity_level(self, cx: &mut Context, level: IntegrityLevel) -> JsResult<bool> {
+        if self.is_extensible(cx)? {
+            return Ok(false);
+        }
+        for &key in self.own_keys(cx)?.iter() {
+            let open = |property: Property| {
+                property.is_configurable() || (level == IntegrityLevel::Frozen && property.is_writable())
+            };
+            if self.get_own_property(cx, key)?.is_some_and(open) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,101 @@
+//! Calls, exceptions and iteration.
+
+use std::cell::Cell;
+
+use super::{array_operand, string_operand};
+use crate::prelude::*;
+use crate::{coroutine, enumerate, function, iteration};
+
+/// What an error message calls `value`, whose source is `text`.
+fn subject(text: Value, value: Value) -> impl std::fmt::Display {
+    describe(if string_operand(text).is_empty() { value } else { text })
+}
+
+#[cold]
+fn is_not(cx: &mut Context, what: &str, callee: Value, text: Value) -> JsResult {
+    cx.type_error(format_args!("{} is not a {what}", subject(text, callee)))
+}
+
+#[inline(always)]
+pub fn call(cx: &mut Context, callee: Value, this: Value, text: Value, arguments: &[Value]) -> JsResult {
+    function::try_call(callee, this, arguments).unwrap_or_else(|| is_not(cx, "function", callee, text))
+}
+
+pub fn construct(cx: &mut Context, callee: Value, new_target: Value, text: Value, arguments: &[Value]) -> JsResult {
+    match function::try_construct(cx, callee, arguments, new_target) {
+        Some(result) => result.map(Value::from),
+        None => is_not(cx, "constructor", callee, text),
+    }
+}
+
+pub fn call_list(cx: &mut Context, callee: Value, this: Value, list: Value, text: Value) -> JsResult {
+    call(cx, callee, this, text, array_operand(list).into_arguments())
+}
+
+pub fn construct_list(cx: &mut Context, callee: Value, new_target: Value, list: Value, text: Value) -> JsResult {
+    construct(cx, callee, new_target, text, array_operand(list).into_arguments())
+}
+
+#[inline(always)]
+pub fn throw(cx: &mut Context, value: Value) -> JsResult {
+    cx.throw(value)
+}
+
+#[inline(always)]
+pub fn take_exception(cx: &mut Context) -> Value {
+    cx.catch(Thrown)
+}
+
+pub fn throw_uninitialized(cx: &mut Context, name: Value) -> JsResult {
+    if string_operand(name).is("this") {
+        return cx.reference_error(
+            "Must call super constructor in derived class before accessing 'this' or returning from derived constructor",
+        );
+    }
+    cx.reference_error(format_args!("Cannot access '{}' before initialization", describe(name)))
+}
+
+pub fn throw_stack_overflow(cx: &mut Context) -> JsResult {
+    cx.stack_overflow()
+}
+
+pub fn enumerate(cx: &mut Context, value: Value) -> JsResult {
+    enumerate::start(cx, value)
+}
+
+pub fn enumerate_next(cx: &mut Context, enumerator: Value) -> JsResult {
+    enumerate::next(cx, enumerator)
+}
+
+pub fn get_iterator(cx: &mut Context, iterable: Value, text: Value) -> JsResult {
+    iteration::get_iterator(cx, iterable, string_operand(text)).map(Value::from)
+}
+
+pub fn get_async_iterator(cx: &mut Context, iterable: Value, text: Value) -> JsResult {
+    coroutine::get_async_iterator(cx, iterable, string_operand(text)).map(Value::from)
+}
+
+#[inline(always)]
+pub fn iterate(cx: &mut Context, iterable: Value, text: Value, state: &Cell<Value>) -> JsResult {
+    let iteration = Iteration::start_named(cx, iterable, string_operand(text))?;
+    state.set(iteration.state);
+    Ok(iteration.source)
+}
+
+#[inline(always)]
+pub fn iterate_next(cx: &mut Context, source: Value, state: &Cell<Value>) -> JsResult {
+    let mut iteration = Iteration { source, state: state.get() };
+    let next = iteration.next(cx);
+    state.set(iteration.state);
+    Ok(next?.unwrap_or(Value::HOLE))
+}
+
+#[inline(always)]
+pub fn iterate_close(cx: &mut Context, source: Value, state: Value, quietly: Value) -> JsResult<()> {
+    let iteration = Iteration { source, state };
+    if quietly != Value::TRUE {
+        return iteration.close(cx);
+    }
+    iteration.close_quietly(cx);
+    Ok(())
+}

@@ -1,0 +1,189 @@
+//! Operators and conversions.
+
+use std::cmp::Ordering;
+
+use ingot_abi::operations::ErrorKind;
+
+use crate::operators::{self, Arithmetic};
+use crate::prelude::*;
+use crate::{error, intrinsics, number};
+
+#[inline(always)]
+fn binary(cx: &mut Context, operator: Arithmetic, lhs: Value, rhs: Value) -> JsResult {
+    if let (Some(a), Some(b)) = (lhs.as_smi(), rhs.as_smi())
+        && let Some(result) = operator.on_smis(a, b)
+    {
+        return Ok(result);
+    }
+    match (lhs.as_number(), rhs.as_number()) {
+        (Some(a), Some(b)) => Ok(operator.on_numbers(a, b)),
+        _ if operator == Arithmetic::Add => add_others(cx, lhs, rhs),
+        _ => operators::arithmetic(cx, operator, lhs, rhs),
+    }
+}
+
+#[inline(never)]
+fn add_others(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult {
+    match (lhs.as_string(), rhs.as_string()) {
+        (Some(lhs), Some(rhs)) => lhs.concat(cx, rhs).map(Value::from),
+        (Some(_), None) if rhs.is_number() => concat(cx, &[lhs, rhs]),
+        (None, Some(_)) if lhs.is_number() => concat(cx, &[lhs, rhs]),
+        _ => operators::arithmetic(cx, Arithmetic::Add, lhs, rhs),
+    }
+}
+
+macro_rules! binary_operators {
+    ($($name:ident: $operator:ident),* $(,)?) => {$(
+        #[inline(always)]
+        pub fn $name(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult {
+            binary(cx, Arithmetic::$operator, lhs, rhs)
+        }
+    )*};
+}
+binary_operators! {
+    add: Add, subtract: Subtract, multiply: Multiply, divide: Divide, remainder: Remainder, power: Power,
+    bit_and: BitAnd, bit_or: BitOr, bit_xor: BitXor,
+    shift_left: ShiftLeft, shift_right: ShiftRight, shift_right_unsigned: ShiftRightUnsigned,
+}
+
+macro_rules! unary_operators {
+    ($($name:ident: $operator:ident $constant:literal),* $(,)?) => {$(
+        #[inline(always)]
+        pub fn $name(cx: &mut Context, value: Value) -> JsResult {
+            if value.is_number() {
+                return binary(cx, Arithmetic::$operator, value, Value::smi($constant));
+            }
+            operators::with_constant(cx, Arithmetic::$operator, value, $constant)
+        }
+    )*};
+}
+unary_operators! { negate: Multiply -1, bit_not: BitXor -1, increment: Add 1, decrement: Subtract 1 }
+
+macro_rules! comparisons {
+    ($($name:ident: $operator:tt),* $(,)?) => {$(
+        #[inline(always)]
+        pub fn $name(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult {
+            if let (Some(a), Some(b)) = (lhs.as_smi(), rhs.as_smi()) {
+                return Ok((a $operator b).into());
+            }
+            Ok(match (lhs.as_number(), rhs.as_number()) {
+                (Some(a), Some(b)) => a $operator b,
+                _ => operators::compare(cx, lhs, rhs)?.is_some_and(|order| order $operator Ordering::Equal),
+            }
+            .into())
+        }
+    )*};
+}
+comparisons! { less: <, less_equal: <=, greater: >, greater_equal: >= }
+
+#[inline(always)]
+pub fn loose_equal(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult {
+    if rhs.is_nullish() {
+        return Ok(lhs.is_nullish().into());
+    }
+    if lhs.is_smi() && rhs.is_smi() {
+        return Ok((lhs == rhs).into());
+    }
+    operators::loose_equals(cx, lhs, rhs).map(Value::from)
+}
+
+#[inline(always)]
+pub fn strict_equal(_: &mut Context, lhs: Value, rhs: Value) -> Value {
+    (if lhs.is_smi() && rhs.is_smi() { lhs == rhs } else { lhs.strict_equals(rhs) }).into()
+}
+
+#[inline(always)]
+pub fn not(_: &mut Context, value: Value) -> Value {
+    (!value.to_boolean()).into()
+}
+
+#[inline(always)]
+pub fn truthy(_: &mut Context, value: Value) -> usize {
+    value.to_boolean().into()
+}
+
+#[inline(always)]
+pub fn type_of(_: &mut Context, value: Value) -> Value {
+    value.type_of().into()
+}
+
+#[inline(always)]
+pub fn instance_of(cx: &mut Context, value: Value, constructor: Value) -> JsResult {
+    operators::instance_of(cx, value, constructor).map(Value::from)
+}
+
+#[inline(always)]
+pub fn to_number(cx: &mut Context, value: Value) -> JsResult {
+    if value.is_number() { Ok(value) } else { value.to_number(cx).map(Value::number) }
+}
+
+#[inline(always)]
+pub fn to_numeric(cx: &mut Context, value: Value) -> JsResult {
+    if value.is_number() { Ok(value) } else { value.to_numeric(cx) }
+}
+
+#[inline(always)]
+pub fn to_text(cx: &mut Context, value: Value) -> JsResult {
+    if value.is_number() { Ok(value) } else { value.to_string(cx).map(Value::from) }
+}
+
+#[inline(always)]
+pub fn to_key(cx: &mut Context, value: Value) -> JsResult {
+    if value.is_number() || value.is_string() { Ok(value) } else { Ok(value.to_property_key(cx)?.to_value(cx)) }
+}
+
+#[inline(always)]
+pub fn to_object(cx: &mut Context, value: Value) -> JsResult {
+    value.to_object(cx).map(Value::from)
+}
+
+#[inline(always)]
+pub fn sloppy_this(cx: &mut Context, value: Value) -> JsResult {
+    if value.is_nullish() { Ok(intrinsics::GLOBAL.value(cx)) } else { to_object(cx, value) }
+}
+
+#[inline(always)]
+pub fn is_object(_: &mut Context, value: Value) -> Value {
+    value.is_object().into()
+}
+
+/// Up to this many units are gathered on the stack. Longer parts are joined as ropes, which copies nothing.
+const SHORT_TEXT: usize = 192;
+
+pub fn concat(cx: &mut Context, parts: &[Value]) -> JsResult {
+    let mut result = JsString::empty();
+    let mut pending = [0; SHORT_TEXT];
+    let mut length = 0;
+    let mut digits = number::Digits::new();
+    for &part in parts {
+        let text = match part.as_number() {
+            Some(number) => Some(digits.format(number).as_bytes()),
+            None => part.as_string().and_then(JsString::flat_latin1).filter(|text| text.len() <= SHORT_TEXT / 3),
+        };
+        if text.is_none_or(|text| length + text.len() > SHORT_TEXT) {
+            let gathered = JsString::from_latin1(cx, &pending[..std::mem::take(&mut length)]);
+            result = result.concat(cx, gathered)?;
+        }
+        match text {
+            Some(text) => {
+                pending[length..length + text.len()].copy_from_slice(text);
+                length += text.len();
+            }
+            None => result = result.concat(cx, super::string_operand(part))?,
+        }
+    }
+    let gathered = JsString::from_latin1(cx, &pending[..length]);
+    result.concat(cx, gathered).map(Value::from)
+}
+
+pub fn new_error(cx: &mut Context, kind: Value, parts: &[Value]) -> Value {
+    let prototypes = [
+        (ErrorKind::Type, &error::TYPE_ERROR_PROTOTYPE),
+        (ErrorKind::Reference, &error::REFERENCE_ERROR_PROTOTYPE),
+        (ErrorKind::Range, &error::RANGE_ERROR_PROTOTYPE),
+        (ErrorKind::Syntax, &error::SYNTAX_ERROR_PROTOTYPE),
+    ];
+    let prototype = prototypes.into_iter().find(|&(known, _)| kind.as_integer() == Some(known as i64));
+    let message = std::fmt::from_fn(|f| parts.iter().try_for_each(|&part| write!(f, "{}", describe(part))));
+    cx.new_error(prototype.map_or(&error::ERROR_PROTOTYPE, |(_, prototype)| prototype), &message).into()
+}

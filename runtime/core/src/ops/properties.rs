@@ -1,0 +1,199 @@
+//! Properties and globals.
+
+use ingot_abi::program::PropertyCache;
+
+use super::object_operand;
+use crate::cache;
+use crate::intrinsics::GLOBAL;
+use crate::object::Dictionary;
+use crate::prelude::*;
+use crate::typed_array::Fixed;
+
+#[inline(always)]
+fn as_index(key: Value) -> Option<usize> {
+    usize::try_from(key.as_integer()?).ok()
+}
+
+/// The key of an access whose base may be nullish, which is checked before the key runs any code.
+#[inline]
+fn key_for(cx: &mut Context, object: Value, key: Value) -> JsResult<PropertyKey> {
+    if let Some(name) = key.as_string() {
+        return Ok(PropertyKey::from_string(cx, name));
+    }
+    if object.is_nullish() && key.is_object() {
+        return Ok(PropertyKey::from_text(cx, &describe(key).to_string()));
+    }
+    key.to_property_key(cx)
+}
+
+#[inline(always)]
+pub fn get_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
+    let element = as_index(key).and_then(|index| match JsArray::plain(object) {
+        Some(array) => array.get(index),
+        None => Fixed::of(object)?.get(index),
+    });
+    element.map_or_else(|| get_other_element(cx, object, key), Ok)
+}
+
+#[inline(never)]
+fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
+    if let (Some(string), Some(index)) = (object.as_string(), as_index(key))
+        && let Some(character) = string.char_at(cx, index)
+    {
+        return Ok(character.into());
+    }
+    if key.is_smi() && JsArray::pristine(cx, object).is_some() {
+        return Ok(Value::UNDEFINED);
+    }
+    let key = key_for(cx, object, key)?;
+    cache::get(cx, object, key)
+}
+
+#[inline(always)]
+pub fn set_element(cx: &mut Context, object: Value, key: Value, value: Value, strict: Value) -> JsResult<()> {
+    let done = as_index(key).is_some_and(|index| match (JsArray::plain(object), value.as_number()) {
+        (Some(array), _) => array.replace(index, value),
+        (None, number) => Fixed::of(object).zip(number).is_some_and(|(array, number)| array.set(index, number)),
+    });
+    if done { Ok(()) } else { set_other_element(cx, object, key, value, strict == Value::TRUE) }
+}
+
+#[inline(never)]
+fn set_other_element(cx: &mut Context, object: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
+    let key = key_for(cx, object, key)?;
+    cache::set(cx, object, key, value, strict)
+}
+
+pub fn define_element(cx: &mut Context, object: Value, key: Value, value: Value) -> JsResult<()> {
+    let key = key.to_property_key(cx)?;
+    cache::define(cx, object_operand(object), key, value)
+}
+
+pub fn delete_element(cx: &mut Context, object: Value, key: Value, strict: Value) -> JsResult {
+    let (object, key) = (object.to_object(cx)?, key.to_property_key(cx)?);
+    if strict == Value::TRUE {
+        return object.delete_property_or_throw(cx, key).map(|()| Value::TRUE);
+    }
+    object.delete(cx, key).map(Value::from)
+}
+
+pub fn has_element(cx: &mut Context, key: Value, object: Value) -> JsResult {
+    let Some(object) = object.as_object() else {
+        return cx.type_error(format_args!(
+            "Cannot use 'in' operator to search for '{}' in {}",
+            describe(key),
+            describe(object)
+        ));
+    };
+    let key = key.to_property_key(cx)?;
+    Ok(if key.is_private() { object.find(cx, key).is_some() } else { object.has_property(cx, key)? }.into())
+}
+
+#[inline(always)]
+pub fn get_parent(cx: &mut Context, object: Value) -> Value {
+    object_operand(object).prototype(cx).map_or(Value::NULL, Value::from)
+}
+
+pub fn get_super(cx: &mut Context, parent: Value, key: Value, receiver: Value) -> JsResult {
+    let key = key_for(cx, parent, key)?;
+    match parent.as_object() {
+        Some(parent) => parent.get_for(cx, key, receiver),
+        None => parent.get(cx, key),
+    }
+}
+
+pub fn set_super(
+    cx: &mut Context,
+    parent: Value,
+    key: Value,
+    value: Value,
+    receiver: Value,
+    strict: Value,
+) -> JsResult<()> {
+    let key = key_for(cx, parent, key)?;
+    let Some(parent) = parent.as_object() else { return cache::set(cx, parent, key, value, true) };
+    if parent.set_for(cx, key, value, receiver)? || strict != Value::TRUE {
+        Ok(())
+    } else {
+        parent.set_refused(cx, key, receiver)
+    }
+}
+
+#[inline(always)]
+pub fn get_property(cx: &mut Context, object: Value, key: Value, cache: &PropertyCache) -> JsResult {
+    cache::get_at(cx, object, PropertyKey::from_stored(key), cache)
+}
+
+#[inline(always)]
+pub fn set_property(
+    cx: &mut Context,
+    object: Value,
+    key: Value,
+    value: Value,
+    strict: usize,
+    cache: &PropertyCache,
+) -> JsResult<()> {
+    cache::set_at(cx, object, PropertyKey::from_stored(key), value, strict != 0, cache)
+}
+
+#[inline(always)]
+pub fn define_property(
+    cx: &mut Context,
+    object: Value,
+    key: Value,
+    value: Value,
+    cache: &PropertyCache,
+) -> JsResult<()> {
+    cache::define_at(cx, object_operand(object), PropertyKey::from_stored(key), value, cache)
+}
+
+/// The site remembers the entry that the name had in the global object's dictionary.
+#[inline(always)]
+pub fn get_global(cx: &mut Context, name: Value, optional: usize, cache: &PropertyCache) -> JsResult {
+    // SAFETY: an intrinsic is a dictionary.
+    let (globals, entry) = (unsafe { Dictionary::of(GLOBAL.get(cx)) }, cache.offset.get());
+    match globals.probe(entry, PropertyKey::from_stored(name)) {
+        Some(attributes) if !attributes.contains(Attributes::ACCESSOR) => Ok(globals.value(entry)),
+        _ => find_global(cx, PropertyKey::from_stored(name), optional != 0, cache),
+    }
+}
+
+#[inline(never)]
+fn find_global(cx: &mut Context, name: PropertyKey, optional: bool, cache: &PropertyCache) -> JsResult {
+    let global = GLOBAL.get(cx);
+    if let Some(entry) = Dictionary::try_of(cx, global).and_then(|globals| globals.entry_of(name)) {
+        cache.offset.set(entry);
+    }
+    if global.has_property(cx, name)? {
+        global.get_for(cx, name, global.into())
+    } else if optional {
+        Ok(Value::UNDEFINED)
+    } else {
+        not_defined(cx, name)
+    }
+}
+
+fn not_defined<T>(cx: &mut Context, name: PropertyKey) -> JsResult<T> {
+    cx.reference_error(format_args!("{name} is not defined"))
+}
+
+pub fn set_global(cx: &mut Context, name: Value, value: Value, strict: Value) -> JsResult<()> {
+    let (global, name, strict) = (GLOBAL.get(cx), PropertyKey::from_stored(name), strict == Value::TRUE);
+    if strict && !global.has_property(cx, name)? {
+        return not_defined(cx, name);
+    }
+    cache::set(cx, global.into(), name, value, strict)
+}
+
+pub fn delete_global(cx: &mut Context, name: Value) -> JsResult {
+    GLOBAL.get(cx).delete(cx, PropertyKey::from_stored(name)).map(Value::from)
+}
+
+pub fn with_has_binding(cx: &mut Context, object: Value, name: Value) -> JsResult {
+    let (object, name) = (object_operand(object), PropertyKey::from_stored(name));
+    if !object.has_property(cx, name)? {
+        return Ok(Value::FALSE);
+    }
+    let Some(blocked) = object.get(cx, key!(Symbol.unscopables))?.as_object() else { return Ok(Value::TRUE) };
+    Ok((!blocked.get(cx, name)?.to_boolean()).into())
+}

@@ -1,0 +1,272 @@
+//! Shapes: what an object's header says about its class, prototype, keys and slots.
+//!
+//! Shapes with only tagged slots form a tree: a root has no keys, and a child adds one. A *typed* shape
+//! is one of those, its *tagged sibling*, plus a representation for each slot. A dictionary's shape is a root.
+//!
+//! Making a shape allocates nothing in the heap. A shape that no cell has dies in the next major
+//! collection, so callers allocate first and look up the shape last, or use `Context::allocating`.
+
+mod keys;
+mod memo;
+mod registry;
+#[cfg(test)]
+mod tests;
+mod typed;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use ingot_abi::cells::Object;
+use ingot_abi::{Gc, Representation, ShapeId};
+use ingot_heap::Format;
+
+use self::keys::Keys;
+pub(crate) use self::memo::{Memo, construct_literal, finish_object};
+pub(crate) use self::registry::Shapes;
+pub(crate) use self::typed::{Description, object_from_properties};
+use crate::object::{Place, indexed};
+use crate::table::hash_word;
+use crate::{Attributes, Class, Context, JsObject, PropertyKey};
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct ShapeFlags: u8 {
+        const NOT_EXTENSIBLE = 1;
+        /// The first slot points at a table of the properties. Every prototype is a dictionary.
+        const DICTIONARY = 2;
+        /// A function whose own properties have not been made yet.
+        const LAZY = 4;
+        /// A function whose prototype the program has replaced.
+        const REPARENTED = 8;
+        /// The rest are about arrays and their dense elements.
+        const READ_ONLY_LENGTH = 16;
+        const READ_ONLY_ELEMENTS = 32;
+        const PERMANENT_ELEMENTS = 64;
+        const SEALED = 1 | 64;
+        const FROZEN = 1 | 16 | 32 | 64;
+    }
+}
+
+pub(crate) struct Shape {
+    pub class: &'static Class,
+    prototype: Cell<Option<Gc<Object>>>,
+    keys: Rc<Keys>,
+    /// The tagged shape without the last key, or `NONE` for a root.
+    pub parent: ShapeId,
+    /// The tagged sibling of a typed shape, and `NONE` for any other.
+    pub tagged: ShapeId,
+    /// The inline slots. With more properties than that, the last one points at the rest.
+    pub capacity: u32,
+    count: u32,
+    /// This shape traces the keys from here on; its ancestors trace those before.
+    first_own_key: u32,
+    /// Where the registry files it.
+    hash: u32,
+    pub flags: ShapeFlags,
+    /// Whether some property is private, an accessor, or has other than the default attributes.
+    irregular: bool,
+    pub has_indexed: bool,
+    /// For the first so many slots of a typed shape. The rest are tagged.
+    representations: Box<[Representation]>,
+    /// The slots of a static shape that must not be written.
+    constant_mask: &'static [u64],
+}
+
+impl Shape {
+    #[inline(always)]
+    pub fn prototype(&self) -> Option<JsObject> {
+        self.prototype.get().map(JsObject)
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
+    #[inline(always)]
+    pub fn is_dictionary(&self) -> bool {
+        self.flags.contains(ShapeFlags::DICTIONARY)
+    }
+
+    #[inline(always)]
+    pub fn is_extensible(&self) -> bool {
+        !self.flags.contains(ShapeFlags::NOT_EXTENSIBLE)
+    }
+
+    /// Whether the keys of the shape are all the own keys of its objects.
+    #[inline]
+    pub fn lists_all_keys(&self) -> bool {
+        !self.flags.intersects(ShapeFlags::DICTIONARY | ShapeFlags::LAZY)
+            && !self.has_indexed
+            && self.class.exotic.is_none()
+    }
+
+    /// Whether it also has only the properties that assignments make.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.lists_all_keys() && !self.irregular
+    }
+
+    #[inline]
+    pub fn property(&self, index: usize) -> (PropertyKey, Attributes) {
+        self.keys.at(index)
+    }
+
+    #[inline]
+    pub fn key_at(&self, index: usize) -> Option<PropertyKey> {
+        (index < self.count()).then(|| self.keys.at(index).0)
+    }
+
+    #[inline]
+    pub fn find(&self, key: PropertyKey) -> Option<usize> {
+        self.keys.find(key, self.count())
+    }
+
+    #[inline]
+    pub fn representation(&self, index: usize) -> Representation {
+        self.representations.get(index).copied().unwrap_or(Representation::Tagged)
+    }
+
+    #[inline]
+    pub fn is_constant(&self, index: usize) -> bool {
+        self.constant_mask.get(index / 64).is_some_and(|word| word >> (index % 64) & 1 == 1)
+    }
+
+    /// Where property `index` is.
+    #[inline]
+    pub fn place(&self, index: usize) -> Place {
+        let (slot, last) = (index as u32, self.capacity - 1);
+        if self.count > self.capacity && slot >= last {
+            Place::Overflow { slot: last, index: slot - last }
+        } else {
+            Place::Inline { slot, representation: self.representation(index) }
+        }
+    }
+
+    fn format(&self) -> Format {
+        let used = if self.is_dictionary() { 1 } else { self.count.min(self.capacity) as usize };
+        let base = match self.class.layout {
+            Some(layout) => Format::from_layout(layout),
+            None => Format::object(self.capacity as usize, used, &[]),
+        };
+        (0..used)
+            .filter(|&slot| self.representation(slot) == Representation::Tagged)
+            .fold(base, Format::with_traced_slot)
+    }
+
+    fn root(class: &'static Class, prototype: Option<JsObject>, capacity: u32, flags: ShapeFlags) -> Self {
+        Self {
+            class,
+            prototype: Cell::new(prototype.map(|prototype| prototype.0)),
+            keys: Rc::default(),
+            parent: ShapeId::NONE,
+            tagged: ShapeId::NONE,
+            capacity,
+            count: 0,
+            first_own_key: 0,
+            hash: root_hash(class, prototype, capacity, flags),
+            flags,
+            irregular: false,
+            has_indexed: false,
+            representations: Box::default(),
+            constant_mask: &[],
+        }
+    }
+
+    /// A tagged shape like this one, that shares its keys and owns none of them.
+    fn derive(&self, hash: u32) -> Self {
+        Self {
+            prototype: self.prototype.clone(),
+            keys: self.keys.clone(),
+            tagged: ShapeId::NONE,
+            first_own_key: self.count,
+            hash,
+            representations: Box::default(),
+            constant_mask: &[],
+            ..*self
+        }
+    }
+}
+
+#[inline(always)]
+fn root_hash(class: &'static Class, prototype: Option<JsObject>, capacity: u32, flags: ShapeFlags) -> u32 {
+    let rest = std::ptr::from_ref(class).addr() as u64 ^ u64::from(capacity) << 8 ^ u64::from(flags.bits());
+    hash_word(u64::from(prototype.map_or(0, JsObject::hash)) << 32 ^ rest)
+}
+
+impl Context {
+    /// The shape of a new object. It stays alive for the next allocation.
+    #[inline]
+    pub(crate) fn root_shape(&mut self, class: &'static Class, prototype: Option<JsObject>, capacity: u32) -> ShapeId {
+        self.root_shape_with(class, prototype, capacity, ShapeFlags::empty())
+    }
+
+    pub(crate) fn root_shape_with(
+        &mut self,
+        class: &'static Class,
+        prototype: Option<JsObject>,
+        capacity: u32,
+        flags: ShapeFlags,
+    ) -> ShapeId {
+        let found = self.shapes.find(root_hash(class, prototype, capacity, flags), |shape| {
+            (shape.count, shape.tagged, shape.capacity, shape.flags) == (0, ShapeId::NONE, capacity, flags)
+                && (shape.prototype(), shape.class) == (prototype, class)
+        });
+        let id = found.unwrap_or_else(|| {
+            if let Some(prototype) = prototype {
+                let _hold = self.heap.no_collection();
+                prototype.become_dictionary(self, 0);
+            }
+            self.shapes.add(self.heap, Shape::root(class, prototype, capacity, flags))
+        });
+        self.allocating.set(id);
+        id
+    }
+
+    /// The child of a tagged shape.
+    pub(crate) fn tagged_transition(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
+        let hash = hash_word(u64::from(key.hash()) << 32 | u64::from(from.0) << 4 | u64::from(attributes.bits()));
+        let found = self.shapes.find(hash, |shape| {
+            (shape.parent, shape.tagged) == (from, ShapeId::NONE)
+                && shape.property(shape.count() - 1) == (key, attributes)
+        });
+        found.unwrap_or_else(|| {
+            let mut child = self.shape(from).derive(hash);
+            if child.keys.len() != child.count() {
+                child.keys = Rc::new(child.keys.prefix(child.count()));
+                child.first_own_key = 0;
+            }
+            child.keys.push(key, attributes);
+            child.parent = from;
+            child.count += 1;
+            child.irregular |= attributes != Attributes::DEFAULT || key.is_private();
+            child.has_indexed |= key == indexed::KEY.key();
+            self.shapes.add(self.heap, child)
+        })
+    }
+
+    /// Gives the root shape of `class` and `prototype` an id that the ABI fixes.
+    pub(crate) fn reserve_shape(&mut self, id: ShapeId, class: &'static Class, prototype: JsObject) {
+        let root = |class, flags| Shape::root(class, Some(prototype), 1, flags);
+        if id == ShapeId::CLOSURE {
+            self.shapes.define(self.heap, id, root(class, ShapeFlags::LAZY));
+            self.shapes.define(
+                self.heap,
+                crate::function::NATIVE_SHAPE,
+                root(&crate::function::NATIVE, ShapeFlags::LAZY),
+            );
+            return;
+        }
+        if id == ShapeId::array(Representation::Tagged) {
+            for raw in [Representation::Integer, Representation::Float] {
+                self.shapes.define(self.heap, ShapeId::array(raw), root(class, ShapeFlags::empty()));
+            }
+        }
+        self.shapes.define(self.heap, id, root(class, ShapeFlags::empty()));
+        self.shapes.file(id);
+        // If `PLAIN_ARRAYS` holds already, it must come to rely on the prototype of a new kind of typed array.
+        if crate::typed_array::kind_of(id).is_some() {
+            self.typed_arrays_share_iteration();
+        }
+    }
+}

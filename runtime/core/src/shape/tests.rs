@@ -1,0 +1,1 @@
+//! Tests of typed shapes and the install memo.

@@ -1,0 +1,41 @@
+//! The counters that `INGOT_STATS` prints.
+
+use std::fmt::Write;
+
+use crate::Context;
+
+#[derive(Default)]
+pub(crate) struct Counters {
+    pub memo_hits: u64,
+    pub memo_installs: u64,
+    guard_exits: u64,
+    /// The exits by location, if `INGOT_STATS=exits` asks for them.
+    pub exits: Option<Vec<(&'static [u8], u64)>>,
+}
+
+impl Counters {
+    pub fn count_exit(&mut self, location: &'static [u8]) {
+        self.guard_exits += 1;
+        let Some(exits) = &mut self.exits else { return };
+        match exits.iter_mut().find(|(known, _)| *known == location) {
+            Some((_, count)) => *count += 1,
+            None => exits.push((location, 1)),
+        }
+    }
+}
+
+/// One line of JSON.
+pub(crate) fn report(cx: &Context) -> String {
+    let Counters { memo_hits, memo_installs, guard_exits, exits } = &cx.counters;
+    let mut line =
+        format!("{{\"memo_hits\":{memo_hits},\"memo_installs\":{memo_installs},\"guard_exits\":{guard_exits}");
+    for (name, count) in cx.heap.stats().fields() {
+        _ = write!(line, ",\"{name}\":{count}");
+    }
+    if let Some(exits) = exits {
+        let quote = |location| String::from_utf8_lossy(location).replace('\\', "\\\\").replace('"', "\\\"");
+        let counts: Vec<_> = exits.iter().map(|(location, count)| format!("\"{}\":{count}", quote(location))).collect();
+        _ = write!(line, ",\"exits\":{{{}}}", counts.join(","));
+    }
+    line + "}\n"
+}

@@ -1,0 +1,109 @@
+//! The hash of strings, and the weak table of interned ones.
+
+use std::cell::RefCell;
+use std::hash::{BuildHasher, Hasher};
+use std::sync::LazyLock;
+
+use hashbrown::HashTable;
+use ingot_abi::cells::Str;
+use ingot_abi::{Gc, Header};
+use ingot_heap::{Collection, Survivors};
+use smallvec::SmallVec;
+
+use super::{JsString, Units};
+use crate::Context;
+use crate::table::spread;
+
+/// Differs from run to run, so that input cannot be prepared to collide.
+static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
+
+/// Never zero, and the same for equal contents in either width.
+pub(super) fn hash_units(units: Units) -> u32 {
+    let mut hasher = SEED.build_hasher();
+    match units {
+        Units::Latin1(bytes) => hasher.write(bytes),
+        Units::Utf16(_) if units.fits_latin1() => {
+            hasher.write(&units.iter().map(|unit| unit as u8).collect::<SmallVec<[u8; 64]>>());
+        }
+        // SAFETY: any `u16` is two bytes.
+        Units::Utf16(units) => hasher.write(unsafe { units.align_to::<u8>().1 }),
+    }
+    let hash = hasher.finish();
+    ((hash ^ hash >> 32) as u32).max(1)
+}
+
+/// Every interned string but the static ones of at most one character. All are flat, and have their hash.
+#[derive(Default)]
+pub(crate) struct InternTable {
+    strings: RefCell<HashTable<Gc<Str>>>,
+    /// Those that a minor collection may move or free, with their hashes.
+    young: RefCell<Vec<(Gc<Str>, u32)>>,
+}
+
+impl InternTable {
+    pub fn seed(&self, constants: &[Gc<Str>]) {
+        self.strings.borrow_mut().reserve(constants.len() + 400, |string| spread(string.hash()));
+        constants.iter().for_each(|&string| self.insert(JsString(string)));
+    }
+
+    #[inline]
+    fn find(&self, units: Units, hash: u32) -> Option<JsString> {
+        let same = |&string: &Gc<Str>| string.hash() == hash && JsString(string).units() == units;
+        self.strings.borrow().find(spread(hash), same).copied().map(JsString)
+    }
+
+    fn insert(&self, string: JsString) {
+        let hash = string.hash();
+        self.strings.borrow_mut().insert_unique(spread(hash), string.0, |string| spread(string.hash()));
+        if !string.0.has(Header::OLD) {
+            self.young.borrow_mut().push((string.0, hash));
+        }
+    }
+
+    pub fn sweep(&self, survivors: &Survivors) {
+        let mut strings = self.strings.borrow_mut();
+        let major = survivors.collection() == Collection::Major;
+        if major {
+            strings.retain(|string| survivors.cell(*string).map(|moved| *string = moved).is_some());
+        }
+        self.young.borrow_mut().retain_mut(|(string, hash)| {
+            let moved = survivors.cell(*string);
+            if !major && let Ok(mut entry) = strings.find_entry(spread(*hash), |entry| entry == string) {
+                match moved {
+                    Some(moved) => *entry.get_mut() = moved,
+                    None => _ = entry.remove(),
+                }
+            }
+            moved.filter(|moved| !moved.has(Header::OLD)).map(|moved| *string = moved).is_some()
+        });
+    }
+}
+
+impl JsString {
+    /// The one interned string with these contents.
+    #[inline]
+    pub fn intern(self, cx: &mut Context) -> Self {
+        if self.is_interned() { self } else { Self::find_or_add(cx, self.units(), self.hash(), Some(self)) }
+    }
+
+    #[inline]
+    pub fn intern_units(cx: &mut Context, units: Units) -> Self {
+        Self::find_or_add(cx, units, hash_units(units), None)
+    }
+
+    fn find_or_add(cx: &mut Context, units: Units, hash: u32, existing: Option<Self>) -> Self {
+        if units.len() <= 1 && units.fits_latin1() {
+            return Self::from_units(cx, units);
+        }
+        if let Some(found) = cx.interned.find(units, hash) {
+            return found;
+        }
+        let usable = |string: &Self| string.origin().0.0 == string.0 && !string.0.has(Header::STATIC);
+        let string = existing.filter(usable).unwrap_or_else(|| Self::from_units(cx, units));
+        string.0.set_hash(hash);
+        // SAFETY: the table has no string with these contents.
+        unsafe { string.0.set_flags(string.0.flags() | Header::INTERNED) };
+        cx.interned.insert(string);
+        string
+    }
+}

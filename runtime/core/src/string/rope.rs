@@ -1,0 +1,151 @@
+//! Concatenation, and flattening its result.
+//!
+//! A program that appends to a string and reads it in turn would copy the whole string at each read.
+//! So a rope that starts with an earlier flattened one is flattened into a *buffer*: a flat string with
+//! spare room, which only slices refer to. The next flattening appends to the buffer in place.
+//!
+//! Strings hash by contents, so the identity hash in their header is free to hold the marks below.
+
+use ingot_abi::cells::{RopeStr, SliceStr};
+use ingot_abi::{Gc, JsResult, ShapeId};
+use smallvec::SmallVec;
+
+use super::{JsString, Units};
+use crate::Context;
+
+/// A shorter concatenation is copied.
+const MIN_ROPE_LENGTH: usize = 25;
+/// Shorter strings are cheap to copy again, and get no spare room.
+const MIN_BUFFER_LENGTH: usize = 256;
+
+/// Marks a rope that has a UTF-16 leaf.
+const WIDE: u32 = 1;
+/// Marks a buffer. Its `hash` field counts the units in use.
+const BUFFER: u32 = 2;
+
+impl JsString {
+    #[inline]
+    pub fn concat(self, cx: &mut Context, right: Self) -> JsResult<Self> {
+        if self.is_empty() {
+            return Ok(right);
+        }
+        if right.is_empty() {
+            return Ok(self);
+        }
+        let (split, length) = (self.len(), self.len() + right.len());
+        if length < MIN_ROPE_LENGTH {
+            return Ok(match (self.units(), right.units()) {
+                (Units::Latin1(first), Units::Latin1(second)) => Self::fill_latin1(cx, length, |target| {
+                    target[..split].copy_from_slice(first);
+                    target[split..].copy_from_slice(second);
+                }),
+                (first, second) => Self::fill_utf16(cx, length, |target| {
+                    first.copy_to_utf16(&mut target[..split]);
+                    second.copy_to_utf16(&mut target[split..]);
+                }),
+            });
+        }
+        Self::check_length(cx, length)?;
+        // SAFETY: the fields are set before anything can read them.
+        let rope = unsafe { cx.allocate::<RopeStr>(ShapeId::ROPE, 0, 0) };
+        rope.set_length(length as u32);
+        rope.set_left(self.0);
+        rope.set_right(right.0);
+        if self.is_wide() || right.is_wide() {
+            rope.set_identity_hash(WIDE);
+        }
+        Ok(Self(rope.upcast()))
+    }
+
+    /// Whether the units are stored in two bytes each, or will be once the string is flat.
+    #[inline]
+    pub fn is_wide(self) -> bool {
+        match self.0.shape() {
+            ShapeId::LATIN1 => false,
+            ShapeId::ROPE => self.0.identity_hash() == WIDE,
+            _ => self.origin().0.0.shape() == ShapeId::UTF16,
+        }
+    }
+
+    #[inline(always)]
+    fn as_rope(self) -> Option<Gc<RopeStr>> {
+        // SAFETY: the shape says so.
+        (self.0.shape() == ShapeId::ROPE).then(|| unsafe { self.0.cast() })
+    }
+
+    pub(super) fn is_buffer(self) -> bool {
+        self.0.identity_hash() == BUFFER
+    }
+}
+
+/// Turns `rope` into a slice.
+pub(super) fn flatten(cx: &mut Context, rope: JsString) {
+    let (length, wide) = (rope.len(), rope.is_wide());
+    let mut first = rope;
+    while let Some(node) = first.as_rope() {
+        first = JsString(node.left());
+    }
+    let (source, start) = first.origin();
+    let appends = source.0 != first.0 && start == 0 && first.len() >= MIN_BUFFER_LENGTH;
+    let in_place = appends
+        && source.is_buffer()
+        && source.0.hash() as usize == first.len()
+        && source.len() >= length
+        && source.is_wide() == wide;
+
+    let (target, done) = if in_place {
+        (source, first.len())
+    } else {
+        let grows = appends && first.len() * 2 > length;
+        let capacity = if grows { length + length / 2 } else { length };
+        let target =
+            if wide { JsString::fill_utf16(cx, capacity, |_| {}) } else { JsString::fill_latin1(cx, capacity, |_| {}) };
+        if grows {
+            target.0.set_identity_hash(BUFFER);
+        }
+        (target, 0)
+    };
+    // SAFETY: the target has this width, and no string covers its units past `done`.
+    unsafe {
+        if wide {
+            copy_leaves(rope, target.payload_mut(done..length), Units::copy_to_utf16);
+        } else {
+            copy_leaves(rope, target.payload_mut(done..length), Units::copy_to_latin1);
+        }
+    }
+    if target.is_buffer() {
+        target.0.set_hash(length as u32);
+    }
+
+    // SAFETY: a slice is as large as a rope, and nothing collects before its fields are set.
+    let slice = unsafe {
+        rope.0.set_shape(ShapeId::SLICE);
+        rope.0.cast::<SliceStr>()
+    };
+    slice.set_start(0);
+    slice.set_parent(target.0);
+}
+
+/// Fills `target` with the last units of `rope`. It goes from right to left, so that the usual rope,
+/// made by appending, needs no stack.
+#[inline(always)]
+fn copy_leaves<'a, U>(rope: JsString, target: &mut [U], copy: impl Fn(Units<'a>, &mut [U])) {
+    // Nothing collects in here, so the list may spill to Rust's heap.
+    let mut pending = SmallVec::<[JsString; 32]>::new();
+    let mut end = target.len();
+    let mut node = rope;
+    while end > 0 {
+        if let Some(rope) = node.as_rope() {
+            pending.push(JsString(rope.left()));
+            node = JsString(rope.right());
+            continue;
+        }
+        let (flat, start) = node.origin();
+        copy(flat.flat_units(start, node.len()), &mut target[end - node.len()..end]);
+        end -= node.len();
+        let Some(next) = pending.pop() else { break };
+        node = next;
+    }
+}
+
+const _: () = assert!(size_of::<SliceStr>() == size_of::<RopeStr>());

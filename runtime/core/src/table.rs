@@ -1,0 +1,243 @@
+//! A hash table that keeps its entries in the order of insertion: the storage of dictionaries, sparse
+//! elements, maps and sets.
+//!
+//! Entries are appended to an array, and removing one leaves a hole. An index with open addressing
+//! finds them. A table that is full, or mostly holes, is replaced by a new one.
+
+use std::cell::Cell;
+
+use ingot_abi::cells::RawElements;
+use ingot_abi::{Gc, Header, Value, heap_layout};
+use ingot_heap::Format;
+
+use crate::Context;
+use crate::array::store;
+use crate::class::{CellId, CellType};
+
+const MIN_CAPACITY: usize = 4;
+
+heap_layout! {
+    pub struct Table: Header {
+        /// Twice as many 32-bit buckets as there are entries. A bucket is zero, or has the number of an
+        /// entry plus one in its low bits and the rest of the key's hash above them.
+        buckets: Gc<RawElements>,
+        /// The table that replaced this one, if anybody may be iterating over this one.
+        successor: Option<Gc<Table>>,
+        /// The owner's own, and carried over to a successor.
+        notes: u64,
+        /// The entries that have been appended, holes included.
+        used: u32,
+        live: u32,
+        /// No earlier entry is live.
+        first: u32,
+        /// The words in an entry, the first of which is the key.
+        stride: u8,
+        iterated: bool,
+        /// The owner's own, and carried over to a successor.
+        tally: u16,
+        word_count: usize,
+    } + words: [Value; Table::WORD_COUNT]
+}
+
+// SAFETY: the id is declared here.
+unsafe impl CellType for Table {
+    #[inline(always)]
+    fn id() -> &'static CellId {
+        static ID: CellId = CellId::new();
+        &ID
+    }
+}
+
+/// Mixes all the bits of a word into 32.
+#[inline(always)]
+pub(crate) fn hash_word(word: u64) -> u32 {
+    let product = u128::from(word ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
+    let folded = product as u64 ^ (product >> 64) as u64;
+    (folded ^ folded >> 32) as u32
+}
+
+/// A 32-bit hash as `hashbrown` wants it, with entropy at both ends.
+#[inline(always)]
+pub(crate) fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Table {
+    pub fn create(cx: &mut Context, stride: usize, capacity: usize) -> Gc<Self> {
+        let capacity = capacity.max(MIN_CAPACITY).next_power_of_two();
+        let buckets = store::new_raw(cx, capacity);
+        buckets.items().without_barrier().iter().for_each(|pair| pair.set(0));
+        let shape = Self::id().get(cx, Format::of::<Self>);
+        // SAFETY: only the words of used entries are read.
+        let table = unsafe { cx.allocate::<Self>(shape, 0, capacity * stride) };
+        table.set_buckets(buckets);
+        table.set_stride(stride as u8);
+        table
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.live() as usize
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.live() == 0
+    }
+
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        self.buckets().capacity()
+    }
+
+    #[inline(always)]
+    fn bucket(&self, position: u32) -> &Cell<u32> {
+        let first = (self.buckets().address() + RawElements::ITEMS.offset) as *const Cell<u32>;
+        // SAFETY: the mask keeps the position among the buckets, and a pointer into them pins them.
+        unsafe { &*first.add((position & self.mask()) as usize) }
+    }
+
+    /// Selects a position, or the entry in a bucket. As a bucket, it marks a removed entry.
+    #[inline(always)]
+    fn mask(&self) -> u32 {
+        2 * self.capacity() as u32 - 1
+    }
+
+    /// Word `field` of an entry that is in use. The key of a removed entry is the hole.
+    #[inline(always)]
+    pub fn field(&self, entry: usize, field: usize) -> Value {
+        self.words().at(entry * usize::from(self.stride()) + field)
+    }
+
+    #[inline(always)]
+    pub fn set_field(&self, entry: usize, field: usize, value: Value) {
+        self.set_words_at(entry * usize::from(self.stride()) + field, value);
+    }
+
+    #[inline(always)]
+    pub fn find(&self, hash: u32, is_key: impl Fn(Value) -> bool) -> Option<usize> {
+        let mask = self.mask();
+        let mut position = hash;
+        loop {
+            let bucket = self.bucket(position).get();
+            if bucket == 0 {
+                return None;
+            }
+            let entry = (bucket ^ (hash & !mask)).wrapping_sub(1) as usize;
+            if entry < self.capacity() && is_key(self.field(entry, 0)) {
+                return Some(entry);
+            }
+            position = position.wrapping_add(1);
+        }
+    }
+
+    /// The live entries.
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = usize> {
+        (self.first() as usize..self.used() as usize).filter(|&entry| !self.field(entry, 0).is_hole())
+    }
+
+    /// Appends an entry whose key is absent. Returns the table to use from here on.
+    #[inline(always)]
+    #[must_use]
+    pub fn insert(
+        table: Gc<Self>,
+        cx: &mut Context,
+        hash: u32,
+        entry: &[Value],
+        hash_of: fn(Value) -> u32,
+    ) -> Gc<Self> {
+        let full = table.used() as usize == table.capacity();
+        let table = if full { table.rebuild(cx, table.len() * 3 / 2 + 1, hash_of) } else { table };
+        table.append(hash, entry.iter().copied());
+        table
+    }
+
+    #[inline(always)]
+    fn append(&self, hash: u32, words: impl Iterator<Item = Value>) {
+        let (entry, mask) = (self.used(), self.mask());
+        words.enumerate().for_each(|(field, word)| self.set_field(entry as usize, field, word));
+        self.set_used(entry + 1);
+        self.set_live(self.live() + 1);
+        let mut position = hash;
+        while self.bucket(position).get() != 0 && self.bucket(position).get() != mask {
+            position = position.wrapping_add(1);
+        }
+        self.bucket(position).set(hash & !mask | (entry + 1));
+    }
+
+    /// Removes a live entry whose key has `hash`. Returns the table to use from here on.
+    #[must_use]
+    pub fn remove(table: Gc<Self>, cx: &mut Context, hash: u32, entry: usize, hash_of: fn(Value) -> u32) -> Gc<Self> {
+        let mask = table.mask();
+        let mut position = hash;
+        while table.bucket(position).get() & mask != entry as u32 + 1 {
+            position = position.wrapping_add(1);
+        }
+        let ends_run = table.bucket(position.wrapping_add(1)).get() == 0;
+        table.bucket(position).set(if ends_run { 0 } else { mask });
+        (0..table.stride().into()).for_each(|field| table.set_field(entry, field, Value::HOLE));
+        table.set_live(table.live() - 1);
+        if entry == table.first() as usize {
+            table.set_first(table.entries().next().map_or(table.used(), |first| first as u32));
+        }
+        if table.capacity() > 32 && table.len() * 8 < table.capacity() {
+            return table.rebuild(cx, table.len() * 2, hash_of);
+        }
+        table
+    }
+
+    #[inline(never)]
+    fn rebuild(&self, cx: &mut Context, capacity: usize, hash_of: fn(Value) -> u32) -> Gc<Self> {
+        let successor = self.replace(cx, capacity);
+        for entry in self.entries() {
+            successor
+                .append(hash_of(self.field(entry, 0)), (0..self.stride().into()).map(|field| self.field(entry, field)));
+        }
+        successor
+    }
+
+    /// An empty table, at whose start the iterations over this one go on.
+    pub fn cleared(&self, cx: &mut Context) -> Gc<Self> {
+        self.set_first(self.used());
+        self.replace(cx, 0)
+    }
+
+    fn replace(&self, cx: &mut Context, capacity: usize) -> Gc<Self> {
+        let successor = Self::create(cx, self.stride().into(), capacity);
+        successor.set_notes(self.notes());
+        successor.set_tally(self.tally());
+        if self.iterated() {
+            successor.set_iterated(true);
+            self.set_successor(Some(successor));
+        }
+        successor
+    }
+}
+
+/// A place in the entries of a table, which stays right when the table changes or is replaced.
+#[derive(Clone, Copy)]
+pub struct Cursor {
+    pub table: Gc<Table>,
+    pub position: usize,
+}
+
+impl Cursor {
+    #[inline]
+    pub fn new(table: Gc<Table>) -> Self {
+        table.set_iterated(true);
+        Self { table, position: 0 }
+    }
+
+    /// The next live entry of `self.table`.
+    #[inline]
+    pub fn advance(&mut self) -> Option<usize> {
+        while let Some(successor) = self.table.successor() {
+            self.position = self.table.entries().take_while(|&entry| entry < self.position).count();
+            self.table = successor;
+        }
+        let start = self.position.max(self.table.first() as usize);
+        let entry = (start..self.table.used() as usize).find(|&entry| !self.table.field(entry, 0).is_hole())?;
+        self.position = entry + 1;
+        Some(entry)
+    }
+}
