@@ -12,4 +12,16 @@ pub struct Part {
     pub names: &'static [&'static str],
 }
 
-pub const PARTS: &[Part] = &[];
+pub const PARTS: &[Part] = &[
+    Part {
+        symbol: "ingot_part_bigint",
+        globals: &["BigInt"],
+        names: &["BigInt64Array", "BigUint64Array", "DataView", "bigint"],
+    },
+    Part { symbol: "ingot_part_collation", globals: &[], names: &["localeCompare"] },
+    Part { symbol: "ingot_part_date", globals: &["Date"], names: &[] },
+    Part { symbol: "ingot_part_json", globals: &["JSON"], names: &[] },
+    Part { symbol: "ingot_part_math", globals: &["Math"], names: &[] },
+    Part { symbol: "ingot_part_normalize", globals: &[], names: &["normalize"] },
+    Part { symbol: "ingot_part_regexp", globals: &["RegExp"], names: &["match", "matchAll", "search"] },
+];

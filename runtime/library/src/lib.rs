@@ -10,17 +10,11 @@ use ingot_core::process::{self, Host};
 /// The function behind each row of the table of operations.
 mod operations {
     pub use ingot_core::ops::*;
-
-    pub fn new_regexp(
-        cx: &mut ingot_core::Context,
-        _: ingot_core::Value,
-        _: ingot_core::Value,
-    ) -> ingot_core::JsResult {
-        cx.syntax_error("Regular expressions are not linked")
-    }
+    pub use ingot_text::new_regexp;
 }
 
-static HOST: Host = Host { parts: &[&ingot_builtins::BASE], describe_uncaught: ingot_builtins::describe_uncaught };
+static HOST: Host =
+    Host { parts: &[&ingot_builtins::BASE, &ingot_text::BASE], describe_uncaught: ingot_builtins::describe_uncaught };
 
 /// Runs the program, and ends the process.
 ///

@@ -37,6 +37,8 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn big_integer(&mut self, value: &BigIntValue, dst: Reg) -> Operand {
+        // A mention of the name links the methods of BigInts.
+        self.string("BigInt");
         let digits = self.string(&value.to_string());
         self.code.compute(dst, RuntimeOp::NewBigint, [digits])
     }

@@ -4,6 +4,7 @@ mod descriptor;
 mod dictionary;
 mod exotic;
 pub(crate) mod indexed;
+mod model;
 mod operations;
 pub mod ordinary;
 mod storage;

@@ -1,0 +1,185 @@
+//! Prints finite numbers with a given count of digits, or in another radix.
+//!
+//! Rust rounds a tie to even and ECMAScript away from zero, so the last digit is rounded here.
+
+/// A double has at most this many digits after the point, and fewer significant ones.
+const EXACT_DIGITS: usize = 1074;
+
+fn sign(x: f64) -> &'static str {
+    if x < 0.0 { "-" } else { "" }
+}
+
+/// `toFixed`, for a magnitude below 10^21.
+pub fn fixed(x: f64, decimals: usize) -> String {
+    let mut digits = match scale_exactly(x.abs(), decimals) {
+        Some(scaled) => itoa::Buffer::new().format(scaled).to_owned(),
+        None => {
+            let exact = format!("{:.EXACT_DIGITS$}", x.abs()).replace('.', "");
+            round(&exact, exact.len() - EXACT_DIGITS + decimals)
+        }
+    };
+    while digits.len() <= decimals {
+        digits.insert(0, '0');
+    }
+    if decimals > 0 {
+        digits.insert(digits.len() - decimals, '.');
+    }
+    digits.insert_str(0, sign(x));
+    digits
+}
+
+/// The shortest digits that identify a non-negative `x`, rounded to at most `decimals` after the point.
+pub fn short(x: f64, decimals: usize) -> String {
+    let shortest = x.to_string();
+    let (whole, fraction) = shortest.split_once('.').unwrap_or((&shortest, ""));
+    let digits = round(&format!("{whole}{fraction:0<decimals$}0"), whole.len() + decimals);
+    let (whole, fraction) = digits.split_at(digits.len() - decimals);
+    match fraction.trim_end_matches('0') {
+        "" => whole.into(),
+        fraction => format!("{whole}.{fraction}"),
+    }
+}
+
+/// `x * 10^decimals` rounded half up, if 128 bits are enough to compute it.
+fn scale_exactly(x: f64, decimals: usize) -> Option<u128> {
+    let (significand, exponent) = decompose(x);
+    let shift = u32::try_from(-exponent).ok().filter(|&shift| shift > 0)?;
+    let product = u128::from(significand).checked_mul(10u128.checked_pow(decimals as u32)?)?;
+    Some(product.unbounded_shr(shift - 1).div_ceil(2))
+}
+
+/// The magnitude of a finite `x`, as `significand * 2^exponent`.
+pub fn decompose(x: f64) -> (u64, i32) {
+    let (fraction, biased) = (x.to_bits() & ((1 << 52) - 1), (x.to_bits() >> 52 & 0x7FF) as i32);
+    if biased == 0 { (fraction, -1074) } else { (fraction | 1 << 52, biased - 1075) }
+}
+
+/// The first `count` digits, rounded half up. A carry out of the first makes one more.
+fn round(digits: &str, count: usize) -> String {
+    let kept = &digits[..count];
+    if digits.as_bytes()[count] < b'5' {
+        return kept.into();
+    }
+    let head = kept.trim_end_matches('9');
+    let mut rounded = head.to_owned();
+    let last = rounded.pop().unwrap_or('0');
+    rounded.push((last as u8 + 1).into());
+    rounded + &"0".repeat(count - head.len())
+}
+
+/// Splits Rust's scientific notation into digits and the exponent of the first.
+fn split_scientific(text: &str) -> (String, i32) {
+    let (mantissa, exponent) = text.split_once('e').expect("scientific notation has an exponent");
+    (mantissa.replace('.', ""), exponent.parse().expect("an exponent is an integer"))
+}
+
+/// The first `count` significant digits of the magnitude, and the exponent of the first.
+fn significant_digits(x: f64, count: usize) -> (String, i32) {
+    let (mut digits, mut exponent) = split_scientific(&format!("{:.count$e}", x.abs()));
+    // A final 5 may itself be the result of rounding up.
+    if digits.ends_with('5') {
+        (digits, exponent) = split_scientific(&format!("{:.EXACT_DIGITS$e}", x.abs()));
+    }
+    let mut rounded = round(&digits, count);
+    exponent += (rounded.len() - count) as i32;
+    rounded.truncate(count);
+    (rounded, exponent)
+}
+
+fn scientific(x: f64, digits: &str, exponent: i32) -> String {
+    let (first, rest) = digits.split_at(1);
+    format!("{}{first}{}{rest}e{exponent:+}", sign(x), if rest.is_empty() { "" } else { "." })
+}
+
+/// `toExponential`. Without `decimals`, prints as many as tell `x` from its neighbours.
+pub fn exponential(x: f64, decimals: Option<usize>) -> String {
+    let (digits, exponent) = match decimals {
+        Some(decimals) => significant_digits(x, decimals + 1),
+        None => split_scientific(&format!("{:e}", x.abs())),
+    };
+    scientific(x, &digits, exponent)
+}
+
+/// `toPrecision`.
+pub fn precision(x: f64, count: usize) -> String {
+    let (mut digits, exponent) = significant_digits(x, count);
+    if exponent < -6 || exponent >= count as i32 {
+        return scientific(x, &digits, exponent);
+    }
+    if exponent < 0 {
+        digits.insert_str(0, &"0.00000"[..(1 - exponent) as usize]);
+    } else if exponent as usize + 1 < count {
+        digits.insert(exponent as usize + 1, '.');
+    }
+    digits.insert_str(0, sign(x));
+    digits
+}
+
+/// `toString` in a radix other than ten. The fraction ends once it tells `x` from its neighbours.
+pub fn in_radix(x: f64, radix: u32) -> String {
+    let (mut whole, base) = (x.abs().trunc(), f64::from(radix));
+    let (fraction, carry) = fraction_digits(x.abs(), radix);
+    whole += f64::from(carry);
+
+    let mut reversed = Vec::new();
+    // Digits below the precision of a double print as zeros.
+    while whole / base >= (1u64 << 53) as f64 {
+        whole /= base;
+        reversed.push(0);
+    }
+    if whole > (1u64 << 53) as f64 {
+        let digit = whole % base;
+        reversed.push(digit as u32);
+        whole = (whole - digit) / base;
+    }
+    let rests =
+        std::iter::successors(Some(whole as u64), |rest| Some(rest / u64::from(radix)).filter(|&rest| rest > 0));
+    reversed.extend(rests.map(|rest| (rest % u64::from(radix)) as u32));
+
+    let character = |&digit: &u32| char::from_digit(digit, radix);
+    let mut text = sign(x).to_owned();
+    text.extend(reversed.iter().rev().filter_map(character));
+    if !fraction.is_empty() {
+        text.push('.');
+        text.extend(fraction.iter().filter_map(character));
+    }
+    text
+}
+
+/// The digits after the point, and whether rounding them carried into the whole part.
+fn fraction_digits(x: f64, radix: u32) -> (Vec<u32>, bool) {
+    let (mut rest, mut digits) = (x.fract(), Vec::new());
+    let mut tolerance = ((x.next_up() - x) / 2.0).max(0f64.next_up());
+    while rest >= tolerance {
+        rest *= f64::from(radix);
+        tolerance *= f64::from(radix);
+        let digit = rest as u32;
+        digits.push(digit);
+        rest = rest.fract();
+        let rounds_up = rest > 0.5 || (rest == 0.5 && digit % 2 == 1);
+        if rounds_up && rest + tolerance > 1.0 {
+            while digits.pop_if(|last| *last + 1 == radix).is_some() {}
+            let carry = digits.last_mut().map(|last| *last += 1).is_none();
+            return (digits, carry);
+        }
+    }
+    (digits, false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ties_round_away_from_zero() {
+        assert_eq!([fixed(0.5, 0), fixed(-2.5, 0), fixed(1.005, 2)], ["1", "-3", "1.00"]);
+        assert_eq!([precision(25.0, 1), precision(99.5, 2), exponential(1.25, Some(1))], ["3e+1", "1.0e+2", "1.3e+0"]);
+    }
+
+    #[test]
+    fn only_modest_sizes_are_scaled_in_integers() {
+        assert_eq!(scale_exactly(12.345, 2), Some(1235));
+        assert_eq!(scale_exactly(0.1, 30), None);
+        assert_eq!(fixed(0.1, 30), "0.100000000000000005551115123126");
+    }
+}
