@@ -253,7 +253,10 @@ impl<'a> Translator<'_, 'a> {
                 self.check(e.differs(self.read(value), Value::HOLE.bits()), throw);
             }
             Op::Annotate { .. } => {}
-            Op::LoadSlot { dst, slot } => self.write(dst, e.load(e.place(e.plan.slot(slot)))),
+            Op::LoadSlot { dst, slot } => {
+                let word = e.load(e.place(e.plan.slot(slot)));
+                self.write(dst, if e.plan.unit.integer_slots.contains(slot) { e.unpacked_value(word) } else { word });
+            }
             Op::StoreSlot { slot, value } => {
                 e.store(e.place(e.plan.slot(slot)), self.read(value));
             }
@@ -295,7 +298,7 @@ impl<'a> Translator<'_, 'a> {
                 self.runtime_with_list(dst, RuntimeOp::ConstructLiteral, &self.shape(shape), &op.operands());
             }
             Op::OpenObject { shape, .. } => {
-                let capacity = shape.map_or(DEFAULT_CAPACITY, |shape| e.plan.unit.shapes[shape].capacity);
+                let capacity = ingot_ir::open_capacity(shape.map(|shape| &e.plan.unit.shapes[shape]));
                 self.runtime(dst, RuntimeOp::NewObject, &[e.int(capacity.into()).into()]);
             }
             Op::FinishObject { shape: None, .. } => {}
@@ -374,6 +377,3 @@ impl<'a> Translator<'_, 'a> {
         }
     }
 }
-
-/// The inline slots of an open literal whose keys evidence cannot tell.
-const DEFAULT_CAPACITY: u32 = 4;

@@ -19,6 +19,7 @@ use std::sync::Mutex;
 use ingot_ir::Unit;
 use ingot_ir::ops::FunctionId;
 use inkwell::context::Context;
+use inkwell::targets::TargetMachine;
 
 use crate::emitter::Emitter;
 use crate::plan::Plan;
@@ -46,8 +47,7 @@ impl std::error::Error for Error {}
 /// The program as one module of LLVM IR, before LLVM's passes.
 pub fn emit_llvm(unit: &Unit, target: &Target) -> Result<String, Error> {
     let (plan, context) = (Plan::new(unit), Context::create());
-    let emitter = Piece::whole(&plan).translate(&plan, &context);
-    target.prepare(&emitter.module, Effort::Full)?;
+    let (emitter, _) = Piece::whole(&plan).translate(&plan, &context, target)?;
     Ok(emitter.module.to_string())
 }
 
@@ -111,8 +111,18 @@ impl Piece {
         pieces
     }
 
-    fn translate<'a>(&self, plan: &'a Plan<'a>, context: &'a Context) -> Emitter<'a> {
+    fn effort(&self) -> Effort {
+        if self.optimized.is_empty() { Effort::Quick } else { Effort::Full }
+    }
+
+    fn translate<'a>(
+        &self,
+        plan: &'a Plan<'a>,
+        context: &'a Context,
+        target: &Target,
+    ) -> Result<(Emitter<'a>, TargetMachine), Error> {
         let emitter = Emitter::new(context, plan);
+        let machine = target.prepare(&emitter.module, self.effort())?;
         if self.data {
             data::define(&emitter);
         }
@@ -122,13 +132,16 @@ impl Piece {
         for &body in &self.optimized {
             optimized::define(&emitter, body);
         }
-        emitter
+        if cfg!(debug_assertions) {
+            emitter.module.verify().map_err(target::llvm_error)?;
+        }
+        Ok((emitter, machine))
     }
 
     fn compile(&self, plan: &Plan, target: &Target) -> Result<Vec<u8>, Error> {
         let context = Context::create();
-        let emitter = self.translate(plan, &context);
-        target.compile(&emitter.module, if self.optimized.is_empty() { Effort::Quick } else { Effort::Full })
+        let (emitter, machine) = self.translate(plan, &context, target)?;
+        target::compile(&emitter.module, &machine, self.effort())
     }
 }
 

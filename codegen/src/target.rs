@@ -50,24 +50,20 @@ impl Target {
             .ok_or_else(|| Error(format!("LLVM cannot compile for {}", self.triple)))?;
         module.set_triple(&triple);
         module.set_data_layout(&machine.get_target_data().get_data_layout());
-        if cfg!(debug_assertions) {
-            module.verify().map_err(llvm_error)?;
-        }
         Ok(machine)
-    }
-
-    pub(crate) fn compile(&self, module: &Module, effort: Effort) -> Result<Vec<u8>, Error> {
-        let machine = self.prepare(module, effort)?;
-        if effort == Effort::Full {
-            let options = PassBuilderOptions::create();
-            options.set_loop_vectorization(true);
-            options.set_loop_unrolling(true);
-            module.run_passes("default<O2>", &machine, options).map_err(llvm_error)?;
-        }
-        Ok(machine.write_to_memory_buffer(module, FileType::Object).map_err(llvm_error)?.as_slice().to_vec())
     }
 }
 
-fn llvm_error(message: impl ToString) -> Error {
+pub(crate) fn compile(module: &Module, machine: &TargetMachine, effort: Effort) -> Result<Vec<u8>, Error> {
+    if effort == Effort::Full {
+        let options = PassBuilderOptions::create();
+        options.set_loop_vectorization(true);
+        options.set_loop_unrolling(true);
+        module.run_passes("default<O2>", machine, options).map_err(llvm_error)?;
+    }
+    Ok(machine.write_to_memory_buffer(module, FileType::Object).map_err(llvm_error)?.as_slice().to_vec())
+}
+
+pub(crate) fn llvm_error(message: impl ToString) -> Error {
     Error(format!("LLVM failed, which is a bug in ingot: {}", message.to_string()))
 }

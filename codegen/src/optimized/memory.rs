@@ -125,13 +125,20 @@ impl<'a> Translator<'_, 'a> {
 
     pub(super) fn barrier(&self, member: Member, args: &[Value]) {
         let (&value, place) = args.split_last().expect("a barrier has a value");
-        let (holder, value) = (self.int_of(place[0]), self.int_of(value));
-        let (watched, cell, young, done) = (self.new_block(), self.new_block(), self.new_block(), self.new_block());
-        self.branch(self.has_flags(holder, Header::BARRIER), watched, done);
-        self.enter(watched);
-        self.branch(self.is_pointer(value), cell, done);
-        self.enter(cell);
-        self.biased_branch(self.has_flags(value, Header::OLD), done, young, true);
+        let (holder, stored) = (self.int_of(place[0]), self.int_of(value));
+        let (watched, young, done) = (self.new_block(), self.new_block(), self.new_block());
+        // A new cell mostly goes into another.
+        if self.body.as_allocation(value).is_some() {
+            self.biased_branch(self.has_flags(holder, Header::BARRIER), watched, done, false);
+            self.enter(watched);
+        } else {
+            let cell = self.new_block();
+            self.branch(self.has_flags(holder, Header::BARRIER), cell, done);
+            self.enter(cell);
+            self.branch(self.is_pointer(stored), watched, done);
+            self.enter(watched);
+        }
+        self.biased_branch(self.has_flags(stored, Header::OLD), done, young, true);
         self.enter(young);
         self.call(self.preserving(RuntimeOp::Remember), &[holder.into(), self.member_pointer(member, place).into()]);
         self.jump(done);

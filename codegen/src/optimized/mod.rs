@@ -181,6 +181,11 @@ impl<'e, 'a> Translator<'e, 'a> {
                 let exit = self.guard_exit(value);
                 self.unbox(self.value(arg(0)), inst.rep, exit)
             }
+            Opcode::Pack => self.pack(self.int_of(arg(0))).into(),
+            Opcode::Unpack => {
+                let exit = self.guard_exit(value);
+                self.unpack(self.int_of(arg(0)), exit)
+            }
             Opcode::IsPointer => self.is_pointer(self.int_of(arg(0))).into(),
             Opcode::IsNumber => self.is_number(self.int_of(arg(0))).into(),
             Opcode::Truthy => self.truthy(self.int_of(arg(0))).into(),

@@ -1,7 +1,7 @@
 //! Boxing, unboxing and testing tagged values.
 
 use ingot_abi::operations::RuntimeOp;
-use ingot_abi::value::{DOUBLE_OFFSET, NOT_POINTER_MASK, NUMBER_TAG};
+use ingot_abi::value::{DOUBLE_OFFSET, NOT_POINTER_MASK, NUMBER_TAG, PACKED_TAG};
 use ingot_abi::{Header, ShapeId, Value};
 use ingot_ir::ops::Constant;
 use ingot_ir::ssa::{self, IntegerOp, Member, Rep};
@@ -91,6 +91,34 @@ impl<'a> Emitter<'a> {
                 self.number_value(value).into()
             }
         }
+    }
+
+    fn packed_value(&self, word: IntValue<'a>) -> IntValue<'a> {
+        let spare = self.int(PACKED_TAG.count_ones().into());
+        self.builder.build_right_shift(self.builder.build_left_shift(word, spare, "").built(), spare, true, "").built()
+    }
+
+    fn is_packed(&self, word: IntValue<'a>) -> IntValue<'a> {
+        self.compare(IntPredicate::UGE, word, self.int(PACKED_TAG))
+    }
+
+    pub(super) fn pack(&self, integer: IntValue<'a>) -> IntValue<'a> {
+        let (mut merge, fits) = (self.merge(), self.compare(IntPredicate::EQ, self.packed_value(integer), integer));
+        merge.give_if(fits, self.integer_op(IntegerOp::Or, integer, self.int(PACKED_TAG)), Some(true));
+        merge.finish(self.boxed(integer.into(), Rep::Integer)).into_int_value()
+    }
+
+    pub(super) fn unpack(&self, word: IntValue<'a>, otherwise: BasicBlock<'a>) -> BasicValueEnum<'a> {
+        let mut merge = self.merge();
+        merge.give_if(self.is_packed(word), self.packed_value(word), Some(true));
+        merge.finish(self.unbox(word.into(), Rep::Integer, otherwise))
+    }
+
+    /// The value in the word of a slot that may hold a packed integer.
+    pub fn unpacked_value(&self, word: IntValue<'a>) -> IntValue<'a> {
+        let mut merge = self.merge();
+        merge.give_if(self.equal(self.is_packed(word), 0), word, None);
+        merge.finish(self.boxed(self.packed_value(word).into(), Rep::Integer)).into_int_value()
     }
 
     fn number_value(&self, number: IntValue<'a>) -> FloatValue<'a> {

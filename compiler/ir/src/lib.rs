@@ -8,4 +8,4 @@ pub mod ops;
 pub mod ssa;
 mod unit;
 
-pub use unit::{Assumption, AssumptionId, Convention, Slot as ShapeSlot, StaticShape, Unit, shape_id};
+pub use unit::{Assumption, AssumptionId, Convention, Slot as ShapeSlot, StaticShape, Unit, open_capacity, shape_id};

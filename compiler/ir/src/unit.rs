@@ -1,10 +1,10 @@
 //! A program that is ready for codegen.
 
-use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use ingot_abi::program::AssumptionKind;
 use ingot_abi::{Representation, ShapeId};
 
-use crate::ops::{Constant, FunctionId, Key, Program, Reg, StaticShapeId, StringId, handles};
+use crate::ops::{Constant, FunctionId, Key, Program, Reg, SlotId, StaticShapeId, StringId, handles};
 use crate::ssa::{Body, Rep};
 
 handles! {
@@ -19,6 +19,9 @@ pub struct Unit {
     pub bodies: Vec<Body>,
     /// How each function with a direct entry is called.
     pub conventions: SecondaryMap<FunctionId, Option<Convention>>,
+    /// The slots that may hold, besides any value, an integer of up to 48 bits packed under a tag of its own.
+    /// A hash or a seed would otherwise change between Smi and double, unpredictably.
+    pub integer_slots: EntitySet<SlotId>,
     /// How many property caches the bodies use.
     pub caches: u32,
 }
@@ -47,6 +50,11 @@ impl StaticShape {
     }
 }
 
+/// The inline slots of an open literal, which has no shape if evidence cannot tell its keys.
+pub fn open_capacity(shape: Option<&StaticShape>) -> u32 {
+    shape.map_or(4, |shape| shape.capacity)
+}
+
 /// The id that headers have for a static shape.
 pub fn shape_id(shape: StaticShapeId) -> ShapeId {
     ShapeId(ShapeId::FIRST_STATIC.0 + shape.index() as u32)
@@ -60,6 +68,14 @@ pub struct Assumption {
     pub key: Option<StringId>,
     pub member: Option<StringId>,
     pub function: Option<FunctionId>,
+    /// Keeps apart the assumptions that differ only in what they are armed with.
+    pub user: Option<FunctionId>,
+}
+
+impl Assumption {
+    pub const fn new(kind: AssumptionKind, shape: ShapeId) -> Self {
+        Self { kind, shape, key: None, member: None, function: None, user: None }
+    }
 }
 
 /// The signature of a direct entry.

@@ -1,29 +1,71 @@
-//! Evidence and optimisation passes.
+//! Evidence, the choice of layouts, and the optimised bodies.
+//!
+//! [`optimize`] is the whole order of things: constants are folded, flow gathers evidence, layouts are
+//! chosen from it, hot code is built as SSA, and the passes improve that.
 
-use ingot_abi::Representation;
-use ingot_ir::ops::{FunctionId, Key, Op, Program};
-use ingot_ir::{ShapeSlot, StaticShape, Unit};
+mod build;
+mod cfg;
+mod constants;
+mod evidence;
+mod hotness;
+mod layout;
+mod passes;
+mod prelude;
 
-/// The fast paths that optimised bodies use in place of builtins that take a callback.
-pub const PRELUDE: &str = "";
+use cranelift_entity::{EntitySet, PrimaryMap};
+use ingot_ir::Unit;
+use ingot_ir::ops::{FunctionId, Program};
+use ingot_ir::ssa::Rep;
+
+use crate::build::{Knowledge, Tables};
+use crate::cfg::Cfg;
+use crate::layout::Layouts;
+pub use crate::prelude::PRELUDE;
 
 /// Which functions get an optimised body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
     Baseline,
+    /// Those that may be hot, within a budget.
     Default,
     All,
 }
 
-pub fn optimize(program: Program, _prelude: &[(String, FunctionId)], _level: Level) -> Unit {
-    let mut unit = Unit { program, ..Unit::default() };
-    for op in unit.program.functions.values_mut().flat_map(|f| f.blocks.values_mut()).flat_map(|b| &mut b.ops) {
-        if let Op::NewObject { properties, shape, .. } = &mut op.item {
-            let slot =
-                |&(name, _)| ShapeSlot { key: Key::Name(name), representation: Representation::Tagged, constant: None };
-            let (slots, capacity) = (properties.iter().map(slot).collect(), properties.len().max(1) as u32);
-            *shape = Some(unit.shapes.push(StaticShape { slots, capacity, parent: None, constructor: None }));
-        }
-    }
-    unit
+/// `prelude` names the functions that the front end has made of [`PRELUDE`].
+pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: Level) -> Unit {
+    // The result of `charAt` past the end.
+    program.strings.intern("");
+    let initializers = constants::fold(&mut program);
+    let substitutes = prelude::copy_for_sites(&mut program, prelude);
+    let cfgs: PrimaryMap<_, _> = program.functions.values().map(Cfg::new).collect();
+    let mut evidence = evidence::gather(evidence::Input { program: &program, cfgs: &cfgs, substitutes: &substitutes });
+    let layouts = Layouts::choose(&mut program, &cfgs, &mut evidence);
+
+    let mut copies = EntitySet::new();
+    copies.extend(substitutes.into_values());
+    let hotness = hotness::rank(&program, &cfgs, &evidence, &copies, level);
+    let conventions = build::conventions(&hotness.bodies, &program, &cfgs, &evidence);
+    let mut integer_slots = EntitySet::new();
+    let variables =
+        program.slots.iter().filter(|(_, slot)| level != Level::Baseline && !slot.constant && !slot.exposed);
+    integer_slots.extend(variables.map(|(id, _)| id).filter(|&id| evidence.slot(id).rep() == Rep::Integer));
+    let knowledge = Knowledge {
+        program: &program,
+        cfgs: &cfgs,
+        evidence: &evidence,
+        layouts: &layouts,
+        initializers: &initializers,
+        conventions: &conventions,
+        integer_slots: &integer_slots,
+        weights: &hotness.weights,
+    };
+    let mut tables = Tables::default();
+    let mut build = |&(function, entry)| {
+        let mut body = build::body(&knowledge, &mut tables, function, entry);
+        passes::run(&mut body, &layouts.shapes);
+        body
+    };
+    let bodies = hotness.bodies.iter().map(&mut build).collect();
+    let assumptions = tables.assumptions.into_iter().collect();
+    Unit { program, shapes: layouts.shapes, assumptions, bodies, conventions, integer_slots, caches: tables.caches }
 }

@@ -24,6 +24,8 @@ pub const IMMEDIATE_TAG: u64 = 0b10;
 pub const NOT_POINTER_MASK: u64 = NUMBER_TAG | IMMEDIATE_TAG;
 /// The bit that tells `undefined` from `null`.
 pub const UNDEFINED_BIT: u64 = 0b1000;
+/// Above the Smis, and never a value: compiled code packs an integer of 48 bits under this in its own slots.
+pub const PACKED_TAG: u64 = 0xFFFF_0000_0000_0000;
 /// What a function returns when it throws.
 pub const FAILURE: u64 = 0;
 /// Raw integers lie in `-INTEGER_LIMIT..INTEGER_LIMIT`, where each is also an exact double.

@@ -158,6 +158,7 @@ pub enum Op {
         annotation: Annotation,
     },
 
+    /// Unless the slot is sure to be initialised, the next op checks `dst`, or the terminator tests it for the hole.
     LoadSlot {
         dst: Reg,
         slot: SlotId,

@@ -47,6 +47,31 @@ impl Op {
         }
     }
 
+    /// The operands that may be constants.
+    pub fn operands_mut(&mut self) -> SmallVec<[&mut Operand; 4]> {
+        match self {
+            Self::Move { src: value, .. }
+            | Self::CheckInitialized { value, .. }
+            | Self::StoreSlot { value, .. }
+            | Self::NewBinding { value, .. }
+            | Self::StoreBinding { value, .. }
+            | Self::GetProperty { object: value, .. }
+            | Self::Iterate { iterable: value, .. } => smallvec![value],
+            Self::SetProperty { object, value, .. } | Self::DefineProperty { object, value, .. } => {
+                smallvec![object, value]
+            }
+            Self::Runtime { args: list, .. }
+            | Self::NewClosure { captures: list, .. }
+            | Self::NewArray { elements: list, .. } => list.iter_mut().collect(),
+            Self::NewObject { properties, .. } => properties.iter_mut().map(|(_, value)| value).collect(),
+            Self::Call { callee, this: second, args, .. }
+            | Self::Construct { callee, new_target: second, args, .. } => {
+                [callee, second].into_iter().chain(args).collect()
+            }
+            _ => smallvec![],
+        }
+    }
+
     /// The register that gets the op's result.
     pub fn result(&self) -> Option<Reg> {
         match *self {

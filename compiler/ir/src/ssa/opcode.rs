@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ingot_abi::cells::{self, Array, Binding, Closure, Elements, Function, Store};
+use ingot_abi::cells::{self, Array, Binding, Closure, Elements, Function, Store, TypedArray};
 use ingot_abi::layout::Field;
 use ingot_abi::operations::{self, RuntimeOp};
 use ingot_abi::shape::ScalarKind;
@@ -44,6 +44,10 @@ pub enum Opcode {
     BoxCompact,
     /// A guard: a tagged value, or for an integer a float, in the representation of the result.
     Unbox,
+    /// An integer as a slot of [`Unit::integer_slots`](crate::Unit::integer_slots) holds it.
+    Pack,
+    /// A guard: the integer in the word of such a slot.
+    Unpack,
     IsPointer,
     IsNumber,
     Truthy,
@@ -74,6 +78,8 @@ pub enum Opcode {
 
     /// Exits unless the argument is true.
     Guard,
+    /// Has the state for guards that are moved out of the loop that follows. It is gone before codegen.
+    LoopEntry,
     /// A guard: the value of the assumption, which is armed with the argument if need be.
     Assume(AssumptionId),
     /// Throws if the stack is exhausted.
@@ -234,6 +240,8 @@ impl Member {
     pub const ARRAY_FILLED: Self = Self::field(Location::ArrayFilled, Array::FILLED);
     /// Changes only with the array's store, when its front is trimmed.
     pub const CAPACITY: Self = Self::field(Location::ArrayStore, Store::CAPACITY);
+    pub const TYPED_LENGTH: Self = Self::field(Location::Immutable, TypedArray::LENGTH);
+    pub const TYPED_DATA: Self = Self::field(Location::Immutable, TypedArray::DATA);
     pub const CODE: Self = Self::field(Location::Immutable, Function::CODE);
     pub const BINDING: Self = Self::field(Location::Binding, Binding::VALUE);
 
@@ -352,7 +360,7 @@ impl Opcode {
     }
 
     pub fn is_guard(&self) -> bool {
-        matches!(self, Self::Guard | Self::Assume(_) | Self::Checked(_) | Self::Unbox)
+        matches!(self, Self::Guard | Self::LoopEntry | Self::Assume(_) | Self::Checked(_) | Self::Unbox | Self::Unpack)
     }
 
     /// Whether an exit can compute the value from the arguments, however much later.
@@ -372,13 +380,13 @@ impl Opcode {
         match self {
             Self::Parameter => Effects::default(),
             // The builder takes what these guard for granted, whether or not their value is used.
-            Self::Guard | Self::Unbox | Self::Checked(_) => Effects { essential: true, ..pure },
+            Self::Guard | Self::Unbox | Self::Unpack | Self::Checked(_) => Effects { essential: true, ..pure },
             Self::Assume(_) => Effects { essential: true, reads: Some(Location::Runtime), ..pure },
             Self::CheckStack => Effects { essential: true, throws: true, ..pure },
             Self::StringData | Self::UnitString(_) | Self::StrictEqual => Effects { collects: true, ..pure },
             Self::Load(member) | Self::LoadItem(member) => Effects { reads: Some(member.location), ..pure },
             Self::Store(member) | Self::StoreItem(member) => Effects { writes: Some(member.location), ..essential },
-            Self::Barrier(_) | Self::KeepAlive => essential,
+            Self::Barrier(_) | Self::KeepAlive | Self::LoopEntry => essential,
             Self::Allocate(_) => Effects { collects: true, ..Effects::default() },
             Self::CallDirect(_) | Self::CallGeneric(_) => call,
             Self::Runtime(op) => {

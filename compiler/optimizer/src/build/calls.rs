@@ -1,0 +1,319 @@
+//! Calls: inlined, direct or generic.
+
+use ingot_abi::Representation;
+use ingot_abi::frame::{FIRST_PARAMETER, FunctionKind};
+use ingot_ir::ops::{Function, FunctionId, Key, Operand, Reg, StaticShapeId, StringId};
+use ingot_ir::shape_id;
+use ingot_ir::ssa::{Allocation, Comparison, Member, Opcode, Rep, Static, Value};
+
+use super::paths::{Arrivals, Otherwise, Path, any_of};
+use super::{Builder, ByShape, Callee, Item, Outcome};
+use crate::evidence::natives::{Model, NativeId, Owner};
+use crate::evidence::objects::Origin;
+use crate::evidence::types::{Kinds, Type};
+
+/// A function of this many ops is no larger than its call.
+const TINY: usize = 24;
+const SMALL: usize = 140;
+/// A function that is given a function, or is given to one, gains most from being inlined.
+const HIGHER_ORDER: usize = 400;
+/// Past this many instructions, a body takes only tiny functions; past four times as many, none.
+const BODY_BUDGET: usize = 6000;
+const MAX_DEPTH: usize = 10;
+/// The most functions that a call tests for.
+const MAX_TARGETS: usize = 6;
+
+/// How an inlined function is entered.
+#[derive(Clone, Copy)]
+pub(super) enum Invocation {
+    Call,
+    /// A function of the prelude, in place of a builtin.
+    Substitute,
+    Construct {
+        new_target: Item,
+        shape: StaticShapeId,
+    },
+}
+
+impl Builder<'_> {
+    pub(super) fn call(&mut self, callee: Item, this: Item, args: &[Item], text: StringId) -> Item {
+        let target = self.tagged(callee.value);
+        if let Some(&known) = self.callees.get(&target) {
+            return self.call_known(known, target, this, args, text);
+        }
+        if let Some(found) = self.by_shape.get(&target).cloned().filter(|found| found.cases.len() <= 2 * MAX_TARGETS) {
+            return self.call_by_shape(&found, target, this, args, text);
+        }
+        let candidates = self.known.evidence.origins(callee.ty).filter_map(|(_, origin)| match origin {
+            Origin::Closure(function) => Some(Callee::Function(function)),
+            Origin::Native(native) => Some(Callee::Native(native)),
+            _ => None,
+        });
+        let all: Vec<_> = candidates.collect();
+        let is_worthwhile = |callee: &Callee| match *callee {
+            Callee::Function(function) => {
+                self.known.conventions[function].is_some() || self.should_inline(function, args)
+            }
+            Callee::Native(native) => super::intrinsics::has_fast_path(native) || self.substitute_for(native).is_some(),
+        };
+        let tested: Vec<_> = all.iter().copied().filter(is_worthwhile).collect();
+        if tested.is_empty() || all.len() > MAX_TARGETS || self.is_cold() {
+            return self.call_generic(target, this, args, Some(text));
+        }
+        let general = (callee.ty.may_be(Kinds::UNKNOWN) || tested.len() < all.len()).then_some(Otherwise::Often);
+        let (mut arrivals, mut others) = (Arrivals::default(), Vec::new());
+        let code = self.code_of(target, general, &mut others);
+        for (index, &candidate) in tested.iter().enumerate() {
+            let (actual, expected) = match candidate {
+                Callee::Function(function) => (code, self.body.address(Static::Function(function))),
+                Callee::Native(native) => (target, self.native_value(native)),
+            };
+            let matches = self.compare(Comparison::Equal, actual, expected);
+            let rest = self.require(matches, if index + 1 == tested.len() { general } else { Some(Otherwise::Often) });
+            let result = self.call_known(candidate, target, this, args, text);
+            self.arrive(&mut arrivals, result);
+            self.resume_path(rest);
+        }
+        others.push(self.suspend_path());
+        self.finish_with(arrivals, others, |builder| builder.call_generic(target, this, args, Some(text)))
+    }
+
+    fn call_known(&mut self, known: Callee, callee: Value, this: Item, args: &[Item], text: StringId) -> Item {
+        let generic = |builder: &mut Self| builder.call_generic(callee, this, args, Some(text));
+        match known {
+            Callee::Function(function) => self.call_function(function, callee, this, args, Some(text)),
+            Callee::Native(_) if self.is_cold() => generic(self),
+            Callee::Native(native) => match self.substitute_for(native) {
+                Some(substitute) if native.owner() != Owner::Array => {
+                    self.array_from(substitute, this, args).unwrap_or_else(|| generic(self))
+                }
+                Some(substitute) => self.call_substitute(substitute, this, args, generic),
+                None => self.intrinsic(native, this, args, generic).unwrap_or_else(|| generic(self)),
+            },
+        }
+    }
+
+    /// The code of a value that is expected to be callable.
+    pub(super) fn code_of(
+        &mut self,
+        callee: Value,
+        general: Option<Otherwise>,
+        others: &mut Vec<Option<Path>>,
+    ) -> Value {
+        let is_pointer = self.is_pointer(callee);
+        self.expect(is_pointer, general, others);
+        let is_callable = self.is_callable_cell(callee);
+        self.expect(is_callable, general, others);
+        self.load(Member::CODE, callee, Rep::Integer)
+    }
+
+    /// Calls the method that the receiver's shape has led to.
+    fn call_by_shape(&mut self, found: &ByShape, target: Value, this: Item, args: &[Item], text: StringId) -> Item {
+        let mut arrivals = Arrivals::default();
+        for (index, (ids, outcome)) in found.cases.iter().enumerate() {
+            let matches = self.one_of(found.shape, ids);
+            let rest = self.require(matches, (index + 1 < found.cases.len()).then_some(Otherwise::Often));
+            let this = Item { ty: self.with_shapes(this.ty, ids), ..this };
+            let result = match *outcome {
+                Outcome::Method(function) => self.call_function(function, target, this, args, Some(text)),
+                Outcome::Constant(_) => self.call_generic(target, this, args, Some(text)),
+            };
+            self.arrive(&mut arrivals, result);
+            self.resume_path(rest);
+        }
+        self.join(arrivals)
+    }
+
+    /// `text` is absent for an accessor, which is sure to be callable.
+    pub(super) fn call_generic(&mut self, callee: Value, this: Item, args: &[Item], text: Option<StringId>) -> Item {
+        let mut values = vec![callee, self.tagged(this.value)];
+        values.extend(args.iter().map(|arg| self.tagged(arg.value)));
+        self.emit(Opcode::CheckStack, &[], Rep::Nothing);
+        let result = self.emit(Opcode::CallGeneric(text.unwrap_or(self.function().name)), &values, Rep::Tagged);
+        self.unbox_result(self.expected(result))
+    }
+
+    fn substitute_for(&self, native: NativeId) -> Option<FunctionId> {
+        let (program, substitute) = (self.known.program, self.facts().substitute?);
+        let name = program.strings.lossy(program.functions[substitute].name);
+        let stands_in = matches!(native.owner(), Owner::Array | Owner::Namespace("Array"))
+            && name.strip_suffix("FromFirst").unwrap_or(&name) == native.name();
+        (stands_in && self.has_room(HIGHER_ORDER)).then_some(substitute)
+    }
+
+    fn call_substitute(
+        &mut self,
+        substitute: FunctionId,
+        this: Item,
+        args: &[Item],
+        generic: impl FnOnce(&mut Self) -> Item,
+    ) -> Item {
+        let (cases, general) = self.array_cases(this.ty, |_| true);
+        let (array, args) = (self.tagged(this.value), [&[this], args].concat());
+        self.dispatch(
+            array,
+            &any_of(cases),
+            general,
+            |builder, _, (), _| builder.inline_substitute(substitute, &args),
+            generic,
+        )
+    }
+
+    fn array_from(&mut self, substitute: FunctionId, this: Item, args: &[Item]) -> Option<Item> {
+        let (Callee::Native(constructor), Some(Allocation::Object(shape))) =
+            (*self.callees.get(&this.value)?, self.body.as_allocation(args[0].value))
+        else {
+            return None;
+        };
+        let key = Key::Name(self.known.program.strings.find("length")?);
+        let layout = Some(&self.known.layouts.shapes[shape])
+            .filter(|layout| layout.constructor.is_none() && constructor.model() == Model::NewArray)?;
+        let index =
+            layout.position(key).filter(|&index| layout.slots[index].representation != Representation::Tagged)?;
+        let (actual, expected) =
+            (self.load(Member::SHAPE, args[0].value, Rep::Integer), self.int(shape_id(shape).0.into()));
+        self.guard_equal(actual, expected);
+        let length = self.load(Member::property(key, index), args[0].value, layout.slots[index].representation.into());
+        let length = self.convert(length, Rep::Integer);
+        let is_valid = self.compare_with(Comparison::Below, length, u32::MAX.into());
+        self.guard(is_valid);
+        Some(self.inline_substitute(substitute, args))
+    }
+
+    /// The second of `args` is the callback.
+    fn inline_substitute(&mut self, substitute: FunctionId, args: &[Item]) -> Item {
+        let (callback, nothing) = (self.tagged(args[1].value), self.undefined());
+        self.assume_plain_arrays();
+        self.code_of(callback, None, &mut Vec::new());
+        self.inline(substitute, nothing.value, nothing, args, Invocation::Substitute)
+    }
+
+    pub(super) fn has_room(&self, size: usize) -> bool {
+        let budget = if size <= TINY { 4 * BODY_BUDGET } else { BODY_BUDGET };
+        self.frames.len() < MAX_DEPTH
+            && self.body.insts.len() < if self.is_first_choice() { budget } else { budget / 8 }
+    }
+
+    /// Whether the function can be interpreted in a frame of the builder's.
+    pub(super) fn can_inline(&self, id: FunctionId) -> bool {
+        let function = &self.known.program.functions[id];
+        !function.signature.kind.is_coroutine() && !function.runs_once && self.known.evidence.functions[id].is_some()
+    }
+
+    fn should_inline(&self, id: FunctionId, args: &[Item]) -> bool {
+        let (cfg, function) = (&self.known.cfgs[id], &self.known.program.functions[id]);
+        let is_function = |item: &Item| self.known.evidence.only_function(item.ty).is_some();
+        let limit = if self.is_cold() || (!cfg.graph.loops.is_empty() && !self.is_first_choice()) {
+            0
+        } else if args.iter().any(is_function) || self.frame().is_substitute {
+            HIGHER_ORDER
+        } else {
+            SMALL
+        };
+        // One level of a recursion halves its calls.
+        let repeats = self.frames.iter().filter(|frame| frame.function == id).count();
+        let may_repeat = repeats == 0
+            || (repeats == 1 && self.frames.len() == 1 && cfg.size <= SMALL / 2 && cfg.graph.loops.is_empty());
+        // What a handler catches is finished in the baseline body, of every inlined caller too.
+        let catches =
+            function.blocks.values().any(|block| block.handler.is_some_and(|handler| !cfg.always_throws(handler)));
+        let is_plain = matches!(function.signature.kind, FunctionKind::Ordinary | FunctionKind::Plain);
+        is_plain && self.can_inline(id) && cfg.size <= limit && may_repeat && !catches && self.has_room(cfg.size)
+    }
+
+    /// Calls `callee`, which is proved to be a closure of `function`.
+    pub(super) fn call_function(
+        &mut self,
+        function: FunctionId,
+        callee: Value,
+        this: Item,
+        args: &[Item],
+        text: Option<StringId>,
+    ) -> Item {
+        if self.should_inline(function, args) {
+            return self.inline(function, callee, this, args, Invocation::Call);
+        }
+        let Some(convention) = self.known.conventions[function].as_ref() else {
+            return self.call_generic(callee, this, args, text);
+        };
+        let fixed = [Item { value: callee, ty: Type::UNKNOWN }, this, self.undefined()];
+        let mut values = Vec::new();
+        for &(register, rep) in &convention.parameters {
+            let value = self.argument(function, register, fixed, args).value;
+            values.push(self.convert(value, rep));
+        }
+        self.emit(Opcode::CheckStack, &[], Rep::Nothing);
+        let result = self.emit(Opcode::CallDirect(function), &values, convention.result);
+        let returned =
+            self.known.evidence.interfaces[function].as_ref().map(|interface| self.known.evidence.ty(interface.result));
+        Item { value: result, ty: super::known_or_unknown(returned.unwrap_or_default()) }
+    }
+
+    /// The type of the objects of one origin.
+    pub(super) fn type_of(&self, origin: Origin) -> Type {
+        self.known.evidence.find(origin).map_or(Type::UNKNOWN, |object| self.known.evidence.sets.of(&[object]))
+    }
+
+    /// What a call puts in one of the first registers of `function`. `fixed` are the callee, `this` and `new.target`.
+    fn argument(&mut self, function: FunctionId, register: Reg, fixed: [Item; 3], args: &[Item]) -> Item {
+        let signature = self.known.program.functions[function].signature;
+        let listed = match register.0.checked_sub(FIRST_PARAMETER) {
+            None => return fixed[register.index()],
+            Some(index) if index < signature.parameters => {
+                return args.get(index as usize).copied().unwrap_or_else(|| self.undefined());
+            }
+            Some(index) if signature.rest && index == signature.parameters => {
+                args.get(index as usize..).unwrap_or_default()
+            }
+            Some(_) => args,
+        };
+        Item {
+            value: self.new_array(listed, Representation::Tagged, listed.len()),
+            ty: self.type_of(Origin::Arguments(function)),
+        }
+    }
+
+    pub(super) fn inline(
+        &mut self,
+        id: FunctionId,
+        callee: Value,
+        this: Item,
+        args: &[Item],
+        invocation: Invocation,
+    ) -> Item {
+        let signature = self.known.program.functions[id].signature;
+        let (new_target, instance) = match invocation {
+            Invocation::Construct { new_target, shape } => (new_target, Some(shape)),
+            _ => (self.undefined(), None),
+        };
+        let fixed = [Item { value: callee, ty: self.type_of(Origin::Closure(id)) }, this, new_target];
+        let live = self.known.cfgs[id].live_in(Function::ENTRY);
+        let given = (0..signature.first_local())
+            .map(Reg)
+            .filter(|&register| register.0 < FIRST_PARAMETER || live.contains(register));
+        let given: Vec<_> = given.map(|register| (register, self.argument(id, register, fixed, args))).collect();
+
+        let registers = self.env.len();
+        self.push_frame(id, instance);
+        self.frame_mut().is_substitute = matches!(invocation, Invocation::Substitute);
+        self.frame_mut().rest = args.get(signature.parameters as usize..).unwrap_or_default().to_vec();
+        given.into_iter().for_each(|(register, item)| self.set(register, item));
+        self.interpret();
+        let returns = self.frames.pop().expect("the frame has just been pushed").returns;
+        self.env.truncate(registers);
+        self.join(returns)
+    }
+
+    pub(super) fn return_inlined(&mut self, operand: Operand) {
+        let result = match self.frame().instance {
+            Some(_) => self.constructed(operand),
+            None => {
+                let item = self.read(operand);
+                self.settle(item)
+            }
+        };
+        let (base, mut returns) = (self.frame().base, std::mem::take(&mut self.frame_mut().returns));
+        self.arrive_from(&mut returns, base, result);
+        self.frame_mut().returns = returns;
+    }
+}

@@ -1,0 +1,176 @@
+//! `for...of` and array patterns. Over arrays and typed arrays they are an index and no iterator.
+
+use ingot_ir::ops::{BlockId, Constant, Operand, Reg, RuntimeOp, StringId};
+use ingot_ir::ssa::{Comparison, Location, Member, Rep, Static, Value};
+
+use super::elements::{Element, Indexed};
+use super::paths::{Cases, Otherwise, any_of};
+use super::{Builder, Item};
+use crate::evidence::objects::Origin;
+use crate::evidence::types::{Kinds, Type};
+
+const SCRATCH: Member = Member::word(Location::Frame, 0);
+
+impl Builder<'_> {
+    /// The cases of an iterable that is sure to be iterated by index.
+    pub(super) fn indexed_source(&self, ty: Type) -> Option<Cases<Indexed>> {
+        let is_plain = |(object, origin): (_, Origin)| {
+            let data = &self.known.evidence.objects[object];
+            matches!(origin, Origin::TypedArray(_)) || (origin.is_array() && !data.escaped && !data.unstable)
+        };
+        let is_sure = ty.has_objects()
+            && !ty.may_be(Kinds::UNKNOWN | Kinds::STRING)
+            && self.known.evidence.origins(ty).all(is_plain);
+        is_sure.then(|| self.indexed(ty).0)
+    }
+
+    pub(super) fn iterate(&mut self, state: Reg, iterable: Operand, text: StringId) -> Item {
+        let iterable = self.read(iterable);
+        let source = self.tagged(iterable.value);
+        if let Some(cases) = self.indexed_source(iterable.ty) {
+            self.assume_plain_arrays();
+            self.dispatch(source, &any_of(cases), None, |_, _, (), _| iterable, |_| iterable);
+            let start = self.constant(Constant::number(0.0));
+            self.set(state, start);
+            return Item { value: source, ..iterable };
+        }
+        let (text, scratch, undefined) =
+            (self.body.tagged(Constant::String(text)), self.body.address(Static::Scratch), self.undefined());
+        self.store(SCRATCH, scratch, undefined.value);
+        let source = self.runtime(RuntimeOp::Iterate, &[source, text, scratch]);
+        self.take_state(state);
+        Item { value: source, ty: iterable.ty.with(Kinds::UNKNOWN) }
+    }
+
+    fn take_state(&mut self, state: Reg) {
+        let scratch = self.body.address(Static::Scratch);
+        let value = self.load(SCRATCH, scratch, Rep::Tagged);
+        self.set(state, Item { value, ty: Type::UNKNOWN });
+    }
+
+    /// The next value, or the hole, from the runtime.
+    fn general_next(&mut self, source: Reg, state: Reg) -> Value {
+        let (scratch, source, current) =
+            (self.body.address(Static::Scratch), self.read_tagged(source), self.read_tagged(state));
+        self.store(SCRATCH, scratch, current);
+        // That is what a handler finds, as throwing finishes the iteration.
+        let finished = self.constant(Constant::Hole);
+        self.set(state, finished);
+        let next = self.runtime(RuntimeOp::IterateNext, &[source, scratch]);
+        self.take_state(state);
+        next
+    }
+
+    /// Exits unless an element that is out of reach is past the end.
+    fn guard_exhausted(&mut self, element: Element) {
+        // An array may end in holes, and a typed array whose buffer is detached seems empty, but throws.
+        let member = if let Indexed::Array(_) = element.indexed { Member::ARRAY_LENGTH } else { Member::TYPED_LENGTH };
+        let length = self.load(member, element.holder, Rep::Integer);
+        let is_exhausted = self.compare(Comparison::LessEqual, length, element.index);
+        self.guard(is_exhausted);
+        if let Indexed::Typed(_) = element.indexed {
+            let is_attached = self.attached_mask(element.holder);
+            let is_attached = self.compare_with(Comparison::NotEqual, is_attached, 0);
+            self.guard(is_attached);
+        }
+    }
+
+    pub(super) fn iterate_next(&mut self, dst: Reg, source: Reg, state: Reg, body: BlockId, done: BlockId) {
+        let (holder, finished) = (self.register(source), self.constant(Constant::Hole));
+        let mut exhausted = Vec::new();
+        let element = if let Some(cases) = self.indexed_source(holder.ty) {
+            let index = self.convert(self.register(state).value, Rep::Integer);
+            let element = self.dispatch(
+                holder.value,
+                &cases,
+                None,
+                |builder, _, &indexed, others| {
+                    let element = Element { indexed, holder: holder.value, index };
+                    let has_next = builder.is_within(element);
+                    let (end, next) = (builder.fork(has_next, Otherwise::Often), builder.suspend_path());
+                    builder.resume_path(end);
+                    builder.guard_exhausted(element);
+                    exhausted.extend(builder.suspend_path());
+                    builder.resume_path(next);
+                    let loaded = builder.load_present(element, None, others);
+                    let loaded = builder.expected(loaded);
+                    let is_tagged = builder.body.rep(loaded.value) == Rep::Tagged;
+                    if is_tagged {
+                        Item { value: builder.convert(loaded.value, loaded.ty.rep()), ..loaded }
+                    } else {
+                        loaded
+                    }
+                },
+                |_| finished,
+            );
+            let next = self.offset(index, 1);
+            self.set(state, Item { value: next, ty: Type::COUNT });
+            element
+        } else {
+            let next = self.general_next(source, state);
+            let has_next = self.is_not_hole(next);
+            exhausted.extend(self.fork(has_next, Otherwise::Often));
+            self.expected(next)
+        };
+        self.set(dst, element);
+        self.go_to_narrowed(body, Some((dst, element.ty)));
+        self.merge(exhausted);
+        self.set(state, finished);
+        self.go_to(done);
+    }
+
+    pub(super) fn iterate_element(&mut self, source: Reg, state: Reg) -> Item {
+        let (iterable, current) = (self.register(source), self.register(state).value);
+        let (running, index) = match self.partial(current) {
+            Some((running, index, _)) => (running, Some(index)),
+            None => (self.body.boolean(true), (self.body.rep(current) == Rep::Integer).then_some(current)),
+        };
+        let (Some(index), Some(cases)) = (index, self.indexed_source(iterable.ty)) else {
+            let next = self.general_next(source, state);
+            let element = self.undefined_for_hole(next);
+            return self.expected(element);
+        };
+        let (holder, next) = (iterable.value, self.offset(index, 1));
+        let tolerant = self.facts().tolerant && cases.iter().all(|(_, indexed)| matches!(indexed, Indexed::Array(_)));
+        // A finished iteration stays finished, even if the array grows.
+        let index = if tolerant && self.body.as_boolean(running).is_none() {
+            let none = self.int(-1);
+            self.select(running, index, none)
+        } else {
+            self.guard(running);
+            index
+        };
+        let element = self.dispatch(
+            holder,
+            &cases,
+            None,
+            |builder, _, &indexed, others| {
+                let element = Element { indexed, holder, index };
+                let loaded = if tolerant {
+                    builder.load_or_undefined(element)
+                } else {
+                    builder.load_present(element, None, others)
+                };
+                builder.expected(loaded)
+            },
+            |_| iterable,
+        );
+        let value = if tolerant {
+            let length = self.load(Member::ARRAY_LENGTH, holder, Rep::Integer);
+            let has_next = self.compare(Comparison::Below, index, length);
+            self.make_partial(has_next, next, Some(Constant::Hole))
+        } else {
+            next
+        };
+        self.set(state, Item { value, ty: Type::UNKNOWN });
+        element
+    }
+
+    /// Closing an iteration by index does nothing.
+    pub(super) fn close_indexed(&mut self, state: Item) -> Option<Item> {
+        (self.body.rep(state.value) == Rep::Integer || self.partial(state.value).is_some()).then(|| {
+            self.assume_plain_arrays();
+            self.undefined()
+        })
+    }
+}

@@ -1,0 +1,459 @@
+//! Named properties.
+
+use std::mem::offset_of;
+
+use ingot_abi::program::{AssumptionKind, PropertyCache};
+use ingot_abi::shape::ScalarKind;
+use ingot_abi::{Representation, ShapeId};
+use ingot_ir::ops::{Constant, FunctionId, Key, Operand, RuntimeOp, StaticShapeId, StringId};
+use ingot_ir::ssa::{Comparison, IntegerOp, Location, Member, Opcode, Rep, Value, Width};
+use ingot_ir::{Assumption, shape_id};
+
+use super::ops::boolean;
+use super::paths::{Arrivals, Cases, Otherwise, Path, add_case};
+use super::strings::STRING_LENGTH;
+use super::{Builder, ByShape, Callee, Item, Outcome};
+use crate::evidence::Evidence;
+use crate::evidence::natives::{Model, NativeId, Owner};
+use crate::evidence::objects::{ObjectId, Origin};
+use crate::evidence::types::{Kinds, Type};
+
+/// With more different cases than this, a cache is the smaller and the faster.
+const MAX_CASES: usize = 20;
+/// The most shapes that are tried for a receiver of which only the key is known.
+const MAX_GUESSES: usize = 3;
+pub(super) const STRING_SHAPES: [u32; 4] = [ShapeId::LATIN1.0, ShapeId::UTF16.0, ShapeId::SLICE.0, ShapeId::ROPE.0];
+
+/// How a property is reached in objects of some shapes. A `ShapeId` stands for all with its prototype.
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Slot(usize, Representation),
+    /// Adding the property leads to this static shape.
+    Add(StaticShapeId, ShapeId),
+    Method(ShapeId, FunctionId),
+    Accessor(ShapeId, FunctionId),
+    Absent(ShapeId),
+    Native(NativeId),
+    ArrayLength,
+    StringLength,
+    TypedLength(ScalarKind),
+    Size(ShapeId),
+}
+
+/// The cases of a receiver, and how often any other is expected.
+struct Receivers {
+    cases: Cases<Access>,
+    general: Option<Otherwise>,
+}
+
+impl Builder<'_> {
+    /// The static shapes that a value can have, each with an origin of its objects; and whether it can be anything else.
+    fn static_shapes(&self, ty: Type, key: Key) -> (Vec<(ObjectId, StaticShapeId)>, Option<Otherwise>) {
+        let (mut shapes, mut general) = (Vec::new(), ty.is_unknown().then_some(Otherwise::Often));
+        for (object, origin) in self.known.evidence.origins(ty) {
+            let (own, is_complete) = self.known.layouts.shapes_of(object);
+            shapes.extend(own.iter().map(|&shape| (object, shape)));
+            let data = &self.known.evidence.objects[object];
+            if Evidence::owner_of(origin).is_some() && !matches!(origin, Origin::Native(_)) {
+                general =
+                    general.or((data.unstable || (data.escaped && origin.is_array())).then_some(Otherwise::Rarely));
+            } else if !is_complete {
+                general = if own.is_empty() || data.unstable {
+                    Some(Otherwise::Often)
+                } else {
+                    general.or(Some(Otherwise::Rarely))
+                };
+            }
+        }
+        let guesses = self.known.layouts.with_key(key);
+        if ty.is_unknown() && guesses.len() <= MAX_GUESSES {
+            shapes.extend(guesses);
+        }
+        shapes.sort_by_key(|&(_, shape)| shape);
+        shapes.dedup_by_key(|&mut (_, shape)| shape);
+        (shapes, general)
+    }
+
+    /// A shape that has the same prototype, and is the same for as many shapes as possible.
+    fn representative(&self, shape: StaticShapeId, key: Key) -> ShapeId {
+        let shapes = &self.known.layouts.shapes;
+        let constructor = shapes[shape].constructor;
+        let first = constructor.map_or_else(
+            || self.known.layouts.first_literal_without(key),
+            |id| self.known.program.functions[id].instance,
+        );
+        shape_id(first.filter(|&first| shapes[first].position(key).is_none()).unwrap_or(shape))
+    }
+
+    fn receivers(&self, ty: Type, key: Key, plan: impl Fn(ObjectId, StaticShapeId) -> Option<Access>) -> Receivers {
+        let (shapes, mut general) = self.static_shapes(ty, key);
+        let mut cases = Cases::new();
+        for (object, shape) in shapes {
+            match plan(object, shape) {
+                Some(access) => add_case(&mut cases, shape_id(shape).0, access),
+                None => general = Some(Otherwise::Often),
+            }
+        }
+        if cases.len() > MAX_CASES {
+            return Receivers { cases: Cases::new(), general: Some(Otherwise::Often) };
+        }
+        // What is missing is most often a member of a union that the program has ruled out.
+        cases.sort_by_key(|(_, access)| matches!(access, Access::Absent(_)));
+        Receivers { cases, general }
+    }
+
+    /// As [`Builder::receivers`], for an operation that leaves arrays and collections to the runtime.
+    fn ordinary_receivers(
+        &self,
+        ty: Type,
+        key: Key,
+        plan: impl Fn(ObjectId, StaticShapeId) -> Option<Access>,
+    ) -> Receivers {
+        let receivers = self.receivers(ty, key, plan);
+        let has_builtins = self.known.evidence.origins(ty).any(|(_, origin)| Evidence::owner_of(origin).is_some());
+        Receivers { general: if has_builtins { Some(Otherwise::Often) } else { receivers.general }, ..receivers }
+    }
+
+    fn read_access(&self, object: ObjectId, shape: StaticShapeId, key: Key) -> Option<Access> {
+        let layout = &self.known.layouts.shapes[shape];
+        if let Some(index) = layout.position(key) {
+            return Some(Access::Slot(index, layout.slots[index].representation));
+        }
+        let Key::Name(_) = key else { return None };
+        let (inherited, holder) = (self.known.evidence.inherited(object, key), self.representative(shape, key));
+        let getter = self
+            .known
+            .evidence
+            .origins(inherited)
+            .find_map(|(_, origin)| if let Origin::Getter(id) = origin { Some(id) } else { None });
+        match (getter, self.known.evidence.only_function(inherited)) {
+            _ if inherited.is_none() => Some(Access::Absent(holder)),
+            (Some(function), _) => Some(Access::Accessor(holder, function)),
+            (_, Some(function)) if inherited.kinds.is_empty() => Some(Access::Method(holder, function)),
+            _ => None,
+        }
+    }
+
+    /// Adds the cases of strings, arrays and collections.
+    fn add_builtin_cases(&self, receivers: &mut Receivers, ty: Type, name: StringId) {
+        let text = self.known.program.strings.lossy(name);
+        let mut add = |ids: &[u32], owner, (counted, count): (&str, Access)| {
+            let native = self.known.evidence.native(owner, name).filter(|_| owner != Owner::TypedArray);
+            match (counted == text).then_some(count).or(native.map(Access::Native)) {
+                Some(access) => ids.iter().for_each(|&id| add_case(&mut receivers.cases, id, access)),
+                None if owner == Owner::String && ty.has_objects() => {}
+                None => receivers.general = Some(Otherwise::Often),
+            }
+        };
+        let guesses_length = ty.is_unknown() && text == "length";
+        if ty.may_be(Kinds::STRING) || guesses_length {
+            add(&STRING_SHAPES, Owner::String, ("length", Access::StringLength));
+        }
+        let arrays =
+            self.array_kinds(if guesses_length { Type::UNKNOWN } else { Type { kinds: Kinds::empty(), ..ty } });
+        if !arrays.is_empty() {
+            let ids: Vec<_> = arrays.iter().map(|&kind| ShapeId::array(kind).0).collect();
+            add(&ids, Owner::Array, ("length", Access::ArrayLength));
+        }
+        for (_, origin) in self.known.evidence.origins(ty) {
+            match origin {
+                Origin::TypedArray(kind) => {
+                    add(&[ShapeId::typed_array(kind).0], Owner::TypedArray, ("length", Access::TypedLength(kind)))
+                }
+                Origin::Map(_) => add(&[ShapeId::MAP.0], Owner::Map, ("size", Access::Size(ShapeId::MAP))),
+                Origin::Set(_) => add(&[ShapeId::SET.0], Owner::Set, ("size", Access::Size(ShapeId::SET))),
+                _ => {}
+            }
+        }
+        if ty.may_be(Kinds::NUMBER | Kinds::BOOLEAN | Kinds::BIGINT)
+            && (!ty.has_objects() || self.known.evidence.is_inherited_by_all(Key::Name(name)))
+        {
+            receivers.general = Some(Otherwise::Often);
+        }
+    }
+
+    /// The value of a builtin, which is assumed to be in its original place.
+    pub(super) fn native_value(&mut self, native: NativeId) -> Value {
+        let name = |name| self.known.program.strings.find(name).expect("the program names the builtin");
+        let key = name(native.name());
+        let global = |key, member| Assumption {
+            key: Some(key),
+            member,
+            ..Assumption::new(AssumptionKind::Global, ShapeId::NONE)
+        };
+        let method = |shape| Assumption { kind: AssumptionKind::Method, shape, ..global(key, None) };
+        let assumption = match native.owner() {
+            Owner::Global => global(key, None),
+            Owner::Namespace(namespace) => global(name(namespace), Some(key)),
+            Owner::Array => method(ShapeId::array(Representation::Tagged)),
+            Owner::String => method(ShapeId::LATIN1),
+            Owner::Map => method(ShapeId::MAP),
+            Owner::Set => method(ShapeId::SET),
+            Owner::TypedArray | Owner::Number | Owner::Function | Owner::Object => {
+                unreachable!("the runtime looks these up")
+            }
+        };
+        let value = self.assume(assumption, None);
+        self.callees.insert(value, Callee::Native(native));
+        value
+    }
+
+    /// The key that a value is, if it is a constant and no index.
+    pub(super) fn constant_key(&self, key: Item) -> Option<Key> {
+        match self.body.as_tagged(key.value)? {
+            Constant::String(name)
+                if !self.known.program.strings.lossy(name).starts_with(|c: char| c.is_ascii_digit()) =>
+            {
+                Some(Key::Name(name))
+            }
+            Constant::Private(name) => Some(Key::Private(name)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn get_property(&mut self, receiver: Item, key: Key) -> Item {
+        if let (Some(&Callee::Native(namespace)), Key::Name(name)) = (self.callees.get(&receiver.value), key)
+            && let Some(member) = self
+                .known
+                .evidence
+                .native(Owner::Namespace(namespace.name()), name)
+                .filter(|_| namespace.owner() == Owner::Global)
+        {
+            let value = self.native_value(member);
+            return if let Model::Constant(number) = member.model() {
+                self.constant(Constant::number(number))
+            } else {
+                self.expected(value)
+            };
+        }
+        let mut receivers = self.receivers(receiver.ty, key, |object, shape| self.read_access(object, shape, key));
+        if let Key::Name(name) = key {
+            self.add_builtin_cases(&mut receivers, receiver.ty, name);
+        }
+        let object = self.tagged(receiver.value);
+        let outcomes = receivers.general.is_none().then(|| self.outcomes(&receivers.cases)).flatten();
+        let shape = outcomes.as_ref().map(|_| {
+            let is_pointer = self.is_pointer(object);
+            self.guard(is_pointer);
+            self.load(Member::SHAPE, object, Rep::Integer)
+        });
+        let result = self.dispatch(
+            object,
+            &receivers.cases,
+            receivers.general,
+            |builder, ids, &access, _| {
+                builder.read_by(access, Item { value: object, ty: builder.with_shapes(receiver.ty, ids) }, key)
+            },
+            |builder| builder.cached_get(object, key),
+        );
+        match (outcomes, shape) {
+            (Some(cases), _) if let [(_, Outcome::Constant(constant))] = cases[..] => return self.constant(constant),
+            (Some(cases), Some(shape)) if !self.is_dead => {
+                _ = self.by_shape.insert(result.value, ByShape { shape, cases })
+            }
+            _ => {}
+        }
+        result
+    }
+
+    /// What the property is for each shape, if the shape alone tells.
+    fn outcomes(&self, cases: &Cases<Access>) -> Option<Cases<Outcome>> {
+        let mut outcomes = Cases::new();
+        for (id, access) in cases.iter().flat_map(|(ids, access)| ids.iter().map(move |&id| (id, access))) {
+            let outcome = match *access {
+                Access::Slot(index, _) => Outcome::Constant(
+                    self.known.layouts.shapes[StaticShapeId::from_u32(id - ShapeId::FIRST_STATIC.0)].slots[index]
+                        .constant?,
+                ),
+                Access::Method(_, function) => Outcome::Method(function),
+                _ => return None,
+            };
+            add_case(&mut outcomes, id, outcome);
+        }
+        (!outcomes.is_empty()).then_some(outcomes)
+    }
+
+    fn read_by(&mut self, access: Access, receiver: Item, key: Key) -> Item {
+        let inherited = |builder: &mut Self, kind, shape, function| {
+            let Key::Name(name) = key else { unreachable!("a private name is never inherited") };
+            builder.assume_inherited(kind, shape, name, function)
+        };
+        let count = |value| Item { value, ty: Type::COUNT };
+        let value = match access {
+            Access::Slot(index, representation) => {
+                self.load(Member::property(key, index), receiver.value, representation.into())
+            }
+            Access::Method(shape, function) => {
+                let method = inherited(self, AssumptionKind::Method, shape, Some(function));
+                self.callees.insert(method, Callee::Function(function));
+                method
+            }
+            Access::Accessor(shape, function) => {
+                let getter = inherited(self, AssumptionKind::Getter, shape, Some(function));
+                return self.call_function(function, getter, receiver, &[], None);
+            }
+            Access::Absent(shape) => {
+                inherited(self, AssumptionKind::Absent, shape, None);
+                return self.undefined();
+            }
+            Access::Native(native) => self.native_value(native),
+            Access::ArrayLength => return count(self.array_length(receiver)),
+            Access::StringLength => return count(self.load(STRING_LENGTH, receiver.value, Rep::Integer)),
+            Access::TypedLength(kind) => {
+                inherited(self, AssumptionKind::Getter, ShapeId::typed_array(kind), None);
+                return count(self.typed_length(receiver.value));
+            }
+            Access::Size(shape) => {
+                inherited(self, AssumptionKind::Getter, shape, None);
+                self.runtime(RuntimeOp::MapSize, &[receiver.value])
+            }
+            Access::Add(..) => unreachable!("reading adds nothing"),
+        };
+        self.expected(value)
+    }
+
+    /// Forks on whether the site's cache has the cell's shape. Returns the other paths, the cache, and the slot's index.
+    fn probe_cache(&mut self, object: Value) -> (Vec<Option<Path>>, Value, Value) {
+        let field = |offset| Member::sized(Location::Runtime, offset, size_of::<u32>());
+        let (cache, is_pointer) = (self.new_cache(), self.is_pointer(object));
+        let primitive = self.fork(is_pointer, Otherwise::Rarely);
+        let shape = self.load(Member::SHAPE, object, Rep::Integer);
+        let cached = self.load(field(offset_of!(PropertyCache, shape)), cache, Rep::Integer);
+        let hits = self.compare(Comparison::Equal, shape, cached);
+        let missed = self.fork(hits, Otherwise::Often);
+        let (offset, three) = (self.load(field(offset_of!(PropertyCache, offset)), cache, Rep::Integer), self.int(3));
+        (vec![primitive, missed], cache, self.integer_op(IntegerOp::ShiftRightUnsigned32, offset, three))
+    }
+
+    fn cached_get(&mut self, object: Value, key: Key) -> Item {
+        let (mut arrivals, (others, cache, index)) = (Arrivals::default(), self.probe_cache(object));
+        let value = self.emit(Opcode::LoadItem(any_slot(key)), &[object, index], Rep::Tagged);
+        self.arrive(&mut arrivals, self.expected(value));
+        let result = self.finish_with(arrivals, others, |builder| {
+            let key = builder.body.tagged(key.into());
+            let value = builder.runtime(RuntimeOp::GetProperty, &[object, key, cache]);
+            builder.expected(value)
+        });
+        self.unbox_result(result)
+    }
+
+    fn write_access(&self, object: ObjectId, shape: StaticShapeId, key: Key, defines: bool) -> Option<Access> {
+        let layout = &self.known.layouts.shapes[shape];
+        let is_private = matches!(key, Key::Private(_));
+        if let Some(index) = layout.position(key) {
+            let slot = layout.slots[index];
+            return (slot.constant.is_none() && !(is_private && defines))
+                .then_some(Access::Slot(index, slot.representation));
+        }
+        let (inherited, holder) = (self.known.evidence.inherited(object, key), self.representative(shape, key));
+        let setter = self
+            .known
+            .evidence
+            .origins(inherited)
+            .find_map(|(_, origin)| if let Origin::Setter(id) = origin { Some(id) } else { None });
+        match setter {
+            _ if is_private && !defines => None,
+            Some(function) if !defines => Some(Access::Accessor(holder, function)),
+            _ if defines || inherited.is_none() => {
+                self.known.layouts.child(shape, key).map(|child| Access::Add(child, holder))
+            }
+            _ => None,
+        }
+    }
+
+    /// Assigns, in strict mode or not, or defines if `strict` is `None`.
+    pub(super) fn put_property(&mut self, operand: Operand, key: Key, value: Operand, strict: Option<bool>) {
+        let value = self.read(value);
+        if self.write_unfinished(operand, key, value.value, strict.is_none()) {
+            return;
+        }
+        let receiver = self.read(operand);
+        let receivers = self.ordinary_receivers(receiver.ty, key, |object, shape| {
+            self.write_access(object, shape, key, strict.is_none())
+        });
+        let object = self.tagged(receiver.value);
+        self.dispatch(
+            object,
+            &receivers.cases,
+            receivers.general,
+            |builder, ids, &access, _| {
+                builder.write_by(
+                    access,
+                    Item { value: object, ty: builder.with_shapes(receiver.ty, ids) },
+                    key,
+                    value,
+                    strict.is_none(),
+                );
+                builder.undefined()
+            },
+            |builder| builder.cached_put(object, key, value, strict),
+        );
+    }
+
+    fn write_by(&mut self, access: Access, receiver: Item, key: Key, value: Item, defines: bool) {
+        let (index, representation) = match (access, key) {
+            (Access::Slot(index, representation), _) => (index, representation),
+            (Access::Add(child, holder), _) => {
+                if let (Key::Name(name), false) = (key, defines) {
+                    self.assume_inherited(AssumptionKind::Absent, holder, name, None);
+                }
+                let slots = &self.known.layouts.shapes[child].slots;
+                (slots.len() - 1, slots[slots.len() - 1].representation)
+            }
+            (Access::Accessor(shape, function), Key::Name(name)) => {
+                let setter = self.assume_inherited(AssumptionKind::Setter, shape, name, Some(function));
+                self.call_function(function, setter, receiver, &[value], None);
+                return;
+            }
+            _ => unreachable!("no other access writes"),
+        };
+        let stored = self.convert(value.value, representation.into());
+        self.store_in_cell(Member::property(key, index), &[receiver.value], stored);
+        if let Access::Add(child, _) = access {
+            let shape = self.int(shape_id(child).0.into());
+            self.store(Member::SHAPE, receiver.value, shape);
+        }
+    }
+
+    fn cached_put(&mut self, object: Value, key: Key, value: Item, strict: Option<bool>) -> Item {
+        let (value, nothing) = (self.tagged(value.value), self.undefined());
+        let (mut arrivals, (others, cache, index)) = (Arrivals::default(), self.probe_cache(object));
+        self.store_in_cell(any_slot(key), &[object, index], value);
+        self.arrive(&mut arrivals, nothing);
+        self.finish_with(arrivals, others, |builder| {
+            let mut args = vec![object, builder.body.tagged(key.into()), value];
+            args.extend(strict.map(|strict| builder.int(strict.into())));
+            args.push(cache);
+            builder.runtime(if strict.is_some() { RuntimeOp::SetProperty } else { RuntimeOp::DefineProperty }, &args);
+            nothing
+        })
+    }
+
+    /// `"name" in object`.
+    pub(super) fn has_property(&mut self, key: Key, name: Item, receiver: Item) -> Item {
+        let plan = |object, shape| match self.read_access(object, shape, key)? {
+            Access::Slot(..) => Some(Access::Slot(0, Representation::Tagged)),
+            absent @ Access::Absent(_) => Some(absent),
+            _ => None,
+        };
+        let receivers = self.ordinary_receivers(receiver.ty, key, plan);
+        let object = self.tagged(receiver.value);
+        self.dispatch(
+            object,
+            &receivers.cases,
+            receivers.general,
+            |builder, _, &access, _| {
+                if let Access::Absent(_) = access {
+                    builder.read_by(access, receiver, key);
+                }
+                boolean(builder.body.boolean(matches!(access, Access::Slot(..))))
+            },
+            |builder| builder.general_test(RuntimeOp::HasElement, &[name, receiver]),
+        )
+    }
+}
+
+/// The words of a cell, as places where the property may be.
+fn any_slot(key: Key) -> Member {
+    Member { location: Location::Property(key), offset: 0, width: Width::Word }
+}

@@ -1,0 +1,57 @@
+//! The passes over SSA, in their order.
+
+mod barriers;
+mod dead;
+mod demand;
+mod escape;
+mod keep_alive;
+mod loops;
+mod ranges;
+mod rewrite;
+mod simplify;
+mod sink;
+mod split_merges;
+mod strengthen;
+mod tidy;
+
+use cranelift_entity::PrimaryMap;
+use ingot_ir::StaticShape;
+use ingot_ir::ops::StaticShapeId;
+use ingot_ir::ssa::{self, Body};
+
+pub type Shapes = PrimaryMap<StaticShapeId, StaticShape>;
+
+/// Each round of escape analysis can free the cells that those of the round before held.
+const ESCAPE_ROUNDS: usize = 4;
+
+pub fn run(body: &mut Body, shapes: &Shapes) {
+    let mut pass = |name: &str, run: &dyn Fn(&mut Body) -> bool| {
+        let changed = run(body);
+        if cfg!(debug_assertions)
+            && let Err(rule) = ssa::verify(body)
+        {
+            panic!("after {name}, in the body of {}: {rule}", body.function);
+        }
+        changed
+    };
+    let simplify = |body: &mut Body| simplify::run(body, shapes) | tidy::run(body);
+    pass("building", &tidy::run);
+    pass("simplify", &simplify);
+    for _ in 0..ESCAPE_ROUNDS {
+        let split = pass("split_merges", &|body| split_merges::run(body, shapes));
+        let replaced = pass("escape", &|body| escape::run(body, shapes));
+        if !split && !replaced {
+            break;
+        }
+        pass("simplify", &simplify);
+    }
+    pass("strengthen", &strengthen::run);
+    pass("integer bounds", &loops::make_bounds_integers);
+    pass("ranges", &ranges::run);
+    pass("simplify", &simplify);
+    pass("hoist bounds checks", &loops::hoist_bounds_checks);
+    pass("dead", &dead::run);
+    pass("sink", &sink::run);
+    pass("barriers", &barriers::run);
+    pass("keep_alive", &keep_alive::run);
+}
