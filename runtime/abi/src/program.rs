@@ -131,12 +131,13 @@ pub enum AssumptionKind {
     InstanceOf,
     /// As `InstanceOf`, but it is false.
     NotInstanceOf,
-    /// The value, the closure of `function` that `arm` was given, has the prototype that it was created
-    /// with or that `create_class` gave it.
+    /// The value is the prototype of `arm`'s operand, which is always the same object. With a `key`, it
+    /// is instead the expected function, which that prototype has or inherits as a data property.
     Parent,
     /// Arrays with the intrinsic prototype behave as they do at the start: they inherit no elements,
     /// their `constructor` and its `Symbol.species` are the original ones, and iterating over them (closing
     /// included) runs no code of the program. Iterating over strings and typed arrays runs none either.
+    /// Literals inherit no `Symbol.iterator`.
     /// Neither arrays nor strings inherit a property whose key is an integer, negative or not.
     /// The value is `true`.
     PlainArrays,

@@ -23,6 +23,7 @@ pub static PLAIN_ARRAYS: Invariant = Invariant::new(|cx| {
     };
     cache::lacks_integer_keys(cx, &ARRAY_PROTOTYPE)
         && cache::lacks_integer_keys(cx, &STRING_PROTOTYPE)
+        && crate::intrinsics::OBJECT_PROTOTYPE.lacks(cx, key!(Symbol.iterator))
         && cx.typed_arrays_share_iteration()
         && constructor.is_some_and(|array| cache::rely_on_original(cx, array, key!(Symbol.species)).is_some())
         && ARRAY_PROTOTYPE.lacks(cx, key!(Symbol.isConcatSpreadable))

@@ -12,7 +12,6 @@ use crate::intrinsics::{GLOBAL, HAS_INSTANCE, NUMBER_PROTOTYPE, OBJECT_PROTOTYPE
 use crate::object::{Dictionary, indexed};
 use crate::prelude::*;
 use crate::roots::LazyRoot;
-use crate::shape::ShapeFlags;
 use crate::{coroutine, function};
 
 /// A fact that is checked once, and again only after something that it relies on has changed. The check
@@ -197,9 +196,13 @@ fn establish(cx: &mut Context, assumption: &Assumption, operand: Value) -> Optio
             (is_instance == (assumption.kind == AssumptionKind::InstanceOf)).then_some(operand)
         }
         AssumptionKind::Parent => {
-            let closure = closure(cx)?;
-            let unchanged = !closure.shape(cx).flags.contains(ShapeFlags::REPARENTED);
-            (unchanged && Dictionary::try_of(cx, closure)?.watch(key!("prototype"))).then_some(operand)
+            let child = operand.as_object()?;
+            child.become_dictionary(cx, 0);
+            // Any watched key has a change of prototype end the assumptions.
+            Dictionary::try_of(cx, child)?.watch(key!("prototype")).then_some(())?;
+            let parent = child.prototype(cx)?;
+            let Some(key) = key else { return Some(parent.into()) };
+            watch_chain(cx, Some(parent), key)??.assume()?.value().filter(|&method| is_expected(method))
         }
         AssumptionKind::PlainArrays => PLAIN_ARRAYS.holds(cx).then_some(Value::TRUE),
     }

@@ -119,7 +119,6 @@ pub fn set_prototype_of(cx: &mut Context, object: JsObject, prototype: Option<Js
     if std::iter::successors(prototype, |ancestor| ancestor.prototype(cx)).any(|ancestor| ancestor == object) {
         return false;
     }
-    let flags = if object.is_callable() { ShapeFlags::REPARENTED } else { ShapeFlags::empty() };
-    object.replace_prototype(cx, prototype, flags);
+    object.replace_prototype(cx, prototype, ShapeFlags::empty());
     true
 }

@@ -36,8 +36,6 @@ bitflags::bitflags! {
         const DICTIONARY = 2;
         /// A function whose own properties have not been made yet.
         const LAZY = 4;
-        /// A function whose prototype the program has replaced.
-        const REPARENTED = 8;
         /// The rest are about arrays and their dense elements.
         const READ_ONLY_LENGTH = 16;
         const READ_ONLY_ELEMENTS = 32;
