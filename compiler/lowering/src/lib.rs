@@ -5,6 +5,7 @@
 
 pub mod builder;
 mod diagnostic;
+pub mod dynamic;
 mod early;
 mod lower;
 pub mod modules;
@@ -64,6 +65,11 @@ pub struct Linkage {
     pub annotations: HashMap<Span, Annotation>,
 }
 
+impl Linkage {
+    /// The `module` of code that belongs to no file. Its specifiers are relative to the entry.
+    const NO_MODULE: u32 = u32::MAX;
+}
+
 #[derive(Clone, Copy)]
 pub struct ImportedSlot {
     pub slot: SlotId,
@@ -111,7 +117,10 @@ impl Unit {
     pub fn lower(mut self, program: &mut ops::Program, source: SourceId, linkage: &Linkage) -> Lowered {
         self.scopes.frames[self.top.frame].runs_once |= linkage.runs_once;
         self.scopes.resolve(linkage.cyclic);
-        program.reflects_on_globals |= self.scopes.reflects_on_globals;
+        program.reflects_on_globals |= self.scopes.reflects_on_globals || self.scopes.reaches_eval;
+        if self.scopes.reaches_eval {
+            program.strings.intern(ingot_abi::parts::EVAL_MARKER);
+        }
         lower::lower(&self, program, source, linkage)
     }
 }

@@ -4,7 +4,7 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 use super::collect::Collector;
-use super::{Access, Kind, ScopeKind, hidden};
+use super::{Access, Kind, ScopeKind, hidden, reach};
 use crate::syntax::{self, Callable, Form, Node, Target};
 
 /// The deepest nesting of expressions and statements, which the stack is sized for.
@@ -60,7 +60,8 @@ impl Collector {
         match expr {
             Expr::Lit(_) => {}
             Expr::Ident(name) => {
-                self.out.reflects_on_globals |= is_global_object(name) || name.sym == "eval";
+                self.out.reflects_on_globals |= reach::is_global_object(name);
+                self.out.reaches_eval |= reach::name_reaches_eval(name);
                 self.identifier(name, Access::Read);
             }
             Expr::This(this) => {
@@ -84,6 +85,10 @@ impl Collector {
                 self.function(&Callable::arrow(arrow), None);
             }
             Expr::Class(ClassExpr { ident, class }) => self.class(class, ident.as_ref()),
+            Expr::Unary(UnaryExpr { op: UnaryOp::TypeOf, arg, .. }) => self.inspected(arg),
+            Expr::Bin(BinExpr { op: BinaryOp::InstanceOf | BinaryOp::EqEqEq | BinaryOp::NotEqEq, left, right, .. }) => {
+                [left, right].iter().for_each(|operand| self.inspected(operand));
+            }
             Expr::Unary(UnaryExpr { arg, .. }) | Expr::Paren(ParenExpr { expr: arg, .. }) => self.expression(arg),
             Expr::Await(AwaitExpr { arg, .. }) => {
                 self.awaits();
@@ -114,8 +119,9 @@ impl Collector {
             Expr::SuperProp(member) => self.super_member(member),
             Expr::Call(call) => self.call(call),
             Expr::New(new) => {
-                self.callee(&new.callee);
-                self.arguments(new.args.as_deref().unwrap_or_default());
+                let arguments = new.args.as_deref().unwrap_or_default();
+self.callee(&new.callee, arguments);
+self.arguments(arguments);
             }
             Expr::OptChain(chain) => match &*chain.base {
                 OptChainBase::Member(member) => self.member(member),
@@ -145,13 +151,8 @@ impl Collector {
     }
 
     fn member(&mut self, member: &MemberExpr) {
-        match (member.obj.unwrap_parens(), &member.prop) {
-            (Expr::Ident(name), MemberProp::Ident(key)) => {
-                self.out.reflects_on_globals |= is_global_object(name) && (key.sym == "eval" || key.sym == "Function");
-                self.identifier(name, Access::Read);
-            }
-            _ => self.expression(&member.obj),
-        }
+        self.out.reaches_eval |= reach::member_reaches_eval(member);
+        if member.prop.is_ident() { self.inspected(&member.obj) } else { self.expression(&member.obj) }
         match &member.prop {
             MemberProp::Ident(_) => {}
             MemberProp::PrivateName(name) => self.private(name),
@@ -174,9 +175,17 @@ impl Collector {
         arguments.iter().for_each(|argument| self.expression(&argument.expr));
     }
 
-    fn callee(&mut self, callee: &Expr) {
-        self.out.reflects_on_globals |= callee.unwrap_parens().is_ident_ref_to("Function");
+    fn callee(&mut self, callee: &Expr, arguments: &[ExprOrSpread]) {
+        self.out.reaches_eval |= reach::callee_reaches_eval(callee, arguments.first().map(|first| &*first.expr));
         self.expression(callee);
+    }
+
+    /// An expression whose value is looked at but goes nowhere.
+    fn inspected(&mut self, expr: &Expr) {
+        match expr.unwrap_parens() {
+            Expr::Ident(name) => self.identifier(name, Access::Read),
+            _ => self.expression(expr),
+        }
     }
 
     fn call(&mut self, call: &CallExpr) {
@@ -189,7 +198,7 @@ impl Collector {
                 self.super_call();
             }
             Callee::Expr(callee) => {
-                self.callee(callee);
+                self.callee(callee, &call.args);
                 self.note_immediate_call(callee);
                 if syntax::direct_eval(callee).is_some() {
                     self.direct_eval();
@@ -316,8 +325,4 @@ impl Collector {
             }
         }
     }
-}
-
-fn is_global_object(name: &Ident) -> bool {
-    name.sym == "globalThis" || name.sym == "global"
 }

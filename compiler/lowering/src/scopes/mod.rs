@@ -11,6 +11,7 @@ pub mod environment;
 mod expressions;
 mod functions;
 mod hoisting;
+mod reach;
 pub mod resolve;
 mod statements;
 
@@ -90,6 +91,8 @@ pub struct Scopes {
     pub has_top_level_await: bool,
     /// Whether the code can name a global that it does not spell out.
     pub reflects_on_globals: bool,
+    /// Whether the code can get at `eval` or a `Function` constructor.
+    pub reaches_eval: bool,
     references: Vec<Reference>,
     eval_sites: Vec<ScopeId>,
 }
