@@ -109,11 +109,14 @@ impl Modules<'_> {
             }
             writer.code.release(mark);
         }
+        if entries.last().is_some_and(|&id| self.graph.modules[id].format != Format::Module) {
+            writer.code.perform(RuntimeOp::StartClassicEntry, []);
+        }
         for id in if uses_registry { entries.to_vec() } else { self.graph.evaluation_order(entries) } {
             let (compiled, mark) = (&self.compiled[id], writer.code.mark());
             match self.graph.modules[id].format {
                 Format::CommonJs if uses_registry => {
-                    _ = writer.later("RequireModule", [number(id.as_u32()), boolean(true)])
+                    writer.code.perform(RuntimeOp::RequireModule, [number(id.as_u32()), boolean(true)])
                 }
                 Format::CommonJs => {
                     let exports = writer.code.temporary();
@@ -121,7 +124,7 @@ impl Modules<'_> {
                     compiled.body.into_iter().for_each(|body| writer.call(body, exports.into()));
                 }
                 Format::Module | Format::Json if uses_registry => {
-                    _ = writer.later("EvaluateModule", [number(id.as_u32())])
+                    writer.code.perform(RuntimeOp::EvaluateModule, [number(id.as_u32())])
                 }
                 _ => {
                     compiled.facade.or(compiled.body).into_iter().for_each(|body| writer.call(body, Operand::UNDEFINED))
@@ -144,7 +147,7 @@ impl Modules<'_> {
         if let Some(slot) = linked.namespace.filter(|_| self.graph.modules[id].format == Format::Module) {
             let exports = linked.exports.iter().flat_map(|(name, slot)| [writer.string(name), number(slot.as_u32())]);
             let exports: Vec<_> = exports.collect();
-            let value = writer.later("NewNamespace", exports);
+            let value = writer.code.computed(RuntimeOp::NewNamespace, exports);
             writer.code.emit(Op::StoreSlot { slot, value });
         }
     }
@@ -153,7 +156,11 @@ impl Modules<'_> {
         let (module, compiled, index) = (&self.graph.modules[id], &self.compiled[id], number(id.as_u32()));
         let path = writer.string(&module.path.to_string_lossy());
         let commonjs = match module.format {
-            Format::Json => writer.string(&module.source.text),
+            Format::Json => {
+                // The runtime parses it with this global, which naming links.
+                writer.string("JSON");
+                writer.string(&module.source.text)
+            }
             Format::CommonJs => writer.closure(compiled.body),
             _ => Operand::UNDEFINED,
         };
@@ -161,14 +168,17 @@ impl Modules<'_> {
         let namespace = self.linked[id].namespace.map_or(Operand::UNDEFINED, |slot| number(slot.as_u32()));
         let mut args = vec![index, path, body, commonjs, namespace];
         args.extend(module.imports.iter().map(|import| number(import.as_u32())));
-        writer.later("DefineModule", args);
+        writer.code.perform(RuntimeOp::DefineModule, args);
         if let Some(error) = module.errors.first() {
             let message = writer.string(&error.message);
-            writer.later("DefineModuleError", [index, message, boolean(module.misses_import)]);
+            writer.code.perform(RuntimeOp::DefineModuleError, [index, message, boolean(module.misses_import)]);
         }
         for (via, specifier, target) in &module.dynamic {
             let specifier = writer.string(specifier);
-            writer.later("DefineSpecifier", [index, specifier, boolean(*via == Via::Require), number(target.as_u32())]);
+            writer.code.perform(
+                RuntimeOp::DefineSpecifier,
+                [index, specifier, boolean(*via == Via::Require), number(target.as_u32())],
+            );
         }
     }
 }
@@ -180,13 +190,6 @@ impl<'a> Writer<'a> {
 
     fn finish(self) -> Function {
         Function { runs_once: true, ..self.code.finish(self.program.strings.intern(""), SourceId::from_u32(0)) }
-    }
-
-    fn later(&mut self, name: &str, _args: impl Into<Vec<Operand>>) -> Operand {
-        let message = self.string(&format!("the runtime has no operation {name}"));
-        let error = self.code.computed(RuntimeOp::NewError, [number(ErrorKind::Error as u8), message]);
-        self.code.terminate(Terminator::Throw(error));
-        Operand::UNDEFINED
     }
 
     fn string(&mut self, text: &str) -> Operand {
@@ -216,22 +219,23 @@ impl<'a> Writer<'a> {
 
     /// Runs a module that is no ES module, and copies what importers want of it into their slots.
     fn facade(mut self, id: ModuleId, format: Format, name: &str, linked: &Linked) -> Function {
-        let exports = match format {
-            Format::Builtin => {
-                let name = self.string(name);
-                self.later("BuiltinModule", [name])
-            }
-            _ => self.later("RequireModule", [number(id.as_u32()), boolean(false)]),
+        let specifier = (format == Format::Builtin).then(|| self.string(name));
+        let exports = match specifier {
+            Some(specifier) => self.code.computed(RuntimeOp::BuiltinModule, [specifier]),
+            None => self.code.computed(RuntimeOp::RequireModule, [number(id.as_u32()), boolean(false)]),
         };
         let dst = self.code.temporary();
         for (name, &slot) in &linked.exports {
             let key = self.string(name);
-            let value =
-                if name == "default" { exports } else { self.code.compute(dst, RuntimeOp::GetElement, [exports, key]) };
+            let value = match specifier {
+                _ if name == "default" => exports,
+                Some(specifier) => self.code.compute(dst, RuntimeOp::BuiltinExport, [exports, key, specifier]),
+                None => self.code.compute(dst, RuntimeOp::GetElement, [exports, key]),
+            };
             self.code.emit(Op::StoreSlot { slot, value });
         }
         if let Some(slot) = linked.namespace {
-            let value = self.later("SnapshotNamespace", [exports, boolean(format != Format::Json)]);
+            let value = self.code.computed(RuntimeOp::SnapshotNamespace, [exports, boolean(format != Format::Json)]);
             self.code.emit(Op::StoreSlot { slot, value });
         }
         self.finish()

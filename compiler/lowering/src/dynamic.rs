@@ -13,9 +13,17 @@ pub enum Text {
     Script(String),
     Indirect(String),
     /// `environment` and `module` are as the `direct_eval` operation was given them.
-    Direct { text: String, environment: String, module: u32 },
+    Direct {
+        text: String,
+        environment: String,
+        module: u32,
+    },
     /// What a `Function` constructor was given. `keyword` is `function`, `async function*` or the like.
-    Function { keyword: String, parameters: String, body: String },
+    Function {
+        keyword: String,
+        parameters: String,
+        body: String,
+    },
 }
 
 impl Text {
@@ -29,7 +37,9 @@ impl Text {
             }
         };
         let (environment, module) = match self {
-            Self::Direct { environment, module, .. } => (Environment::parse(environment).expect("the front end described it"), *module),
+            Self::Direct { environment, module, .. } => {
+                (Environment::parse(environment).expect("the front end described it"), *module)
+            }
             _ => (Environment::default(), Linkage::NO_MODULE),
         };
         let goal = if matches!(self, Self::Script(_)) { Goal::Script } else { Goal::Eval };
@@ -37,7 +47,8 @@ impl Text {
         crate::with_stack_for(text.len(), || {
             let mut tree = crate::parse(&text, Syntax::Es(crate::javascript()), goal, None).map_err(first)?;
             if let Some(start) = body_start {
-                unbind_name(&mut tree, start..text.len() - 1).ok_or("The parameters or the body of the function end early")?;
+                unbind_name(&mut tree, start..text.len() - 1)
+                    .ok_or("The parameters or the body of the function end early")?;
             }
             let mut unit = Unit::analyze(tree, &text, goal, environment, expose_home_object).map_err(first)?;
             // Static slots and private names belong to the compiled program.
@@ -47,7 +58,11 @@ impl Text {
             let lowered = unit.lower(&mut program, source, &Linkage { module, ..Linkage::default() });
             if body_start.is_some() {
                 let name = program.strings.intern(FUNCTION_NAME);
-                program.functions.values_mut().filter(|function| function.span.start == 1).for_each(|function| function.name = name);
+                program
+                    .functions
+                    .values_mut()
+                    .filter(|function| function.span.start == 1)
+                    .for_each(|function| function.name = name);
             }
             Ok((program, lowered))
         })

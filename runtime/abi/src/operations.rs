@@ -132,6 +132,50 @@ macro_rules! with_runtime_operations {
         /// The iterator of `GetIterator(iterable, async)`. One that wraps a synchronous iterator has its methods as properties.
         get_async_iterator(iterable: Value, text: Value) -> Value [calls_js];
 
+        // The declarations of scripts and of `eval` code in the global scope. `kind` is a Smi [`GlobalDeclaration`].
+        /// Throws if the declaration is not allowed. Code checks all its declarations before it makes any.
+        check_global_declaration(name: Value, kind: Value) -> Value [calls_js];
+        declare_global(name: Value, kind: Value, value: Value, deletable: Value) -> Value [calls_js];
+        /// Ends the dead zone of a global `let`, `const` or class.
+        initialize_global(name: Value, value: Value) -> Value [allocates, reshapes];
+
+        // Direct `eval`.
+        /// Whether `callee` is the original `eval`.
+        is_eval(callee: Value) -> Value [];
+        /// The arguments are the text, a description of the scopes around the call, the number of the
+        /// module, and the `Binding` of each variable in those scopes that is not in a slot.
+        direct_eval(arguments: Values) -> Value [calls_js];
+
+        // `using`.
+        /// The method that disposes of `value`, or `undefined` if that is nullish.
+        get_dispose_method(value: Value, is_async: Value) -> Value [calls_js];
+        new_suppressed_error(error: Value, suppressed: Value) -> Value [allocates];
+
+        // Modules. A `module` is the number that the compiler gave a file, and a slot is an index, both as Smis.
+        /// Describes a file to the registry. `body` evaluates it as an ES module, `commonjs` is its wrapper or its JSON
+        /// text, and the slot `namespace` holds its namespace once `body` has run. Each may be `undefined`.
+        define_module(module: Value, path: Value, body: Value, commonjs: Value, namespace: Value, imports: Values) -> Value [allocates];
+        /// Makes loading `module` throw.
+        define_module_error(module: Value, message: Value, misses_import: Value) -> Value [allocates];
+        /// Records what `import()` or `require()` in `module` means by a specifier.
+        define_specifier(module: Value, specifier: Value, is_require: Value, target: Value) -> Value [allocates];
+        /// A namespace over slots. `exports` has the name and then the slot of each.
+        new_namespace(exports: Values) -> Value [allocates];
+        /// The namespace of something that is no ES module: `default`, and if `with_names` the properties that it has now.
+        snapshot_namespace(exports: Value, with_names: Value) -> Value [calls_js];
+        /// Runs the entry of a program as an ES module.
+        evaluate_module(module: Value) -> Value [calls_js];
+        /// The exports of a CommonJS or JSON file, which runs first if it has not yet.
+        require_module(module: Value, is_entry: Value) -> Value [calls_js];
+        /// Says that the entry is no ES module, so that the ticks that it queues come before its microtasks.
+        start_classic_entry() -> Value [];
+        /// The object whose properties are the exports of a module of the runtime.
+        builtin_module(specifier: Value) -> Value [allocates, throws];
+        /// One of those exports. A missing one is a `SyntaxError`.
+        builtin_export(exports: Value, name: Value, specifier: Value) -> Value [calls_js];
+        import_module(referrer: Value, specifier: Value, options: Value) -> Value [calls_js];
+        import_meta(module: Value) -> Value [allocates];
+
         // What the ops other than `Runtime` mean.
         truthy(value: Value) -> Word [];
         /// Makes `value` the pending exception.
@@ -226,6 +270,25 @@ pub enum ErrorKind {
     Reference,
     Range,
     Syntax,
+}
+
+/// What a script or `eval` code can declare in the global scope.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalDeclaration {
+    Variable,
+    Function,
+    /// Or a class.
+    Let,
+    Const,
+    /// The variable that Annex B gives a function in a block, unless the name is taken.
+    BlockFunction,
+    /// The assignment to that variable.
+    BlockFunctionValue,
+}
+
+impl GlobalDeclaration {
+    pub const ALL: [Self; 6] =
+        [Self::Variable, Self::Function, Self::Let, Self::Const, Self::BlockFunction, Self::BlockFunctionValue];
 }
 
 /// The type of a parameter or a result.

@@ -12,7 +12,11 @@ pub struct Part {
     pub names: &'static [&'static str],
 }
 
+/// The string constant that the front end adds to a program that can get at `eval` or a `Function` constructor.
+pub const EVAL_MARKER: &str = "ingot:eval";
+
 pub const PARTS: &[Part] = &[
+    Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript"] },
     Part {
         symbol: "ingot_part_bigint",
         globals: &["BigInt"],

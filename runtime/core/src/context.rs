@@ -11,6 +11,7 @@ use ingot_heap::{Heap, Options};
 use crate::cache::Caches;
 use crate::function::ValueStack;
 use crate::jobs::Jobs;
+use crate::modules::Registry;
 use crate::process::Process;
 use crate::roots::Roots;
 use crate::shape::{Memo, Shapes};
@@ -39,6 +40,9 @@ pub struct Context {
     pub(crate) interned: InternTable,
     pub(crate) jobs: Jobs,
     pub process: Process,
+    pub(crate) modules: Registry,
+    /// Whether a script has declared a global `let`, `const` or class.
+    pub(crate) has_global_lexicals: bool,
     pub(crate) counters: Counters,
     pub(crate) registered_cells: [bool; ShapeId::FIRST_OBJECT.0 as usize],
     pub(crate) bigint_operations: Option<&'static bigint::Operations>,
@@ -74,6 +78,8 @@ impl Context {
             interned: InternTable::default(),
             jobs: Jobs::default(),
             process: Process::default(),
+            modules: Registry::default(),
+            has_global_lexicals: false,
             counters: Counters::default(),
             registered_cells: [false; _],
             bigint_operations: None,

@@ -14,11 +14,19 @@ pub static GLOBAL: Intrinsic = Intrinsic::object(&[
     Builtin::computed("undefined", |_| Value::UNDEFINED).with(Attributes::empty()),
     Builtin::constant("NaN", f64::NAN),
     Builtin::constant("Infinity", f64::INFINITY),
+    Builtin::computed("eval", |cx| crate::eval::EVAL.instantiate(cx, &[]).into()),
     Builtin::tag("global"),
 ]);
 
 /// Has a property for each built-in module, under its specifier. The own properties of that object are its exports.
-pub static MODULES: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
+pub static MODULES: Intrinsic = Intrinsic::object(&[
+    Builtin::object("ingot:internals", &INTERNALS),
+    Builtin::object("node:module", &crate::modules::commonjs::EXPORTS),
+])
+.inherits_nothing();
+
+/// `ingot:internals`.
+pub static INTERNALS: Intrinsic = Intrinsic::object(&[]);
 
 pub static OBJECT_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
 

@@ -239,7 +239,7 @@ impl Lowerer<'_> {
             Some(id) => self.initialize(id, value),
             None => {
                 let name = self.string(name);
-                self.later(None, "InitializeGlobal", [name, value]);
+                self.code.perform(RuntimeOp::InitializeGlobal, [name, value]);
             }
         }
     }

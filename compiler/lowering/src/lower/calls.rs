@@ -123,7 +123,11 @@ impl<'a> Lowerer<'a> {
                 let mut arguments = call.args.iter().map(|argument| self.value(&argument.expr));
                 let [specifier, options] = [(); 2].map(|()| arguments.next().unwrap_or(Operand::UNDEFINED));
                 self.at(call.span);
-                return self.later(Some(dst), "ImportModule", [number(self.linkage.module), specifier, options]);
+                return self.code.compute(
+                    dst,
+                    RuntimeOp::ImportModule,
+                    [number(self.linkage.module), specifier, options],
+                );
             }
         };
         if let Some(value) = self.intrinsic(callee, &call.args, dst) {
@@ -137,8 +141,7 @@ impl<'a> Lowerer<'a> {
         if syntax::direct_eval(callee).is_none() {
             return self.emit_call(dst, bound, arguments, text);
         }
-        let (end, test) = (self.code.block(), self.code.temporary());
-        let is_eval = self.later(Some(test), "IsEval", [bound.callee]);
+        let (end, is_eval) = (self.code.block(), self.code.computed(RuntimeOp::IsEval, [bound.callee]));
         self.when(Test::Truthy, is_eval, |this| {
             this.direct_eval(&arguments, dst);
             this.code.jump(end);
@@ -163,7 +166,7 @@ impl<'a> Lowerer<'a> {
                 args.push(self.fresh(|this, dst| this.capturable(id, dst).into()));
             }
         }
-        self.later(Some(dst), "DirectEval", args);
+        self.code.compute(dst, RuntimeOp::DirectEval, args);
     }
 
     /// In a prelude, `$call(callee, this, ...)` or `$operation(...)`.

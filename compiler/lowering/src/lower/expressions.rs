@@ -73,7 +73,7 @@ impl<'a> Lowerer<'a> {
                 self.this(Node::of(this), dst)
             }
             Expr::MetaProp(MetaPropExpr { kind: MetaPropKind::NewTarget, .. }) => self.hidden(hidden::NEW_TARGET),
-            Expr::MetaProp(_) => self.later(Some(dst), "ImportMeta", [number(self.linkage.module)]),
+            Expr::MetaProp(_) => self.code.compute(dst, RuntimeOp::ImportMeta, [number(self.linkage.module)]),
             Expr::Array(array) => self.array(array, dst),
             Expr::Object(object) => self.object(object, dst),
             Expr::Tpl(template) => self.template(template, dst),

@@ -177,9 +177,4 @@ impl Lowerer<'_> {
             self.code.emit(Op::Annotate { value, annotation });
         }
     }
-
-    fn later(&mut self, dst: Option<Reg>, name: &str, _args: impl Into<Vec<Operand>>) -> Operand {
-        self.throw(ErrorKind::Error, &format!("the runtime has no operation {name}"));
-        dst.map_or(Operand::UNDEFINED, Operand::from)
-    }
 }

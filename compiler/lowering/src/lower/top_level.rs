@@ -1,6 +1,7 @@
 //! The top level of each kind of unit, and the declarations that scripts and `eval` make outside themselves.
 
 use ingot_abi::frame::{FunctionKind, Signature};
+use ingot_abi::operations::GlobalDeclaration;
 use ingot_ir::ops::{Operand, Reg, RuntimeOp, Terminator, Test};
 use swc_atoms::Atom;
 use swc_ecma_ast::Stmt;
@@ -11,16 +12,6 @@ use crate::scopes::collect::COMMONJS_PARAMETERS;
 use crate::scopes::{BindingId, Kind, ScopeId, ScopeKind};
 use crate::syntax::{self, Callable, Form};
 use crate::{Goal, Unit};
-
-#[derive(Clone, Copy)]
-enum GlobalDeclaration {
-    Variable,
-    Function,
-    Let,
-    Const,
-    BlockFunction,
-    BlockFunctionValue,
-}
 
 impl<'a> Lowerer<'a> {
     pub fn top_level(&mut self, unit: &'a Unit) {
@@ -94,7 +85,7 @@ impl<'a> Lowerer<'a> {
         if self.scopes.eval_variable_scope(self.scope).is_none() {
             for (name, kind) in declarations {
                 let args = [self.name_key(name), number(global_declaration(*kind) as u8)];
-                self.later(None, "CheckGlobalDeclaration", args);
+                self.code.perform(RuntimeOp::CheckGlobalDeclaration, args);
             }
         }
         for function in &scope.hoisted {
@@ -118,7 +109,7 @@ impl<'a> Lowerer<'a> {
         let key = self.name_key(name);
         let Some(scope) = self.scopes.eval_variable_scope(self.scope) else {
             let deletable = boolean(self.goal == Goal::Eval);
-            self.later(None, "DeclareGlobal", [key, number(declaration as u8), value, deletable]);
+            self.code.perform(RuntimeOp::DeclareGlobal, [key, number(declaration as u8), value, deletable]);
             return;
         };
         let assigns = matches!(declaration, GlobalDeclaration::Function | GlobalDeclaration::BlockFunctionValue);

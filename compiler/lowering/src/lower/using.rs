@@ -1,6 +1,6 @@
 //! `using` declarations: a finalizer around the rest of their scope.
 
-use ingot_ir::ops::{Operand, Reg, Test};
+use ingot_ir::ops::{Operand, Reg, RuntimeOp, Test};
 use swc_ecma_ast::{Decl, Stmt, UsingDecl};
 
 use super::Lowerer;
@@ -52,7 +52,7 @@ impl<'a> Lowerer<'a> {
 
     /// `AddDisposableResource`.
     pub fn acquire(&mut self, resource: Resource, value: Operand) -> Operand {
-        self.later(Some(resource.method), "GetDisposeMethod", [value, boolean(resource.is_await)]);
+        self.code.compute(resource.method, RuntimeOp::GetDisposeMethod, [value, boolean(resource.is_await)]);
         self.code.copy(resource.value, value)
     }
 
@@ -99,7 +99,7 @@ impl<'a> Lowerer<'a> {
     fn suppress(&mut self, pending: Pending, error: Reg) {
         let replace = self.code.block();
         self.code.jump_unless_equal(pending.how, number(Pending::THROW), replace);
-        self.later(Some(error), "NewSuppressedError", [error.into(), pending.value.into()]);
+        self.code.compute(error, RuntimeOp::NewSuppressedError, [error.into(), pending.value.into()]);
         self.code.enter(replace);
         self.code.copy(pending.value, error);
         self.code.copy(pending.how, number(Pending::THROW));

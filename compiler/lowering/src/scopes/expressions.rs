@@ -86,7 +86,9 @@ impl Collector {
             }
             Expr::Class(ClassExpr { ident, class }) => self.class(class, ident.as_ref()),
             Expr::Unary(UnaryExpr { op: UnaryOp::TypeOf, arg, .. }) => self.inspected(arg),
-            Expr::Bin(BinExpr { op: BinaryOp::InstanceOf | BinaryOp::EqEqEq | BinaryOp::NotEqEq, left, right, .. }) => {
+            Expr::Bin(BinExpr {
+                op: BinaryOp::InstanceOf | BinaryOp::EqEqEq | BinaryOp::NotEqEq, left, right, ..
+            }) => {
                 [left, right].iter().for_each(|operand| self.inspected(operand));
             }
             Expr::Unary(UnaryExpr { arg, .. }) | Expr::Paren(ParenExpr { expr: arg, .. }) => self.expression(arg),
@@ -120,8 +122,8 @@ impl Collector {
             Expr::Call(call) => self.call(call),
             Expr::New(new) => {
                 let arguments = new.args.as_deref().unwrap_or_default();
-self.callee(&new.callee, arguments);
-self.arguments(arguments);
+                self.callee(&new.callee, arguments);
+                self.arguments(arguments);
             }
             Expr::OptChain(chain) => match &*chain.base {
                 OptChainBase::Member(member) => self.member(member),
@@ -152,7 +154,11 @@ self.arguments(arguments);
 
     fn member(&mut self, member: &MemberExpr) {
         self.out.reaches_eval |= reach::member_reaches_eval(member);
-        if member.prop.is_ident() { self.inspected(&member.obj) } else { self.expression(&member.obj) }
+        if member.prop.is_ident() {
+            self.inspected(&member.obj)
+        } else {
+            self.expression(&member.obj)
+        }
         match &member.prop {
             MemberProp::Ident(_) => {}
             MemberProp::PrivateName(name) => self.private(name),

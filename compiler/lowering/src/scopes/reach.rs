@@ -40,13 +40,16 @@ fn starts_from_function(expr: &Expr) -> bool {
 
 pub fn member_reaches_eval(member: &MemberExpr) -> bool {
     let applies_eval = member.obj.is_ident_ref_to("eval");
-    applies_eval || key(member).is_some_and(|key| is_evaluator(key) || key == "constructor" && starts_from_function(&member.obj))
+    applies_eval
+        || key(member).is_some_and(|key| is_evaluator(key) || key == "constructor" && starts_from_function(&member.obj))
 }
 
 /// For the likes of `Function.apply(...)` and `f.constructor("...")`.
 pub fn callee_reaches_eval(callee: &Expr, first_argument: Option<&Expr>) -> bool {
     callee.unwrap_parens().as_member().is_some_and(|member| {
-        let is_given_text = first_argument.is_some_and(|text| text.is_tpl() || text.as_lit().is_some_and(|text| text.is_str()));
-        member.obj.is_ident_ref_to("Function") || key(member) == Some("constructor") && is_given_text && !member.obj.is_this()
+        let is_given_text =
+            first_argument.is_some_and(|text| text.is_tpl() || text.as_lit().is_some_and(|text| text.is_str()));
+        member.obj.is_ident_ref_to("Function")
+            || key(member) == Some("constructor") && is_given_text && !member.obj.is_this()
     })
 }

@@ -171,6 +171,7 @@ fn establish(cx: &mut Context, assumption: &Assumption, operand: Value) -> Optio
             (expected && found.assume().is_some()).then_some(function)
         }
         AssumptionKind::Absent => inherited(cx, assumption.shape, key?)?.is_none().then_some(Value::TRUE),
+        AssumptionKind::Global if key.is_some_and(|key| crate::globals::is_lexical(cx, key)) => None,
         AssumptionKind::Global => {
             let path = [key, assumption.member.map(PropertyKey::from_stored)];
             let global = GLOBAL.value(cx);

@@ -103,7 +103,8 @@ pub(crate) fn create_class(cx: &mut Context, constructor: JsObject, parent: Valu
         Value::NULL => parent,
         _ if parent.is_constructor() => parent.get(cx, key!("prototype"))?,
         _ => {
-            return cx.type_error(format_args!("Class extends value {} is not a constructor or null", describe(parent)));
+            return cx
+                .type_error(format_args!("Class extends value {} is not a constructor or null", describe(parent)));
         }
     };
     if !inherited.is_object() && !inherited.is_null() {

@@ -17,6 +17,16 @@ pub use self::literals::*;
 pub use self::operators::*;
 pub use self::properties::*;
 pub use self::support::*;
+pub use crate::dispose::{get_dispose_method, new_suppressed_error};
+pub use crate::eval::{direct_eval, is_eval};
+pub use crate::globals::{check_global_declaration, declare_global, delete_global, initialize_global, set_global};
+pub use crate::modules::commonjs::require_module;
+pub use crate::modules::dynamic::{import_meta, import_module};
+pub use crate::modules::evaluate::evaluate_module;
+pub use crate::modules::namespace::{new_namespace, snapshot_namespace};
+pub use crate::modules::{
+    builtin_export, builtin_module, define_module, define_module_error, define_specifier, start_classic_entry,
+};
 use crate::prelude::*;
 
 #[inline(always)]

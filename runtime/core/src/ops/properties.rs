@@ -153,7 +153,9 @@ pub fn get_global(cx: &mut Context, name: Value, optional: usize, cache: &Proper
     // SAFETY: an intrinsic is a dictionary.
     let (globals, entry) = (unsafe { Dictionary::of(GLOBAL.get(cx)) }, cache.offset.get());
     match globals.probe(entry, PropertyKey::from_stored(name)) {
-        Some(attributes) if !attributes.contains(Attributes::ACCESSOR) => Ok(globals.value(entry)),
+        Some(attributes) if !attributes.contains(Attributes::ACCESSOR) && !cx.has_global_lexicals => {
+            Ok(globals.value(entry))
+        }
         _ => find_global(cx, PropertyKey::from_stored(name), optional != 0, cache),
     }
 }
@@ -164,29 +166,7 @@ fn find_global(cx: &mut Context, name: PropertyKey, optional: bool, cache: &Prop
     if let Some(entry) = Dictionary::try_of(cx, global).and_then(|globals| globals.entry_of(name)) {
         cache.offset.set(entry);
     }
-    if global.has_property(cx, name)? {
-        global.get_for(cx, name, global.into())
-    } else if optional {
-        Ok(Value::UNDEFINED)
-    } else {
-        not_defined(cx, name)
-    }
-}
-
-fn not_defined<T>(cx: &mut Context, name: PropertyKey) -> JsResult<T> {
-    cx.reference_error(format_args!("{name} is not defined"))
-}
-
-pub fn set_global(cx: &mut Context, name: Value, value: Value, strict: Value) -> JsResult<()> {
-    let (global, name, strict) = (GLOBAL.get(cx), PropertyKey::from_stored(name), strict == Value::TRUE);
-    if strict && !global.has_property(cx, name)? {
-        return not_defined(cx, name);
-    }
-    cache::set(cx, global.into(), name, value, strict)
-}
-
-pub fn delete_global(cx: &mut Context, name: Value) -> JsResult {
-    GLOBAL.get(cx).delete(cx, PropertyKey::from_stored(name)).map(Value::from)
+    crate::globals::get(cx, name, optional)
 }
 
 pub fn with_has_binding(cx: &mut Context, object: Value, name: Value) -> JsResult {
