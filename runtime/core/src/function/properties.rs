@@ -115,7 +115,7 @@ pub(crate) fn create_class(cx: &mut Context, constructor: JsObject, parent: Valu
     prototype.become_dictionary(cx, 4);
     Dictionary::add(cx, prototype, key!("constructor"), constructor.into(), Attributes::HIDDEN);
     if parent.is_object() {
-        constructor.replace_prototype(cx, parent.as_object(), ShapeFlags::empty());
+        constructor.replace_prototype(cx, parent.as_object());
     }
     constructor.put(cx, key!("prototype"), prototype.into(), Attributes::empty());
     Ok(prototype)

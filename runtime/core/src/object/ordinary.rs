@@ -119,6 +119,6 @@ pub fn set_prototype_of(cx: &mut Context, object: JsObject, prototype: Option<Js
     if std::iter::successors(prototype, |ancestor| ancestor.prototype(cx)).any(|ancestor| ancestor == object) {
         return false;
     }
-    object.replace_prototype(cx, prototype, ShapeFlags::empty());
+    object.replace_prototype(cx, prototype);
     true
 }

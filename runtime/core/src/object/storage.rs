@@ -231,11 +231,11 @@ impl JsObject {
     }
 
     /// Sets the prototype without any check.
-    pub(crate) fn replace_prototype(self, cx: &mut Context, prototype: Option<JsObject>, flags: ShapeFlags) {
+    pub(crate) fn replace_prototype(self, cx: &mut Context, prototype: Option<JsObject>) {
         if let Some(dictionary) = Dictionary::try_of(cx, self) {
             dictionary.changes_wholly(cx);
         }
-        self.rebuild(cx, prototype, self.shape(cx).flags | flags, |_, attributes| attributes);
+        self.rebuild(cx, prototype, self.shape(cx).flags, |_, attributes| attributes);
     }
 
     /// Adds `flags`, and takes `removed` from all the ordinary properties that programs can see.
