@@ -48,8 +48,8 @@ impl Iteration {
     }
 
     pub fn from_parts(iterator: JsObject, next: Value) -> Self {
-        // A Smi would pass for an index.
-        Self { source: iterator.into(), state: next.as_number().map_or(next, Value::double) }
+        // A number would pass for an index, and is no more callable than `undefined`.
+        Self { source: iterator.into(), state: if next.is_number() { Value::UNDEFINED } else { next } }
     }
 
     /// The two words of the record, to keep in fields.

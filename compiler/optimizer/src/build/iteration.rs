@@ -61,6 +61,34 @@ impl Builder<'_> {
         next
     }
 
+    /// The next value of an iteration that may well be over an array. `finish` gets what the runtime gives otherwise.
+    fn next_of_any(&mut self, source: Reg, state: Reg, finish: impl FnOnce(&mut Self, Value) -> Value) -> Item {
+        let (holder, current) = (self.read_tagged(source), self.read_tagged(state));
+        let (ty, general) = (self.register(source).ty, Some(Otherwise::Often));
+        // Where flow has seen what is iterated, it is not also expected to be any array.
+        let (mut cases, _) =
+            self.indexed(if ty.has_objects() || ty.may_be(Kinds::STRING) { ty.without(Kinds::UNKNOWN) } else { ty });
+        cases.retain(|&(_, indexed)| indexed != Indexed::String);
+        let each = |builder: &mut Self, _: &[u32], &indexed: &Indexed, others: &mut Vec<_>| {
+            let has_index = builder.is_number(current);
+            builder.expect(has_index, general, others);
+            let index = builder.convert(current, Rep::Integer);
+            let (element, next) =
+                (builder.load_present(Element { indexed, holder, index }, general, others), builder.offset(index, 1));
+            builder.set(state, Item { value: next, ty: Type::UNKNOWN });
+            builder.expected(element)
+        };
+        let element = self.dispatch(holder, &cases, general, each, |builder| {
+            let next = builder.general_next(source, state);
+            let element = finish(builder, next);
+            builder.expected(element)
+        });
+        // An unboxed state would say that the iteration is sure to be by index.
+        let value = self.read_tagged(state);
+        self.set(state, Item { value, ty: Type::UNKNOWN });
+        element
+    }
+
     /// Exits unless an element that is out of reach is past the end.
     fn guard_exhausted(&mut self, element: Element) {
         // An array may end in holes, and a typed array whose buffer is detached seems empty, but throws.
@@ -107,10 +135,11 @@ impl Builder<'_> {
             self.set(state, Item { value: next, ty: Type::COUNT });
             element
         } else {
-            let next = self.general_next(source, state);
-            let has_next = self.is_not_hole(next);
-            exhausted.extend(self.fork(has_next, Otherwise::Often));
-            self.expected(next)
+            self.next_of_any(source, state, |builder, next| {
+                let has_next = builder.is_not_hole(next);
+                exhausted.extend(builder.fork(has_next, Otherwise::Often));
+                next
+            })
         };
         self.set(dst, element);
         self.go_to_narrowed(body, Some((dst, element.ty)));
@@ -126,9 +155,7 @@ impl Builder<'_> {
             None => (self.body.boolean(true), (self.body.rep(current) == Rep::Integer).then_some(current)),
         };
         let (Some(index), Some(cases)) = (index, self.indexed_source(iterable.ty)) else {
-            let next = self.general_next(source, state);
-            let element = self.undefined_for_hole(next);
-            return self.expected(element);
+            return self.next_of_any(source, state, Self::undefined_for_hole);
         };
         let (holder, next) = (iterable.value, self.offset(index, 1));
         let tolerant = self.facts().tolerant && cases.iter().all(|(_, indexed)| matches!(indexed, Indexed::Array(_)));
