@@ -4,12 +4,12 @@
 export {};
 function rarely() {
   let count = 0;
-  for (let i = 0; i < 5000; i++) count += (i % 1000 === 999 ? 2 ** 52 : 1) + 2 ** 52 > 2 ** 52 + 1 ? 1 : 0;
+  for (let i = 0; i < 5000; i++) { const n = i % 1000 === 999 ? 2 ** 51 : 1; if (n + n + n + n + n > 5) count++; }
   return count;
 }
 function always() {
-  let sum = 2 ** 52;
-  for (let i = 0; i < 5000; i++) sum += 2 ** 52;
+  let sum = 2 ** 51;
+  for (let i = 0; i < 5000; i++) sum += 2 ** 51;
   return sum;
 }
 console.log(rarely(), always());

@@ -37,6 +37,12 @@ impl Builder<'_> {
         for (array, _) in self.known.evidence.origins(ty).filter(|(_, origin)| origin.is_array()) {
             let data = &self.known.evidence.objects[array];
             kinds.push(self.known.layouts.elements_of(array));
+            // The runtime gives a pair the narrowest elements that fit.
+            let are_numbers =
+                data.positions.iter().all(|&cell| self.known.evidence.ty(cell).may_be(Kinds::NUMBER | Kinds::UNKNOWN));
+            kinds.extend(
+                Representation::ALL.into_iter().filter(|_| matches!(data.origin, Origin::Pair(_)) && are_numbers),
+            );
             kinds.extend(data.growth.may_leave_gaps().then_some(Representation::Tagged));
         }
         kinds.sort_unstable();

@@ -128,7 +128,14 @@ impl Analysis<'_> {
         self.write(cells[Reg::THIS.index()], this);
         self.write(cells[Reg::NEW_TARGET.index()], new_target);
         for (index, &cell) in cells[FIRST_PARAMETER as usize..].iter().enumerate() {
-            self.write(cell, args.get(index).copied().or(rest).unwrap_or(Type::UNDEFINED));
+            let arg = args.get(index).copied().or(rest).unwrap_or(Type::UNDEFINED);
+            if arg.may_be(Kinds::ABSENT) {
+                let read = self.parameter_number(id, Reg::parameter(index as u32));
+                if self.tested.contains(&read) {
+                    self.note_tested(arg);
+                }
+            }
+            self.write_exactly(cell, Type { read: 0, ..arg });
         }
         if signature.rest || signature.arguments {
             let first = if signature.arguments { 0 } else { args.len().min(signature.parameters as usize) };

@@ -79,7 +79,9 @@ impl Analysis<'_> {
         let signature = function.signature;
         let mut frame = Frame(vec![Type::UNDEFINED; function.registers as usize]);
         for (cell, index) in self.interface(id).parameters.clone().into_iter().zip(0..) {
-            frame.set(Reg(index), self.read(cell));
+            let ty = self.read(cell);
+            let read = if ty.may_be(Kinds::ABSENT) { self.parameter_number(id, Reg(index)) } else { 0 };
+            frame.set(Reg(index), Type { read, ..ty });
         }
         frame.set(Reg::CALLEE, self.type_of(Origin::Closure(id)));
         for register in FIRST_PARAMETER + signature.parameters..signature.suspension_register() {
@@ -385,6 +387,9 @@ impl Analysis<'_> {
     pub(super) fn note_tested(&mut self, ty: Type) {
         if ty.may_be(Kinds::ABSENT) && ty.read != 0 && self.tested.insert(ty.read) {
             self.enqueue(self.site.0);
+            // If it is a parameter, the callers read past the end. They all read the result.
+            let result = self.interface(self.site.0).result;
+            self.evidence.cells[result].readers.clone().into_iter().for_each(|caller| self.enqueue(caller));
         }
     }
 

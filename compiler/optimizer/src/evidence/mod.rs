@@ -24,7 +24,7 @@ use std::collections::VecDeque;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
-use ingot_ir::ops::{BlockId, FunctionId, Key, Program, SlotId, StringId};
+use ingot_ir::ops::{BlockId, FunctionId, Key, Program, Reg, SlotId, StringId};
 use ingot_ir::ssa::Point;
 
 use self::natives::{NativeId, Owner};
@@ -300,6 +300,14 @@ impl<'a> Analysis<'a> {
         if self.called.contains(function) && self.queued.insert(function) {
             self.queue.push_back(function);
         }
+    }
+
+    /// A number like a site's, for a parameter.
+    fn parameter_number(&mut self, function: FunctionId, register: Reg) -> u32 {
+        self.sites
+            .insert_full((function, Point { block: ingot_ir::ops::Function::ENTRY, index: u32::MAX - register.0 }))
+            .0 as u32
+            + 1
     }
 
     /// The number of the current site, by which types refer to it.

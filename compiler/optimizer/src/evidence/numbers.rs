@@ -150,7 +150,8 @@ fn arithmetic(op: RuntimeOp, lhs: Type, rhs: Type) -> Type {
         }
     };
     kinds.set(Kinds::NEGATIVE_ZERO, negative_zero);
-    if magnitude > INTEGER_BITS {
+    // An operand at the limit is mostly `Number.MAX_SAFE_INTEGER`, standing for infinity, and anything takes it past.
+    if magnitude >= INTEGER_BITS && op != RuntimeOp::Remainder || magnitude > INTEGER_BITS {
         kinds |= Kinds::HUGE;
     }
     Type { magnitude, guess: if lhs.guess != 0 { lhs.guess } else { rhs.guess }, ..Type::of(kinds) }

@@ -130,7 +130,7 @@ impl Type {
         Self { kinds: self.kinds & (kinds | Kinds::QUALIFIERS), objects: SetId::EMPTY, ..self }
     }
 
-    /// The type as it is in memory or as an argument, where no test can be traced back to a read.
+    /// The type as it is in memory, where no test can be traced back to a read.
     pub fn settled(self) -> Self {
         Self { read: 0, ..self.without(Kinds::ABSENT) }
     }
