@@ -120,9 +120,10 @@ impl Matcher {
         let unicode = regex.flags.is_unicode();
         let mut start = start - usize::from(unicode && pair_around(text, start).is_some());
         let only_here = sticky || regex.search.anchored;
+        let mut literal_at = None;
         loop {
             if !only_here {
-                let Some(candidate) = regex.search.candidate(text, start) else { return Ok(None) };
+                let Some(candidate) = regex.search.candidate(text, start, &mut literal_at) else { return Ok(None) };
                 start = candidate;
             }
             if let Some(end) = self.attempt(&regex.program, text, start, unicode)? {
