@@ -5,7 +5,7 @@ use ingot_ir::ops::{Annotation, Source};
 use ingot_lowering::{Environment, Goal, SyntaxError, Unit};
 use swc_core::common::Span;
 use swc_core::common::comments::SingleThreadedComments;
-use swc_ecma_ast::{ModuleDecl, ModuleItem, Program};
+use swc_ecma_ast::{ExprStmt, ModuleDecl, ModuleItem, Program, Str};
 use swc_ecma_parser::{EsSyntax, Syntax, TsSyntax};
 
 use crate::annotations;
@@ -80,7 +80,12 @@ fn transformed(source: &Source, syntax: Syntax, goal: Goal, settings: &Settings,
         return Err(vec![SyntaxError::new(Span::default(), "Cannot use import statement outside a module")]);
     }
     let annotations = annotations::collect(&tree);
-    let tree = typescript::transform(tree, source, syntax, goal, settings, &comments)?;
+    let mut tree = typescript::transform(tree, source, syntax, goal, settings, &comments)?;
+    if let (Program::Module(module), Goal::CommonJs) = (&mut tree, goal) {
+        // To tsc, a file with imports or exports is strict whatever it becomes.
+        let directive = Str { raw: Some("'use strict'".into()), ..Str::from("use strict") };
+        module.body.insert(0, ExprStmt { span: Span::default(), expr: directive.into() }.into());
+    }
     analyze(tree, "", goal, annotations, expose_home_object)
 }
 

@@ -1,0 +1,3 @@
+// `import = require` and `export =`.
+import add = require("./add.cjs");
+console.log(add(1, 2), (function (this: unknown) { return this; })());

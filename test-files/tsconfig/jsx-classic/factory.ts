@@ -1,0 +1,2 @@
+export const h = (...parts: unknown[]) => parts;
+export const Group = "group";

@@ -1,0 +1,3 @@
+import { h, Group } from "./factory.js";
+const rest = { b: 2 };
+export const view = <><p a="1" {...rest}>one &amp; {2}</p></>;

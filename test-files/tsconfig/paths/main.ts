@@ -1,0 +1,3 @@
+// `paths` maps a specifier, and `verbatimModuleSyntax` keeps an import that is never used.
+import { unused } from "@lib/effect";
+console.log("main");
