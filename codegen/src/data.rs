@@ -80,7 +80,13 @@ fn address<'a>(emitter: &Emitter<'a>, place: Place) -> Record<'a> {
 
 fn parts<'a>(emitter: &Emitter<'a>) -> Items<'a> {
     let program = &emitter.plan.unit.program;
-    let mentions = |names: &[&str]| names.iter().any(|name| program.strings.find(name).is_some());
+    let has_directive = |name: &str| {
+        let directive: Vec<_> = name.encode_utf16().collect();
+        name.starts_with('%')
+            && program.strings.iter().any(|(_, text)| text.windows(directive.len()).any(|at| at == directive))
+    };
+    let mentions =
+        |names: &[&str]| names.iter().any(|name| program.strings.find(name).is_some() || has_directive(name));
     let reached = PARTS.iter().filter(|part| {
         mentions(part.names) || mentions(part.globals) || (program.reflects_on_globals && !part.globals.is_empty())
     });

@@ -8,7 +8,8 @@ pub struct Part {
     /// constant, or can name globals at run time.
     pub globals: &'static [&'static str],
     /// Other string constants that need the part: methods that it adds to builtins outside it, and
-    /// specifiers of built-in modules.
+    /// specifiers of built-in modules. One that starts with `%` is a directive of `console.log`, and
+    /// counts wherever it occurs in a constant.
     pub names: &'static [&'static str],
 }
 
@@ -23,8 +24,28 @@ pub const PARTS: &[Part] = &[
         names: &["BigInt64Array", "BigUint64Array", "DataView", "bigint"],
     },
     Part { symbol: "ingot_part_collation", globals: &[], names: &["localeCompare"] },
+    Part { symbol: "ingot_part_collections", globals: &["Map", "Set"], names: &[] },
+    Part { symbol: "ingot_part_from_async", globals: &[], names: &["fromAsync"] },
+    Part { symbol: "ingot_part_internals", globals: &[], names: &["ingot:internals"] },
+    Part { symbol: "ingot_part_process", globals: &["process"], names: &[] },
+    Part { symbol: "ingot_part_promise", globals: &["Promise"], names: &[] },
+    Part { symbol: "ingot_part_proxy", globals: &["Proxy"], names: &[] },
+    Part { symbol: "ingot_part_reflect", globals: &["Reflect"], names: &[] },
+    Part {
+        symbol: "ingot_part_timers",
+        globals: &[
+            "setTimeout",
+            "setInterval",
+            "setImmediate",
+            "clearTimeout",
+            "clearInterval",
+            "clearImmediate",
+            "queueMicrotask",
+        ],
+        names: &[],
+    },
     Part { symbol: "ingot_part_date", globals: &["Date"], names: &[] },
-    Part { symbol: "ingot_part_json", globals: &["JSON"], names: &[] },
+    Part { symbol: "ingot_part_json", globals: &["JSON"], names: &["%j"] },
     Part { symbol: "ingot_part_math", globals: &["Math"], names: &[] },
     Part { symbol: "ingot_part_normalize", globals: &[], names: &["normalize"] },
     Part { symbol: "ingot_part_regexp", globals: &["RegExp"], names: &["match", "matchAll", "search"] },

@@ -297,8 +297,7 @@ pub fn string_iterator(cx: &mut Context, string: JsString) -> Value {
 }
 
 fn iterated_length(cx: &mut Context, object: JsObject) -> JsResult<u64> {
-    let typed = object.class().exotic.and_then(|exotic| exotic.typed_array_length(cx, object));
-    typed.unwrap_or_else(|| object.length_of_array_like(cx))
+    object.typed_array_length(cx).unwrap_or_else(|| object.length_of_array_like(cx))
 }
 
 /// The element or the code point at `index`, and how far it advances the index.

@@ -29,6 +29,8 @@ static MUTATOR: MainMutator = unsafe { std::mem::zeroed() };
 pub struct Host {
     /// The parts that every program has.
     pub parts: &'static [&'static Part],
+    /// The part that `Program::expose_home_object` asks for.
+    pub home_object: &'static Part,
     /// The text that reports an uncaught exception.
     pub describe_uncaught: fn(&mut Context, Value) -> String,
 }
@@ -98,7 +100,14 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char, program: &'static P
     // mapped, has a guard page at its far end, and is never left.
     unsafe {
         let optional = program.parts.get().iter().map(|part| &*part.cast::<Part>());
-        let parts = host.parts.iter().copied().chain(optional).collect::<Vec<_>>().leak();
+        let parts = host
+            .parts
+            .iter()
+            .copied()
+            .chain(optional)
+            .chain(program.expose_home_object.then_some(host.home_object))
+            .collect::<Vec<_>>()
+            .leak();
         let cx = Context::create(&MUTATOR.0, options, program, parts);
         cx.process.arguments = (0..argc as usize).map(|index| CStr::from_ptr(*argv.add(index))).collect();
         cx.process.describe_uncaught = host.describe_uncaught;

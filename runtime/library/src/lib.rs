@@ -15,8 +15,11 @@ mod operations {
     pub use ingot_text::new_regexp;
 }
 
-static HOST: Host =
-    Host { parts: &[&ingot_builtins::BASE, &ingot_text::BASE], describe_uncaught: ingot_builtins::describe_uncaught };
+static HOST: Host = Host {
+    parts: &[&ingot_builtins::BASE, &ingot_text::BASE],
+    home_object: &ingot_builtins::HOME_OBJECT,
+    describe_uncaught: ingot_builtins::describe_uncaught,
+};
 
 /// Runs the program, and ends the process.
 ///

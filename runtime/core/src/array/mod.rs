@@ -209,13 +209,18 @@ impl JsArray {
     /// `CreateDataProperty` at the end of an array whose `length` is writable, or a hole there.
     #[inline(always)]
     pub fn push(self, cx: &mut Context, value: Value) -> JsResult<()> {
-        let length = self.len();
-        if self.is_plain() && length == self.filled() && length < self.capacity() && self.try_store(length, value) {
-            self.0.set_length(length as u32 + 1);
-            self.0.set_filled(length as u32 + 1);
-            return Ok(());
+        if self.is_plain() && self.try_append(self.len(), value) { Ok(()) } else { self.push_slowly(cx, value) }
+    }
+
+    /// Adds an element to a plain array, if it comes right after the dense ones and the store can take it as it is.
+    #[inline(always)]
+    pub fn try_append(self, index: usize, value: Value) -> bool {
+        let stored = index == self.filled() && index < self.capacity() && self.try_store(index, value);
+        if stored {
+            self.0.set_filled(index as u32 + 1);
+            self.0.set_length(self.0.length().max(index as u32 + 1));
         }
-        self.push_slowly(cx, value)
+        stored
     }
 
     #[inline(never)]

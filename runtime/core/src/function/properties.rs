@@ -11,7 +11,6 @@ use crate::coroutine;
 use crate::intrinsics::{FUNCTION_PROTOTYPE, OBJECT_PROTOTYPE};
 use crate::object::Dictionary;
 use crate::prelude::*;
-use crate::shape::ShapeFlags;
 
 pub(crate) fn is_lazy_key(key: PropertyKey) -> bool {
     key == key!("prototype") || key == key!("name") || key == key!("length")

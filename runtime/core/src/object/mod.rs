@@ -144,6 +144,11 @@ impl JsObject {
         self.class().exotic?.proxy_target(self)
     }
 
+    /// For a typed array: how many elements it has, or the `TypeError` if it is out of bounds.
+    pub fn typed_array_length(self, cx: &mut Context) -> Option<JsResult<u64>> {
+        self.class().exotic?.typed_array_length(cx, self)
+    }
+
     /// The internal methods that apply to `key`, unless they are the ordinary ones.
     #[inline(always)]
     pub(crate) fn exotic_for(self, cx: &Context, key: PropertyKey) -> Option<&'static dyn Exotic> {

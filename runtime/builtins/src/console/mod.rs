@@ -1,0 +1,185 @@
+//! `console`.
+
+mod table;
+
+use std::cell::Cell;
+
+use ingot_core::output::{self, write_stderr, write_stdout};
+use ingot_core::prelude::*;
+
+use crate::inspect::{self, Options, format};
+
+type Sink = fn(&[u8]);
+
+const fn method(name: &'static str, function: ingot_core::function::NativeFn) -> Builtin {
+    Builtin::method(name, 0, function).enumerable()
+}
+
+pub static CONSOLE: Intrinsic = Intrinsic::object(&[
+    method("log", log),
+    method("info", log),
+    method("debug", log),
+    method("warn", warn),
+    method("error", warn),
+    method("dir", dir),
+    method("time", time),
+    method("timeEnd", |cx, _, args| report_time(cx, args.get(0), &[], "timeEnd")),
+    method("timeLog", |cx, _, args| report_time(cx, args.get(0), args.from(1), "timeLog")),
+    method("trace", |cx, _, args| print_after(cx, "Trace", &args)),
+    method("assert", |cx, _, args| {
+        if args.get(0).to_boolean() { Ok(Value::UNDEFINED) } else { print_after(cx, "Assertion failed", args.from(1)) }
+    }),
+    method("clear", clear),
+    method("count", count),
+    method("countReset", count_reset),
+    method("group", group),
+    method("groupEnd", |_, _, _| {
+        INDENT.set(INDENT.get().saturating_sub(2));
+        Ok(Value::UNDEFINED)
+    }),
+    method("table", table::table),
+    method("dirxml", log),
+    method("groupCollapsed", group),
+    // These only speak to a debugger.
+    method("profile", |_, _, _| Ok(Value::UNDEFINED)),
+    method("profileEnd", |_, _, _| Ok(Value::UNDEFINED)),
+    method("timeStamp", |_, _, _| Ok(Value::UNDEFINED)),
+    Builtin::tag("console"),
+]);
+
+static COUNTS: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
+/// The start of each timer, in milliseconds.
+static TIMERS: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
+
+thread_local! {
+    static INDENT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Writes text as UTF-8.
+pub fn write_units(units: Units, sink: Sink) {
+    match units.as_ascii() {
+        Some(text) => sink(text.as_bytes()),
+        None => sink(units.chars().collect::<String>().as_bytes()),
+    }
+}
+
+fn print_line(mut line: String, sink: Sink) -> JsResult {
+    if INDENT.get() > 0 {
+        let indent = " ".repeat(INDENT.get());
+        line = indent.clone() + &line.replace('\n', &format!("\n{indent}"));
+    }
+    line.push('\n');
+    sink(line.as_bytes());
+    Ok(Value::UNDEFINED)
+}
+
+/// The options for what goes to `descriptor`: with colours on a terminal, unless the environment says otherwise.
+fn options_for(descriptor: i32) -> Options {
+    thread_local! {
+        static COLORS: [bool; 2] = [1, 2].map(|descriptor| {
+            let variable = |name| std::env::var_os(name);
+            let refused = ["NO_COLOR", "NODE_DISABLE_COLORS"].into_iter().any(|name| variable(name).is_some());
+            variable("FORCE_COLOR").map_or_else(
+                || output::is_terminal(descriptor) && !refused && variable("TERM").is_none_or(|name| name != "dumb"),
+                |level| ["", "1", "2", "3", "true"].iter().any(|&forced| level == forced),
+            )
+        });
+    }
+    Options { colors: COLORS.with(|colors| colors[descriptor as usize - 1]), ..Options::default() }
+}
+
+fn log(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    print_line(format(cx, &args, options_for(1))?, write_stdout)
+}
+
+fn warn(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    print_line(format(cx, &args, options_for(2))?, write_stderr)
+}
+
+/// Prints `heading` to standard error, with any arguments after a colon.
+fn print_after(cx: &mut Context, heading: &str, arguments: &[Value]) -> JsResult {
+    let separator = if arguments.is_empty() { "" } else { ": " };
+    print_line(format!("{heading}{separator}{}", format(cx, arguments, options_for(2))?), write_stderr)
+}
+
+fn dir(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    let options = Options { custom: false, ..options_for(1) }.updated_from(cx, args.get(1))?;
+    print_line(inspect::inspect(cx, args.get(0), options)?, write_stdout)
+}
+
+fn clear(_: &mut Context, _: Value, _: Args) -> JsResult {
+    if output::is_terminal(1) {
+        write_stdout(b"\x1b[1;1H\x1b[0J");
+    }
+    Ok(Value::UNDEFINED)
+}
+
+fn group(cx: &mut Context, this: Value, args: Args) -> JsResult {
+    if !args.is_empty() {
+        log(cx, this, args)?;
+    }
+    INDENT.set(INDENT.get() + 2);
+    Ok(Value::UNDEFINED)
+}
+
+fn label(cx: &mut Context, value: Value) -> JsResult<PropertyKey> {
+    let text = value.defined().map_or(Ok(string!("default")), |label| label.to_string(cx))?;
+    Ok(PropertyKey::from_string(cx, text))
+}
+
+fn warning(text: std::fmt::Arguments) -> JsResult {
+    write_stderr(format!("Warning: {text}\n").as_bytes());
+    Ok(Value::UNDEFINED)
+}
+
+fn count(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    let (counts, label) = (COUNTS.get(cx), label(cx, args.get(0))?);
+    let count = counts.peek(cx, label).and_then(Value::as_integer).unwrap_or(0) + 1;
+    counts.put(cx, label, Value::integer(count), Attributes::DEFAULT);
+    print_line(format!("{label}: {count}"), write_stdout)
+}
+
+fn count_reset(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    let (counts, label) = (COUNTS.get(cx), label(cx, args.get(0))?);
+    if counts.peek(cx, label).is_none() {
+        return warning(format_args!("Count for '{label}' does not exist"));
+    }
+    counts.delete(cx, label).map(|_| Value::UNDEFINED)
+}
+
+fn milliseconds(cx: &Context) -> f64 {
+    cx.process.started.elapsed().as_secs_f64() * 1000.0
+}
+
+fn time(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    let (timers, label) = (TIMERS.get(cx), label(cx, args.get(0))?);
+    if timers.peek(cx, label).is_some() {
+        return warning(format_args!("Label '{label}' already exists for console.time()"));
+    }
+    timers.put(cx, label, milliseconds(cx).into(), Attributes::DEFAULT);
+    Ok(Value::UNDEFINED)
+}
+
+fn report_time(cx: &mut Context, name: Value, extra: &[Value], method: &str) -> JsResult {
+    let (timers, label) = (TIMERS.get(cx), label(cx, name)?);
+    let Some(start) = timers.peek(cx, label).and_then(Value::as_number) else {
+        return warning(format_args!("No such label '{label}' for console.{method}()"));
+    };
+    if method == "timeEnd" {
+        timers.delete(cx, label)?;
+    }
+    let heading = JsString::new(cx, &format!("{label}: {}", duration(milliseconds(cx) - start)));
+    let arguments: List = [string!("%s").into(), heading.into()].into_iter().chain(extra.iter().copied()).collect();
+    print_line(format(cx, &arguments, options_for(1))?, write_stdout)
+}
+
+fn duration(milliseconds: f64) -> String {
+    let whole = (milliseconds + 0.5) as u64;
+    let (hours, minutes, seconds, fraction) = (whole / 3_600_000, whole / 60_000 % 60, whole / 1000 % 60, whole % 1000);
+    match whole {
+        ..1000 => format!("{}ms", describe((((milliseconds * 1000.0 + 0.5) as u64) as f64 / 1000.0).into())),
+        1000..60_000 => format!("{seconds}.{fraction:03}s"),
+        60_000..3_600_000 => format!("{minutes}:{seconds:02}.{fraction:03} (m:ss.mmm)"),
+        _ => format!("{hours}:{minutes:02}:{seconds:02}.{fraction:03} (h:mm:ss.mmm)"),
+    }
+}

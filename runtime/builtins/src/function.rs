@@ -1,0 +1,78 @@
+//! `Function.prototype`, and the constructors of the four kinds of functions.
+
+use ingot_core::abi::frame::FunctionKind;
+use ingot_core::eval::create_dynamic_function;
+use ingot_core::intrinsics::{FUNCTION_PROTOTYPE, THROW_TYPE_ERROR};
+use ingot_core::prelude::*;
+use ingot_core::{coroutine, function};
+
+macro_rules! constructors {
+    ($($name:ident = $text:literal, $kind:ident, $prototype:path, $parent:path;)*) => {$(
+        pub static $name: Intrinsic =
+            Intrinsic::constructor($text, 1, |cx, _, args| create_dynamic_function(cx, FunctionKind::$kind, args), &$prototype, &[])
+                .inherits(&$parent);
+    )*};
+}
+constructors! {
+    FUNCTION = "Function", Ordinary, FUNCTION_PROTOTYPE, FUNCTION_PROTOTYPE;
+    GENERATOR_FUNCTION = "GeneratorFunction", Generator, coroutine::GENERATOR_FUNCTION_PROTOTYPE, FUNCTION;
+    ASYNC_FUNCTION = "AsyncFunction", Async, coroutine::ASYNC_FUNCTION_PROTOTYPE, FUNCTION;
+    ASYNC_GENERATOR_FUNCTION = "AsyncGeneratorFunction", AsyncGenerator, coroutine::ASYNC_GENERATOR_FUNCTION_PROTOTYPE, FUNCTION;
+}
+
+pub const fn constructor_row(constructor: &'static Intrinsic) -> Builtin {
+    Builtin::object("constructor", constructor).with(Attributes::CONFIGURABLE)
+}
+
+pub static METHODS: &[Builtin] = &[
+    Builtin::accessor("arguments", restricted, restricted),
+    Builtin::accessor("caller", restricted, restricted),
+    Builtin::object("constructor", &FUNCTION),
+    Builtin::method("apply", 2, apply),
+    Builtin::method("bind", 1, bind),
+    Builtin::method("call", 1, |cx, this, args| this.call(cx, args.get(0), args.from(1))),
+    Builtin::method("toString", 0, to_string),
+];
+
+/// `null` for a sloppy function, as in V8, and an error for any other.
+fn restricted(cx: &mut Context, this: Value, _: Args) -> JsResult {
+    match function::info_of(this).map(|info| info.signature) {
+        Some(signature) if !signature.strict && signature.kind == FunctionKind::Ordinary => Ok(Value::NULL),
+        _ => THROW_TYPE_ERROR.value(cx).call(cx, this, &[]),
+    }
+}
+
+/// `CreateListFromArrayLike`.
+pub fn argument_list(cx: &mut Context, value: Value) -> JsResult<List> {
+    crate::require_object(cx, value, "CreateListFromArrayLike")?.list_from_array_like(cx)
+}
+
+/// ECMA-262 `sec-function.prototype.apply`
+fn apply(cx: &mut Context, this: Value, args: Args) -> JsResult {
+    this.require_callable(cx)?;
+    let arguments = if args.get(1).is_nullish() { List::new() } else { argument_list(cx, args.get(1))? };
+    this.call(cx, args.get(0), &arguments)
+}
+
+/// ECMA-262 `sec-function.prototype.bind`
+fn bind(cx: &mut Context, this: Value, args: Args) -> JsResult {
+    let Some(target) = this.as_object().filter(|target| target.is_callable()) else {
+        return cx.type_error("Bind must be called on a function");
+    };
+    let bound = function::bind(cx, target, args.get(0), args.from(1))?;
+    let length =
+        if target.has_own_property(cx, key!("length"))? { target.get(cx, key!("length"))?.as_number() } else { None };
+    let length = ingot_core::number::to_integer_or_infinity(length.unwrap_or(0.0)) - args.from(1).len() as f64;
+    let name = target.get(cx, key!("name"))?.as_string().unwrap_or_else(JsString::empty);
+    let name = string!("bound ").concat(cx, name)?;
+    function::define_length_and_name(cx, bound, length.max(0.0).into(), name);
+    Ok(bound.into())
+}
+
+/// ECMA-262 `sec-function.prototype.tostring`
+fn to_string(cx: &mut Context, this: Value, _: Args) -> JsResult {
+    match this.as_object().filter(|function| function.is_callable()) {
+        Some(function) => Ok(JsString::new(cx, &function::source_text(function)).into()),
+        None => cx.type_error("Function.prototype.toString requires that 'this' be a Function"),
+    }
+}

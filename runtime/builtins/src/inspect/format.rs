@@ -1,0 +1,85 @@
+//! `util.format`: the arguments of `console.log`, with the `%` directives of the first.
+
+use std::fmt::Write;
+
+use ingot_core::intrinsics::GLOBAL;
+use ingot_core::prelude::*;
+
+use super::{Options, inspect};
+
+pub fn format(cx: &mut Context, arguments: &[Value], options: Options) -> JsResult<String> {
+    let (mut line, mut rest) = (String::new(), arguments.iter().copied());
+    match rest.next() {
+        Some(first) if let Some(template) = first.as_string().filter(|_| arguments.len() > 1) => {
+            let template = template.to_string();
+            let mut characters = template.chars().peekable();
+            while let Some(character) = characters.next() {
+                let directive = characters.next_if(|&next| {
+                    character == '%' && (next == '%' || (rest.len() > 0 && "sdifjoOc".contains(next)))
+                });
+                match directive
+                    .filter(|&directive| directive != '%')
+                    .and_then(|directive| Some((directive, rest.next()?)))
+                {
+                    Some((directive, value)) => line += &apply(cx, directive, value, options)?,
+                    None => line.push(character),
+                }
+            }
+        }
+        Some(first) => push_plain(cx, &mut line, first, options)?,
+        None => {}
+    }
+    for value in rest {
+        line.push(' ');
+        push_plain(cx, &mut line, value, options)?;
+    }
+    Ok(line)
+}
+
+fn push_plain(cx: &mut Context, line: &mut String, value: Value, options: Options) -> JsResult<()> {
+    match value.as_string() {
+        Some(text) => _ = write!(line, "{text}"),
+        None => *line += &inspect(cx, value, options)?,
+    }
+    Ok(())
+}
+
+fn apply(cx: &mut Context, directive: char, value: Value, options: Options) -> JsResult<String> {
+    let plain = Options { colors: false, ..options };
+    let number = match (directive, value.variant()) {
+        ('c', _) => return Ok(String::new()),
+        ('O', _) => return inspect(cx, value, options),
+        ('o', _) => return inspect(cx, value, Options { hidden: true, depth: 4, ..options }),
+        ('j', _) => return json(cx, value),
+        ('s', Variant::Object(object)) if !object.is_callable() && !has_own_conversion(cx, object)? => {
+            return inspect(cx, value, Options { depth: 0, ..plain });
+        }
+        ('s', Variant::String(_) | Variant::Object(_)) => return Ok(value.to_string(cx)?.to_string()),
+        ('s', _) | ('d' | 'i', Variant::BigInt(_)) => value,
+        (_, Variant::Symbol(_)) => Value::NAN,
+        ('d', _) => value.to_number(cx)?.into(),
+        ('i', _) => GLOBAL.value(cx).invoke(cx, key!("parseInt"), &[value])?,
+        _ => GLOBAL.value(cx).invoke(cx, key!("parseFloat"), &[value])?,
+    };
+    inspect(cx, number, plain)
+}
+
+/// Whether the program, and not a builtin, says how the object becomes a string.
+fn has_own_conversion(cx: &mut Context, object: JsObject) -> JsResult<bool> {
+    for key in [key!(Symbol.toPrimitive), key!("toString")] {
+        let method = object.get(cx, key)?;
+        if method.is_callable() && NativeCode::of(method).is_none() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn json(cx: &mut Context, value: Value) -> JsResult<String> {
+    let result = GLOBAL.get(cx).get(cx, key!("JSON"))?.invoke(cx, key!("stringify"), &[value]);
+    match cx.settle(result) {
+        Ok(text) => Ok(describe(text).to_string()),
+        Err(error) if describe(error).to_string().contains("circular structure") => Ok("[Circular]".into()),
+        Err(error) => cx.throw(error),
+    }
+}
