@@ -260,9 +260,9 @@ fn throw_circular(cx: &mut Context, path: &Path) -> JsResult<()> {
         format!("Converting circular structure to JSON\n    --> starting at {}", constructor(path.object));
     let between: Vec<_> = path.ancestors().skip(1).take_while(|link| link.object != path.object).collect();
     for (index, link) in between.iter().rev().enumerate() {
-        if index == 0 || index == between.len() - 1 {
+        if index < 2 || index == between.len() - 1 {
             let _ = write!(message, "\n    |     {} -> {}", step(link.key), constructor(link.object));
-        } else if index == 1 {
+        } else if index == 2 {
             message += "\n    |     ...";
         }
     }
