@@ -6,7 +6,7 @@ use cranelift_entity::SecondaryMap;
 use ingot_abi::cells::{Latin1Str, PRIVATE_NAME, Str, Symbol, Utf16Str};
 use ingot_abi::frame::{BASELINE_ENTRY_SYMBOL, Code, FunctionInfo, Signature};
 use ingot_abi::layout::HeapLayout;
-use ingot_abi::parts::PARTS;
+use ingot_abi::parts::{EVAL_PART, PARTS};
 use ingot_abi::program::{Assumption, Program, PropertyCache, START_SYMBOL, StaticShape, TypedShape};
 use ingot_abi::{Header, ShapeId, Value};
 use ingot_ir::ops::{self, Constant, FunctionId, SourceId, StaticShapeId};
@@ -87,8 +87,11 @@ fn parts<'a>(emitter: &Emitter<'a>) -> Items<'a> {
     };
     let mentions =
         |names: &[&str]| names.iter().any(|name| program.strings.find(name).is_some() || has_directive(name));
+    // Evaluated code can name anything.
+    let evaluates = mentions(EVAL_PART.names);
     let reached = PARTS.iter().filter(|part| {
-        mentions(part.names) || mentions(part.globals) || (program.reflects_on_globals && !part.globals.is_empty())
+        let is_reflected = program.reflects_on_globals && !part.globals.is_empty();
+        evaluates || is_reflected || mentions(part.names) || mentions(part.globals)
     });
     emitter.private_array("parts", reached.map(|part| address(emitter, Place(part.symbol, 0))))
 }

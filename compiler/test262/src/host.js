@@ -2,7 +2,7 @@
 const $262Finish = (() => {
   const { log } = console;
   const { apply, defineProperty } = Reflect;
-  const { transfer } = ArrayBuffer.prototype;
+  const transfer = globalThis.ArrayBuffer?.prototype.transfer;
   const define = (name, value) => defineProperty(globalThis, name, { value, writable: true, configurable: true });
 
   define("print", (message) => log(`${message}`));

@@ -16,8 +16,10 @@ pub struct Part {
 /// The string constant that the front end adds to a program that can get at `eval` or a `Function` constructor.
 pub const EVAL_MARKER: &str = "ingot:eval";
 
+pub const EVAL_PART: Part = Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript"] };
+
 pub const PARTS: &[Part] = &[
-    Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript"] },
+    EVAL_PART,
     Part {
         symbol: "ingot_part_bigint",
         globals: &["BigInt"],
