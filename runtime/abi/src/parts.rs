@@ -47,6 +47,15 @@ pub const PARTS: &[Part] = &[
         names: &[],
     },
     Part { symbol: "ingot_part_date", globals: &["Date"], names: &[] },
+    Part { symbol: "ingot_part_disposable", globals: &["DisposableStack", "AsyncDisposableStack"], names: &[] },
+    Part {
+        symbol: "ingot_part_iterator",
+        globals: &["Iterator"],
+        names: &[
+            "chunks", "drop", "every", "filter", "find", "flatMap", "forEach", "includes", "map", "reduce", "some",
+            "take", "toArray", "windows",
+        ],
+    },
     Part { symbol: "ingot_part_json", globals: &["JSON"], names: &["%j"] },
     Part { symbol: "ingot_part_math", globals: &["Math"], names: &[] },
     Part { symbol: "ingot_part_normalize", globals: &[], names: &["normalize"] },

@@ -5,10 +5,12 @@
 mod array;
 mod collections;
 mod console;
+mod disposable;
 mod error;
 mod function;
 pub mod inspect;
 mod internals;
+mod iterator;
 mod object;
 mod primitives;
 mod process;
@@ -18,8 +20,8 @@ mod reflect;
 mod timers;
 
 use ingot_core::intrinsics::{
-    ARRAY_PROTOTYPE, BOOLEAN_PROTOTYPE, FUNCTION_PROTOTYPE, GLOBAL, INTERNALS, MAP_PROTOTYPE, OBJECT_PROTOTYPE,
-    SET_PROTOTYPE, SYMBOL_PROTOTYPE,
+    ARRAY_PROTOTYPE, ASYNC_ITERATOR_PROTOTYPE, BOOLEAN_PROTOTYPE, FUNCTION_PROTOTYPE, GLOBAL, INTERNALS,
+    ITERATOR_PROTOTYPE, MAP_PROTOTYPE, OBJECT_PROTOTYPE, SET_PROTOTYPE, SYMBOL_PROTOTYPE,
 };
 use ingot_core::prelude::*;
 use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
@@ -36,6 +38,8 @@ pub static BASE: Part = Part {
         (&ARRAY_PROTOTYPE, array::METHODS),
         (&BOOLEAN_PROTOTYPE, primitives::BOOLEAN_METHODS),
         (&SYMBOL_PROTOTYPE, primitives::SYMBOL_METHODS),
+        (&ITERATOR_PROTOTYPE, &[Builtin::method("@@dispose", 0, disposable::dispose_iterator)]),
+        (&ASYNC_ITERATOR_PROTOTYPE, &[Builtin::method("@@asyncDispose", 0, disposable::dispose_async_iterator)]),
         (&PROMISE_PROTOTYPE, promise::METHODS),
         (&PROMISE, promise::FUNCTIONS),
         (&coroutine::GENERATOR_FUNCTION_PROTOTYPE, &[function::constructor_row(&function::GENERATOR_FUNCTION)]),
@@ -93,6 +97,14 @@ parts! {
         (&MAP_PROTOTYPE, collections::MAP_METHODS),
         (&SET_PROTOTYPE, collections::SET_METHODS),
     ];
+    ITERATOR_HELPERS = "ingot_part_iterator": [
+        (&GLOBAL, &[Builtin::object("Iterator", &iterator::ITERATOR)]),
+        (&ITERATOR_PROTOTYPE, iterator::METHODS),
+    ];
+    DISPOSABLE_STACKS = "ingot_part_disposable": [(&GLOBAL, &[
+        Builtin::object("DisposableStack", &disposable::STACK),
+        Builtin::object("AsyncDisposableStack", &disposable::ASYNC_STACK),
+    ])];
     PROMISE_COMBINATORS = "ingot_part_promise": [(&PROMISE, promise::COMBINATORS)];
     FROM_ASYNC = "ingot_part_from_async": [(&array::ARRAY, &[Builtin::method("fromAsync", 1, array::from_async)])];
     REFLECT = "ingot_part_reflect": [(&GLOBAL, &[Builtin::object("Reflect", &reflect::REFLECT)])];

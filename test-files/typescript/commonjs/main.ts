@@ -1,3 +1,4 @@
+// flags: --input-type commonjs
 // `import = require` and `export =`.
 import add = require("./add.cjs");
 console.log(add(1, 2), (function (this: unknown) { return this; })());
