@@ -145,7 +145,7 @@ impl Context {
     pub(crate) fn try_shape(&mut self, id: ShapeId) -> Option<&Shape> {
         if self.shapes.get(id).is_none() {
             match id {
-                _ if self.shapes.is_static(id) => self.build_literal_shape(id),
+                _ if self.shapes.is_static(id) => self.build_static_shape(id),
                 ShapeId::CLOSURE | NATIVE_SHAPE => _ = FUNCTION_PROTOTYPE.get(self),
                 ShapeId::MAP => _ = MAP_PROTOTYPE.get(self),
                 ShapeId::SET => _ = SET_PROTOTYPE.get(self),

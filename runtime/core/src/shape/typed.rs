@@ -131,10 +131,16 @@ impl Context {
         })
     }
 
-    pub(super) fn build_literal_shape(&mut self, id: ShapeId) {
-        if !self.static_shape(id).is_instance {
-            let prototype = OBJECT_PROTOTYPE.get(self);
-            self.claim_static_shape(id, Some(prototype));
+    /// Makes a static shape whose prototype is evident: a literal's, or that of the shape that it extends.
+    pub(super) fn build_static_shape(&mut self, id: ShapeId) {
+        let (is_instance, parent) = (self.static_shape(id).is_instance, self.static_shape(id).parent);
+        let prototype = match parent {
+            _ if !is_instance => Some(Some(OBJECT_PROTOTYPE.get(self))),
+            ShapeId::NONE => None,
+            _ => self.try_shape(parent).map(Shape::prototype),
+        };
+        if let Some(prototype) = prototype {
+            self.claim_static_shape(id, prototype);
         }
     }
 
