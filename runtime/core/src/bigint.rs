@@ -68,6 +68,9 @@ impl JsBigInt {
 
     /// `StringToBigInt`.
     pub fn parse(cx: &mut Context, text: Units) -> Option<Self> {
+        if let Some(small) = text.as_ascii().and_then(|text| text.parse().ok()) {
+            return Some(Self::from_i128(cx, small));
+        }
         let text: Vec<u8> = text.trim_start().trim_end().iter().map(|unit| u8::try_from(unit).unwrap_or(0)).collect();
         let (sign, radix, digits) = match (number::split_radix_prefix(&text), text.as_slice()) {
             (Some((radix, digits)), _) => (Sign::Positive, radix, digits),

@@ -53,9 +53,10 @@ impl StringBuilder {
         self.wide.truncate(length);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_unit(&mut self, unit: u16) {
         match u8::try_from(unit) {
+            _ if (1..JsString::MAX_LENGTH).contains(&self.wide.len()) => self.wide.push(unit),
             Ok(byte) => self.push_latin1(&[byte]),
             Err(_) => self.push_wide(Units::Utf16(&[unit])),
         }
@@ -87,19 +88,22 @@ impl StringBuilder {
         }
     }
 
+    /// Latin-1 comes here only if the builder is wide or full.
     #[inline(never)]
     fn push_wide(&mut self, units: Units) {
         if self.len() + units.len() > JsString::MAX_LENGTH {
             self.too_long = true;
-        } else if self.wide.is_empty() && units.fits_latin1() {
-            self.narrow.extend(units.iter().map(|unit| unit as u8));
-        } else {
-            if !self.narrow.is_empty() {
+            return;
+        }
+        match units {
+            Units::Latin1(bytes) => self.wide.extend(bytes.iter().map(|&byte| u16::from(byte))),
+            Units::Utf16(wide) if !self.wide.is_empty() => self.wide.extend_from_slice(wide),
+            Units::Utf16(wide) if units.fits_latin1() => self.narrow.extend(wide.iter().map(|&unit| unit as u8)),
+            Units::Utf16(wide) => {
+                self.wide.reserve(self.narrow.capacity());
                 self.wide.extend(std::mem::take(&mut self.narrow).into_iter().map(u16::from));
+                self.wide.extend_from_slice(wide);
             }
-            let start = self.wide.len();
-            self.wide.resize(start + units.len(), 0);
-            units.copy_to_utf16(&mut self.wide[start..]);
         }
     }
 

@@ -10,6 +10,7 @@ use super::{is_raw, root_key};
 
 /// The longest unit of indentation.
 const MAX_GAP: usize = 10;
+const SPACES: &[u8] = &[b' '; 64];
 
 /// ECMA-262 `sec-json.stringify`
 pub fn stringify(cx: &mut Context, _: Value, args: Args) -> JsResult {
@@ -48,7 +49,6 @@ fn selected_keys(cx: &mut Context, list: JsObject) -> JsResult<List<PropertyKey>
 }
 
 fn gap<'a>(cx: &mut Context, space: Value) -> JsResult<Units<'a>> {
-    const SPACES: &[u8] = &[b' '; MAX_GAP];
     Ok(match wrapper::unwrap(space).variant() {
         Variant::Number(_) => Units::Latin1(&SPACES[..(space.to_number(cx)? as usize).min(MAX_GAP)]),
         Variant::String(_) => {
@@ -141,7 +141,7 @@ impl Serializer<'_> {
             return throw_circular(cx, path);
         }
         let is_array = object.is_array(cx)?;
-        self.output.push_latin1(if is_array { b"[" } else { b"{" });
+        self.mark(if is_array { b'[' } else { b'{' });
         let start = self.output.len();
         if is_array {
             self.elements(cx, path)?;
@@ -154,7 +154,7 @@ impl Serializer<'_> {
         if self.output.len() > start {
             self.new_line(path.depth - 1);
         }
-        self.output.push_latin1(if is_array { b"]" } else { b"}" });
+        self.mark(if is_array { b']' } else { b'}' });
         Ok(())
     }
 
@@ -178,13 +178,18 @@ impl Serializer<'_> {
             let Some(value) = self.prepare(cx, path.object.into(), key, value)? else { continue };
             self.separate(cx, path, std::mem::take(&mut is_first))?;
             self.quote(key.as_name().map_or_else(|| key.to_value(cx).to_string(cx), Ok)?.units());
-            self.output.push_latin1(b":");
+            self.mark(b':');
             if !self.gap.is_empty() {
-                self.output.push_latin1(b" ");
+                self.mark(b' ');
             }
             self.value(cx, Some(path), key, value)?;
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, punctuation: u8) {
+        self.output.push_unit(punctuation.into());
     }
 
     /// Starts a member.
@@ -194,7 +199,7 @@ impl Serializer<'_> {
             self.output.finish(cx)?;
         }
         if !is_first {
-            self.output.push_latin1(b",");
+            self.mark(b',');
         }
         self.new_line(path.depth);
         Ok(())
@@ -203,14 +208,19 @@ impl Serializer<'_> {
     #[inline]
     fn new_line(&mut self, depth: usize) {
         if !self.gap.is_empty() {
-            self.output.push_latin1(b"\n");
-            (0..depth).for_each(|_| self.output.push_units(self.gap));
+            self.mark(b'\n');
+            match self.gap {
+                Units::Latin1(gap) if gap == &SPACES[..gap.len()] && depth * gap.len() <= SPACES.len() => {
+                    self.output.push_latin1(&SPACES[..depth * gap.len()]);
+                }
+                gap => (0..depth).for_each(|_| self.output.push_units(gap)),
+            }
         }
     }
 
     /// ECMA-262 `sec-quotejsonstring`
     fn quote(&mut self, mut text: Units) {
-        self.output.push_latin1(b"\"");
+        self.mark(b'"');
         loop {
             let plain = match text {
                 Units::Latin1(bytes) => u8::plain_length(bytes),
@@ -221,7 +231,7 @@ impl Serializer<'_> {
             };
             self.output.push_units(text.slice(0..plain));
             if plain == text.len() {
-                return self.output.push_latin1(b"\"");
+                return self.mark(b'"');
             }
             let (code_point, length) = text.code_point_at(plain);
             self.escape(code_point);

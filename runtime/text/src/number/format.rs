@@ -2,6 +2,8 @@
 //!
 //! Rust rounds a tie to even and ECMAScript away from zero, so the last digit is rounded here.
 
+use ingot_core::number::Digits;
+
 /// A double has at most this many digits after the point, and fewer significant ones.
 const EXACT_DIGITS: usize = 1074;
 
@@ -30,9 +32,9 @@ pub fn fixed(x: f64, decimals: usize) -> String {
 
 /// The shortest digits that identify a non-negative `x`, rounded to at most `decimals` after the point.
 pub fn short(x: f64, decimals: usize) -> String {
-    let shortest = x.to_string();
-    let (whole, fraction) = shortest.split_once('.').unwrap_or((&shortest, ""));
-    let digits = round(&format!("{whole}{fraction:0<decimals$}0"), whole.len() + decimals);
+    let (digits, exponent) = shortest_digits(x);
+    let (leading_zeros, kept) = ("0".repeat((-exponent).max(0) as usize), exponent.max(0) as usize + 1 + decimals);
+    let digits = round(&format!("{:0<kept$}0", leading_zeros + &digits), kept);
     let (whole, fraction) = digits.split_at(digits.len() - decimals);
     match fraction.trim_end_matches('0') {
         "" => whole.into(),
@@ -67,14 +69,29 @@ fn round(digits: &str, count: usize) -> String {
     rounded + &"0".repeat(count - head.len())
 }
 
-/// Splits Rust's scientific notation into digits and the exponent of the first.
+/// Splits scientific notation into digits and the exponent of the first.
 fn split_scientific(text: &str) -> (String, i32) {
     let (mantissa, exponent) = text.split_once('e').expect("scientific notation has an exponent");
     (mantissa.replace('.', ""), exponent.parse().expect("an exponent is an integer"))
 }
 
+/// The significant digits that `toString` prints, and the exponent of the first.
+fn shortest_digits(x: f64) -> (String, i32) {
+    let mut buffer = Digits::new();
+    let text = buffer.format(x.abs());
+    if text.contains('e') || x == 0.0 {
+        return split_scientific(if x == 0.0 { "0e0" } else { text });
+    }
+    let digits = text.replace('.', "");
+    let leading_zeros = digits.len() - digits.trim_start_matches('0').len();
+    (digits.trim_matches('0').into(), text.find('.').unwrap_or(text.len()) as i32 - 1 - leading_zeros as i32)
+}
+
 /// The first `count` significant digits of the magnitude, and the exponent of the first.
 fn significant_digits(x: f64, count: usize) -> (String, i32) {
+    if let Some(scaled) = significant_digits_by_scaling(x.abs(), count) {
+        return scaled;
+    }
     let (mut digits, mut exponent) = split_scientific(&format!("{:.count$e}", x.abs()));
     // A final 5 may itself be the result of rounding up.
     if digits.ends_with('5') {
@@ -86,6 +103,14 @@ fn significant_digits(x: f64, count: usize) -> (String, i32) {
     (rounded, exponent)
 }
 
+/// Declines near a power of ten, where the logarithm may be off by one.
+fn significant_digits_by_scaling(x: f64, count: usize) -> Option<(String, i32)> {
+    let exponent = x.log10().floor() as i32;
+    let scaled = scale_exactly(x, (count - 1).checked_add_signed(-(exponent as isize))?)?;
+    let lowest = 10u128.checked_pow(count as u32)? / 10;
+    (lowest + 1..10 * lowest).contains(&scaled).then(|| (itoa::Buffer::new().format(scaled).into(), exponent))
+}
+
 fn scientific(x: f64, digits: &str, exponent: i32) -> String {
     let (first, rest) = digits.split_at(1);
     format!("{}{first}{}{rest}e{exponent:+}", sign(x), if rest.is_empty() { "" } else { "." })
@@ -95,7 +120,7 @@ fn scientific(x: f64, digits: &str, exponent: i32) -> String {
 pub fn exponential(x: f64, decimals: Option<usize>) -> String {
     let (digits, exponent) = match decimals {
         Some(decimals) => significant_digits(x, decimals + 1),
-        None => split_scientific(&format!("{:e}", x.abs())),
+        None => shortest_digits(x),
     };
     scientific(x, &digits, exponent)
 }
@@ -180,6 +205,8 @@ mod tests {
     fn only_modest_sizes_are_scaled_in_integers() {
         assert_eq!(scale_exactly(12.345, 2), Some(1235));
         assert_eq!(scale_exactly(0.1, 30), None);
+        assert_eq!(significant_digits_by_scaling(0.01255, 2), Some(("13".into(), -2)));
+        assert_eq!(significant_digits_by_scaling(99.99, 2), None);
         assert_eq!(fixed(0.1, 30), "0.100000000000000005551115123126");
     }
 }
