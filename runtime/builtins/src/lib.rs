@@ -28,6 +28,7 @@ use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
 use ingot_core::{coroutine, error as errors};
 
 pub use self::array::{ARRAY_TO_STRING, merge_sort};
+pub use self::timers::set_unreferenced_timeout;
 
 pub static BASE: Part = Part {
     extensions: &[
@@ -105,6 +106,7 @@ parts! {
         Builtin::object("DisposableStack", &disposable::STACK),
         Builtin::object("AsyncDisposableStack", &disposable::ASYNC_STACK),
     ])];
+    WEAK = "ingot_part_weak": [(&GLOBAL, collections::weak::GLOBALS)];
     PROMISE_COMBINATORS = "ingot_part_promise": [(&PROMISE, promise::COMBINATORS)];
     FROM_ASYNC = "ingot_part_from_async": [(&array::ARRAY, &[Builtin::method("fromAsync", 1, array::from_async)])];
     REFLECT = "ingot_part_reflect": [(&GLOBAL, &[Builtin::object("Reflect", &reflect::REFLECT)])];

@@ -125,6 +125,12 @@ fn set_timer(cx: &mut Context, args: Args, repeats: bool) -> JsResult {
     create(cx, args.get(0), args.from(2), delay.map_or(1, |delay| delay as u32), repeats)
 }
 
+/// Calls `callback` after `milliseconds`, unless the program has nothing else to wait for.
+pub fn set_unreferenced_timeout(cx: &mut Context, callback: Value, milliseconds: u32) -> JsResult<()> {
+    let timer = create(cx, callback, &[], milliseconds.max(1), false)?;
+    set_referenced(cx, timer, false).map(drop)
+}
+
 fn create(cx: &mut Context, callback: Value, arguments: &[Value], delay: u32, repeats: bool) -> JsResult {
     let (callback, arguments) = (require_callback(cx, callback)?, save_arguments(cx, arguments));
     let prototype = if delay == IMMEDIATE { &IMMEDIATE_PROTOTYPE } else { &TIMEOUT_PROTOTYPE }.get(cx);

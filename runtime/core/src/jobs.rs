@@ -43,6 +43,9 @@ pub(crate) struct Jobs {
     ticks: Queue,
     /// Run when the other two are empty.
     checks: Queue,
+    after_major: Option<Task>,
+    /// Whether a major collection has run since `after_major` was last enqueued.
+    major_is_unreported: Cell<bool>,
 }
 
 impl Jobs {
@@ -54,7 +57,8 @@ impl Jobs {
         self.queues().iter().for_each(|queue| queue.trace(tracer));
     }
 
-    pub fn after_collection(&self) {
+    pub fn after_collection(&self, collection: Collection) {
+        self.major_is_unreported.set(self.major_is_unreported.get() || collection == Collection::Major);
         self.queues().iter().for_each(|queue| queue.note_old());
     }
 }
@@ -76,6 +80,11 @@ impl Context {
         self.jobs.checks.jobs.push_back((task, [first, second].map(Cell::new)));
     }
 
+    /// Has `task` run as a check, when the queues are next emptied after a major collection.
+    pub fn after_major_collections(&mut self, task: Task) {
+        self.jobs.after_major = Some(task);
+    }
+
     #[inline]
     fn drain(&mut self, queue: impl Fn(&mut Jobs) -> &mut Queue) {
         while let Some((task, first, second)) = queue(&mut self.jobs).pop() {
@@ -91,6 +100,11 @@ impl Context {
 
     /// Empties all the queues, as Node does after each callback of its event loop.
     pub fn run_jobs(&mut self) {
+        if self.jobs.major_is_unreported.take()
+            && let Some(task) = self.jobs.after_major
+        {
+            self.enqueue_check(task, Value::UNDEFINED, Value::UNDEFINED);
+        }
         while self.jobs.queues().iter().any(|queue| !queue.jobs.is_empty()) {
             self.drain(|jobs| &mut jobs.ticks);
             self.run_microtasks();

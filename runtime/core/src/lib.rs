@@ -20,6 +20,7 @@ pub mod error;
 pub mod eval;
 pub mod function;
 pub mod globals;
+pub mod half;
 mod intrinsic;
 pub mod intrinsics;
 pub mod iteration;

@@ -40,7 +40,21 @@ impl Context {
     /// As for [`Context::allocate`].
     #[inline(always)]
     pub unsafe fn allocate_instance<T: ObjectClass>(&mut self, prototype: Option<JsObject>) -> Gc<T> {
-        let shape = self.root_shape(T::class(), prototype, 1);
+        // SAFETY: the class has this layout, and the caller vouches for the rest.
+        unsafe { self.allocate_of_class(T::class(), prototype) }
+    }
+
+    /// An object of one of several classes that share the layout `T`.
+    ///
+    /// # Safety
+    /// `T` is the layout of `class`, and the rest is as for [`Context::allocate`].
+    #[inline(always)]
+    pub unsafe fn allocate_of_class<T: HeapLayout>(
+        &mut self,
+        class: &'static crate::Class,
+        prototype: Option<JsObject>,
+    ) -> Gc<T> {
+        let shape = self.root_shape(class, prototype, 1);
         // SAFETY: the shape has the layout of the class.
         unsafe { self.allocate(shape, 0, 0) }
     }
@@ -94,9 +108,9 @@ impl Embedder for Context {
         }
     }
 
-    fn after_collection(&self, _: Collection) {
+    fn after_collection(&self, collection: Collection) {
         self.shapes.retire_dead(self.heap);
-        self.jobs.after_collection();
+        self.jobs.after_collection(collection);
     }
 
     fn before_abort(&self) {

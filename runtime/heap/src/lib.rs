@@ -26,4 +26,5 @@ pub use heap::{Heap, NoCollection};
 pub use inspect::VerifyError;
 pub use options::{Options, OptionsError};
 pub use roots::{KeepAlive, Persistent, Rooted, RootedVec, keep_alive};
+pub use space::memory::prefer_huge_pages;
 pub use stats::Stats;

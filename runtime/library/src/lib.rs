@@ -7,6 +7,7 @@ use std::ffi::{c_char, c_int};
 use ingot_abi::program::Program;
 use ingot_core::process::{self, Host};
 // Programs name its part by its symbol.
+use ingot_buffers as _;
 use ingot_eval as _;
 
 /// The function behind each row of the table of operations.

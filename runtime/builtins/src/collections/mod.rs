@@ -1,6 +1,7 @@
 //! `Map` and `Set`, and their iterators.
 
 mod set_algebra;
+pub mod weak;
 
 use ingot_core::abi::layout::HeapLayout;
 use ingot_core::collection::{Collection, Cursor, MapObject, SetObject, Table, canonical, next_entry};
@@ -90,7 +91,7 @@ pub static SET_METHODS: &[Builtin] = &[
     Builtin::object("@@iterator", &SET_VALUES),
 ];
 
-/// The class of maps or that of sets.
+/// The class of one kind of collection.
 trait Keyed: ObjectClass + HeapLayout<Base = Collection> {}
 
 impl Keyed for MapObject {}

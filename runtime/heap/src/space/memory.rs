@@ -56,7 +56,8 @@ pub fn commit(pages: Range<usize>) -> Option<()> {
 }
 
 /// Asks for huge pages, which save faults and TLB misses but take memory in steps of [`HUGE_PAGE`].
-pub fn prefer_huge_pages(pages: Range<usize>) {
+pub fn prefer_huge_pages(range: Range<usize>) {
+    let pages = range.start.next_multiple_of(PAGE)..range.end;
     // SAFETY: the advice does not change the contents.
     unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_HUGEPAGE) };
 }

@@ -4,6 +4,7 @@ mod sum;
 
 use std::f64::consts;
 
+use ingot_core::half;
 use ingot_core::number;
 use ingot_core::prelude::*;
 use smallvec::SmallVec;
@@ -44,7 +45,7 @@ pub static MATH: Intrinsic = Intrinsic::object(&[
     function!("cosh", |x| x.cosh()),
     function!("exp", |x| x.exp()),
     function!("floor", |x| x.floor()),
-    function!("f16round", |x| round_to_half(x)),
+    function!("f16round", |x| half::from_half(half::to_half(x))),
     function!("fround", |x| (x as f32).into()),
     Builtin::method("hypot", 2, hypot),
     function!("imul", |x, y| number::to_int32(x).wrapping_mul(number::to_int32(y)).into()),
@@ -80,16 +81,6 @@ pub static MATH: Intrinsic = Intrinsic::object(&[
 fn round(x: f64) -> f64 {
     let ceiling = x.ceil();
     if ceiling - 0.5 > x { ceiling - 1.0 } else { ceiling }
-}
-
-fn round_to_half(x: f64) -> f64 {
-    if x.abs() >= 65520.0 {
-        return x * f64::INFINITY;
-    }
-    // Half precision has 10 bits of fraction, and no step below 2^-24.
-    let power_of_two = f64::from_bits(x.to_bits() & f64::INFINITY.to_bits());
-    let step = (power_of_two / 1024.0).max(1.0 / f64::from(1 << 24));
-    (x / step).round_ties_even() * step
 }
 
 /// `Math.max` and `Math.min`, which convert every argument even after a NaN.
