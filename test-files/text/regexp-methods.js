@@ -1,4 +1,5 @@
 // The methods give the same results whether or not they may skip `exec`.
+// stats: regexp_exec_lookups >= 100
 function run(make) {
   const text = "2024-02 é 1999-12 😀";
   return JSON.stringify([

@@ -51,6 +51,7 @@ pub use {ingot_abi as abi, ingot_heap as heap};
 
 pub use self::convert::ordinary_to_primitive;
 pub use self::prelude::*;
+pub use self::stats::SlowPath;
 
 /// What nearly every builtin needs.
 pub mod prelude {

@@ -4,11 +4,32 @@ use std::fmt::Write;
 
 use crate::Context;
 
+/// Work that a builtin's fast path would have saved.
+#[derive(Clone, Copy)]
+pub enum SlowPath {
+    /// A `RegExp` method looked up `exec`.
+    RegExpExec,
+    /// A pattern was not in the cache.
+    RegExpCompilation,
+    /// `JSON.parse` had no model for an object.
+    JsonShape,
+}
+
+impl SlowPath {
+    const NAMES: [&str; 3] = ["regexp_exec_lookups", "regexp_compilations", "json_shape_lookups"];
+
+    #[inline]
+    pub fn count(self, cx: &mut Context) {
+        cx.counters.slow_paths[self as usize] += 1;
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Counters {
     pub memo_hits: u64,
     pub memo_installs: u64,
     guard_exits: u64,
+    slow_paths: [u64; SlowPath::NAMES.len()],
     /// The exits by location, if `INGOT_STATS=exits` asks for them.
     pub exits: Option<Vec<(&'static [u8], u64)>>,
 }
@@ -26,10 +47,10 @@ impl Counters {
 
 /// One line of JSON.
 pub(crate) fn report(cx: &Context) -> String {
-    let Counters { memo_hits, memo_installs, guard_exits, exits } = &cx.counters;
+    let Counters { memo_hits, memo_installs, guard_exits, slow_paths, exits } = &cx.counters;
     let mut line =
         format!("{{\"memo_hits\":{memo_hits},\"memo_installs\":{memo_installs},\"guard_exits\":{guard_exits}");
-    for (name, count) in cx.heap.stats().fields() {
+    for (name, count) in cx.heap.stats().fields().into_iter().chain(SlowPath::NAMES.into_iter().zip(*slow_paths)) {
         _ = write!(line, ",\"{name}\":{count}");
     }
     if let Some(exits) = exits {

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use ingot_core::SlowPath;
 use ingot_core::prelude::*;
 use smallvec::SmallVec;
 
@@ -91,7 +92,10 @@ fn new_object(cx: &mut Context, model: &mut Option<JsObject>, keys: &[PropertyKe
     let same_keys =
         model.filter(|model| keys.iter().enumerate().all(|(index, &key)| model.key_at(cx, index) == Some(key)));
     let like_model = same_keys.and_then(|model| JsObject::like(cx, model, values));
-    like_model.unwrap_or_else(|| *model.insert(JsObject::from_properties(cx, keys, values)))
+    like_model.unwrap_or_else(|| {
+        SlowPath::JsonShape.count(cx);
+        *model.insert(JsObject::from_properties(cx, keys, values))
+    })
 }
 
 struct Parser<'a, U> {

@@ -4,6 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 
+use ingot_core::SlowPath;
 use ingot_core::abi::cells::Object;
 use ingot_core::prelude::*;
 use ingot_regex::tree::GroupName;
@@ -125,6 +126,7 @@ pub fn exec(cx: &mut Context, object: JsObject, subject: JsString) -> JsResult<O
     if let Some(regexp) = is_pristine(cx, object.into()) {
         return builtin_exec(cx, regexp, subject);
     }
+    SlowPath::RegExpExec.count(cx);
     let method = object.get(cx, key!("exec"))?;
     if !method.is_callable() {
         let regexp = Value::from(object).receiver(cx, "RegExp.prototype.exec")?;

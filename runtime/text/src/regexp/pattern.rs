@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
+use ingot_core::SlowPath;
 use ingot_core::abi::cells::Str;
 use ingot_core::heap::RootedVec;
 use ingot_core::prelude::*;
@@ -86,6 +87,7 @@ impl Pattern {
 
     #[cold]
     fn compile(cx: &mut Context, source: JsString, flags_text: JsString) -> JsResult<Gc<Self>> {
+        SlowPath::RegExpCompilation.count(cx);
         let Some(flags) = Flags::parse(flags_text.units().iter().map(u32::from)) else {
             return cx.syntax_error(format_args!("Invalid flags supplied to RegExp constructor '{flags_text}'"));
         };
