@@ -11,9 +11,9 @@ use crate::prelude::*;
 use crate::{error, function, output, stats};
 
 /// The machine stack that programs run on. With it, every kind of recursion goes deeper than in Node.
-const STACK_SIZE: usize = 24 << 20;
+const STACK_SIZE: usize = 8 << 20;
 /// Kept free below the limit, for code that does not check it and for throwing the `RangeError`.
-const STACK_RESERVE: usize = 1 << 20;
+const STACK_RESERVE: usize = 512 << 10;
 
 #[repr(transparent)]
 struct MainMutator(Mutator);
@@ -151,7 +151,7 @@ fn run(cx: &mut Context) -> ! {
 }
 
 impl Context {
-    fn emit(&mut self, event: &str, arguments: &[Value]) -> JsResult<bool> {
+    pub(crate) fn emit(&mut self, event: &str, arguments: &[Value]) -> JsResult<bool> {
         self.process.emit.map_or(Ok(false), |emit| emit(self, event, arguments))
     }
 

@@ -13,6 +13,11 @@ const PENDING: u32 = 0;
 const FULFILLED: u32 = 1;
 const REJECTED: u32 = 2;
 
+const UNHANDLED: u32 = 0;
+const HANDLED: u32 = 1;
+/// Unhandled, and the program has been told so.
+const REPORTED: u32 = 2;
+
 object_class! {
     pub struct Promise {
         /// The value or the reason. While the promise is pending: `undefined`, its one waiter, or `Waiters`.
@@ -56,7 +61,7 @@ impl Promise {
     #[inline]
     pub fn new(cx: &mut Context) -> Gc<Self> {
         let prototype = PROMISE_PROTOTYPE.get(cx);
-        Self::create(cx, prototype, Value::UNDEFINED, PENDING, 0)
+        Self::create(cx, prototype, Value::UNDEFINED, PENDING, UNHANDLED)
     }
 
     /// `None` while it is pending.
@@ -87,7 +92,7 @@ pub fn settle(cx: &mut Context, promise: Gc<Promise>, outcome: Outcome) {
     let (Ok(contents) | Err(contents)) = outcome;
     promise.set_contents(contents);
     promise.set_state(if outcome.is_ok() { FULFILLED } else { REJECTED });
-    if outcome.is_err() && promise.handled() == 0 {
+    if outcome.is_err() && promise.handled() == UNHANDLED {
         cx.enqueue_check(check_rejection, promise.into(), contents);
     }
     // The links are reversed in place, so that the earliest waiter comes first.
@@ -107,8 +112,11 @@ pub fn settle(cx: &mut Context, promise: Gc<Promise>, outcome: Outcome) {
 }
 
 fn check_rejection(cx: &mut Context, promise: Value, reason: Value) -> JsResult<()> {
-    let handled = promise.downcast::<Promise>().is_some_and(|promise| promise.handled() != 0);
-    if handled { Ok(()) } else { cx.report_unhandled_rejection(promise, reason) }
+    let Some(unhandled) = promise.downcast::<Promise>().filter(|promise| promise.handled() == UNHANDLED) else {
+        return Ok(());
+    };
+    unhandled.set_handled(REPORTED);
+    cx.report_unhandled_rejection(promise, reason)
 }
 
 #[inline]
@@ -141,7 +149,9 @@ fn wake(cx: &mut Context, waiter: Value, outcome: Outcome) -> JsResult<()> {
 
 #[inline]
 pub(crate) fn add_waiter(cx: &mut Context, promise: Gc<Promise>, waiter: Value) {
-    promise.set_handled(1);
+    if promise.handled.replace(HANDLED) == REPORTED {
+        cx.enqueue_check(|cx, promise, _| cx.emit("rejectionHandled", &[promise]).map(drop), promise.into(), Value::UNDEFINED);
+    }
     match promise.outcome() {
         Some(outcome) => schedule(cx, waiter, outcome),
         None if promise.contents().is_undefined() => promise.set_contents(waiter),
@@ -311,7 +321,7 @@ fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
         return cx.type_error(format_args!("Promise resolver {} is not a function", describe(args.get(0))));
     }
     let prototype = PROMISE_PROTOTYPE.for_new_target(cx, args.new_target())?;
-    let promise = Promise::create(cx, prototype, Value::UNDEFINED, PENDING, 0).into();
+    let promise = Promise::create(cx, prototype, Value::UNDEFINED, PENDING, UNHANDLED).into();
     run_executor(cx, promise, args.get(0), Value::UNDEFINED)?;
     Ok(promise)
 }
