@@ -25,22 +25,14 @@ pub const fn constructor_row(constructor: &'static Intrinsic) -> Builtin {
 }
 
 pub static METHODS: &[Builtin] = &[
-    Builtin::accessor("arguments", restricted, restricted),
-    Builtin::accessor("caller", restricted, restricted),
+    Builtin::poisoned("arguments", &THROW_TYPE_ERROR),
+    Builtin::poisoned("caller", &THROW_TYPE_ERROR),
     Builtin::object("constructor", &FUNCTION),
     Builtin::method("apply", 2, apply),
     Builtin::method("bind", 1, bind),
     Builtin::method("call", 1, |cx, this, args| this.call(cx, args.get(0), args.from(1))),
     Builtin::method("toString", 0, to_string),
 ];
-
-/// `null` for a sloppy function, as in V8, and an error for any other.
-fn restricted(cx: &mut Context, this: Value, _: Args) -> JsResult {
-    match function::info_of(this).map(|info| info.signature) {
-        Some(signature) if !signature.strict && signature.kind == FunctionKind::Ordinary => Ok(Value::NULL),
-        _ => THROW_TYPE_ERROR.value(cx).call(cx, this, &[]),
-    }
-}
 
 /// `CreateListFromArrayLike`.
 pub fn argument_list(cx: &mut Context, value: Value) -> JsResult<List> {

@@ -101,7 +101,7 @@ impl Intrinsic {
     #[inline]
     pub fn for_new_target(&'static self, cx: &mut Context, new_target: Value) -> JsResult<JsObject> {
         let own = if new_target.is_undefined() { None } else { new_target.get(cx, key!("prototype"))?.as_object() };
-        Ok(own.unwrap_or_else(|| self.get(cx)))
+        own.map_or_else(|| function::check_realm(cx, new_target).map(|()| self.get(cx)), Ok)
     }
 
     /// Whether the own property `key` has never been changed. Inside an [`Invariant`](crate::Invariant), a
@@ -162,6 +162,7 @@ enum Source {
     Method(NativeCode),
     Getter(NativeCode),
     Accessor(NativeFn, NativeFn),
+    Poisoned(&'static Intrinsic),
     Object(&'static Intrinsic),
     Number(f64),
     Text(&'static str),
@@ -191,6 +192,11 @@ impl Builtin {
 
     pub const fn accessor(key: &'static str, get: NativeFn, set: NativeFn) -> Self {
         Self { source: Source::Accessor(get, set), ..Self::getter(key, get) }
+    }
+
+    /// An accessor that has one function as its getter and its setter.
+    pub const fn poisoned(key: &'static str, function: &'static Intrinsic) -> Self {
+        Self { source: Source::Poisoned(function), ..Self::getter(key, nothing) }
     }
 
     /// `get [Symbol.species]`.
@@ -252,6 +258,10 @@ impl Builtin {
                 let [getter, setter] =
                     Box::leak(Box::new(codes)).each_ref().map(|code| code.instantiate(cx, &[]).into());
                 Accessor::create(cx, getter, setter).into()
+            }
+            Source::Poisoned(function) => {
+                let function = function.value(cx);
+                Accessor::create(cx, function, function).into()
             }
             Source::Object(intrinsic) => intrinsic.value(cx),
             Source::Number(number) => Value::number(*number),

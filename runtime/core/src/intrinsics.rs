@@ -1,5 +1,6 @@
 //! The intrinsics that the language itself refers to. Most of their properties come from [`Part`](crate::Part)s.
 
+use ingot_abi::frame::FunctionKind;
 use ingot_abi::{JsResult, Representation, ShapeId, Value};
 
 use crate::array::{self, JsArray};
@@ -75,7 +76,12 @@ pub static THROW_TYPE_ERROR: Intrinsic = Intrinsic::custom(
     &[],
 );
 
-fn throw_type_error(cx: &mut Context, _: Value, _: Args) -> JsResult {
+fn throw_type_error(cx: &mut Context, this: Value, _: Args) -> JsResult {
+    // In every engine, the `caller` and the `arguments` of a sloppy function can be read.
+    let signature = function::info_of(this).map(|info| info.signature);
+    if signature.is_some_and(|signature| !signature.strict && signature.kind == FunctionKind::Ordinary) {
+        return Ok(Value::NULL);
+    }
     cx.type_error(
         "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the arguments \
          objects for calls to them",

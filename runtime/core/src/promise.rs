@@ -150,7 +150,11 @@ fn wake(cx: &mut Context, waiter: Value, outcome: Outcome) -> JsResult<()> {
 #[inline]
 pub(crate) fn add_waiter(cx: &mut Context, promise: Gc<Promise>, waiter: Value) {
     if promise.handled.replace(HANDLED) == REPORTED {
-        cx.enqueue_check(|cx, promise, _| cx.emit("rejectionHandled", &[promise]).map(drop), promise.into(), Value::UNDEFINED);
+        cx.enqueue_check(
+            |cx, promise, _| cx.emit("rejectionHandled", &[promise]).map(drop),
+            promise.into(),
+            Value::UNDEFINED,
+        );
     }
     match promise.outcome() {
         Some(outcome) => schedule(cx, waiter, outcome),

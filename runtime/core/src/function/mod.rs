@@ -77,6 +77,15 @@ pub(crate) fn is_constructor(object: JsObject) -> bool {
             .unwrap_or_else(|| object.class().exotic.is_some_and(|exotic| exotic.is_constructor(object)))
 }
 
+/// All that `GetFunctionRealm` can do with a single realm: throw for a revoked proxy.
+pub(crate) fn check_realm(cx: &mut Context, function: Value) -> JsResult<()> {
+    let target = |function: &Value| bound_target(*function).or_else(|| function.as_object()?.proxy_target());
+    if std::iter::successors(Some(function), target).any(Value::is_null) {
+        return cx.type_error("Cannot perform 'GetFunctionRealm' on a proxy that has been revoked");
+    }
+    Ok(())
+}
+
 /// # Safety
 /// `code` is that of `callee`, which is ready for this `this` and `new_target`.
 #[inline(always)]

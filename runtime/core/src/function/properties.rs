@@ -80,7 +80,9 @@ pub fn source_text(function: JsObject) -> Cow<'static, str> {
             String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(info.source, info.source_length as usize) })
         }
         None => {
-            let name = NativeCode::of(function.into()).map(NativeCode::full_name).unwrap_or_default();
+            let name = NativeCode::of(function.into()).map(NativeCode::full_name);
+            // The text must parse, which it would not with a name such as `$&`.
+            let name = name.filter(|name| !name.contains(['&', '+', '`', '\''])).unwrap_or_default();
             format!("function {name}() {{ [native code] }}").into()
         }
     }

@@ -1,0 +1,16 @@
+// Shapes as `ingot:internals` shows them.
+import { collect, debugPrint, haveSameShape, isSmi, verifyHeap } from "ingot:internals";
+
+class Point {
+  constructor(x, y) {
+    this.x = x;
+    this.y = y;
+  }
+}
+const cold = new Point(0.5, 1.5);
+let hot;
+for (let i = 0; i < 1000; i++) hot = new Point(i + 0.5, 1.5);
+console.log(haveSameShape(cold, hot), haveSameShape(cold, { x: 0.5, y: 1.5 }));
+console.log(isSmi(1), isSmi(1.5), isSmi(2 ** 31), isSmi("1"));
+collect();
+console.log(verifyHeap(), debugPrint(hot) === hot, "homeObject" in Symbol);
