@@ -14,7 +14,7 @@ use crate::jobs::Jobs;
 use crate::modules::Registry;
 use crate::process::Process;
 use crate::roots::Roots;
-use crate::shape::{Memo, Shapes};
+use crate::shape::{Memo, Recent, Shapes};
 use crate::stats::Counters;
 use crate::string::InternTable;
 use crate::{Part, bigint};
@@ -35,6 +35,7 @@ pub struct Context {
     pub(crate) shapes: Shapes,
     /// The shape of the object that is being allocated, which no cell may have yet.
     pub(crate) allocating: Cell<ShapeId>,
+    pub(crate) recent: Recent,
     pub(crate) memo: Memo,
     pub(crate) caches: Caches,
     pub(crate) interned: InternTable,
@@ -57,6 +58,7 @@ impl Context {
     ///
     /// # Safety
     /// `program` is as the compiler emitted it, and the thread has no context yet.
+    #[expect(clippy::mut_from_ref, reason = "the result is a new, leaked context")]
     pub(crate) unsafe fn create(
         mutator: &'static Mutator,
         options: Options,
@@ -73,6 +75,7 @@ impl Context {
             roots: Roots::default(),
             shapes: Shapes::new(program.shapes.length),
             allocating: Cell::new(ShapeId::NONE),
+            recent: Recent::default(),
             memo: Memo::default(),
             caches: Caches::new(),
             interned: InternTable::default(),

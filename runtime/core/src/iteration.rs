@@ -3,7 +3,7 @@
 use ingot_abi::Representation;
 
 use crate::array::PLAIN_ARRAYS;
-use crate::intrinsics::{ITERATOR_PROTOTYPE, OBJECT_PROTOTYPE};
+use crate::intrinsics::ITERATOR_PROTOTYPE;
 use crate::prelude::*;
 use crate::typed_array::Fixed;
 
@@ -228,11 +228,9 @@ pub fn close(cx: &mut Context, iterator: Value) -> JsResult<()> {
 }
 
 /// `CreateIteratorResultObject`.
+#[inline]
 pub fn result_object(cx: &mut Context, value: Value, done: bool) -> Value {
-    let prototype = OBJECT_PROTOTYPE.get(cx);
-    let keys = [key!("value"), key!("done")];
-    let root = cx.root_shape(&crate::class::ORDINARY, Some(prototype), 2);
-    let shape = keys.into_iter().fold(root, |shape, key| cx.tagged_transition(shape, key, Attributes::DEFAULT));
+    let shape = cx.result_shape();
     // SAFETY: the shape is tagged, and has two keys in two slots.
     unsafe { cx.allocate_tagged(shape, 2, &[value, done.into()]) }.into()
 }

@@ -101,6 +101,7 @@ impl Embedder for Context {
 
     fn sweep_weak(&self, survivors: &Survivors<'_>) {
         self.interned.sweep(survivors);
+        self.recent.clear();
         self.memo.sweep(survivors);
         self.caches.expire(survivors.collection());
         if survivors.collection() == Collection::Major && self.shapes.sweep(survivors) {

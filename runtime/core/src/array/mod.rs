@@ -227,7 +227,10 @@ impl JsArray {
     fn push_slowly(self, cx: &mut Context, value: Value) -> JsResult<()> {
         match u32::try_from(self.len() + 1) {
             Err(_) => cx.range_error("Invalid array length"),
-            Ok(length) if value.is_hole() => Ok(self.0.set_length(length)),
+            Ok(length) if value.is_hole() => {
+                self.0.set_length(length);
+                Ok(())
+            }
             Ok(_) if self.is_plain() && self.store_dense(cx, self.len(), value) => Ok(()),
             Ok(_) => self.object().create_data_property_or_throw(cx, PropertyKey::index(self.len() as u64), value),
         }

@@ -119,7 +119,7 @@ impl Caches {
     }
 
     #[inline(always)]
-    fn find<'a>(cx: &'a Context, access: Access, shape: ShapeId, key: PropertyKey) -> Option<&'a Entry> {
+    fn find(cx: &Context, access: Access, shape: ShapeId, key: PropertyKey) -> Option<&Entry> {
         let (row, tag) = cx.caches.row(access, shape, key);
         row.slot.get(cx, shape).filter(|_| row.tag.get() == tag)
     }

@@ -75,9 +75,10 @@ pub fn name_for_key(cx: &mut Context, key: PropertyKey) -> JsResult<JsString> {
 /// What `Function.prototype.toString` gives.
 pub fn source_text(function: JsObject) -> Cow<'static, str> {
     match info_of(function.into()).filter(|info| info.source_length > 0) {
-        // SAFETY: the text is static data.
         Some(info) => {
-            String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(info.source, info.source_length as usize) })
+            // SAFETY: the text is static data.
+            let text = unsafe { std::slice::from_raw_parts(info.source, info.source_length as usize) };
+            String::from_utf8_lossy(text)
         }
         None => {
             let name = NativeCode::of(function.into()).map(NativeCode::full_name);

@@ -8,6 +8,7 @@
 
 mod keys;
 mod memo;
+mod recent;
 mod registry;
 #[cfg(test)]
 mod tests;
@@ -22,6 +23,7 @@ use ingot_heap::Format;
 
 use self::keys::Keys;
 pub(crate) use self::memo::{Memo, construct_literal, finish_object};
+pub(crate) use self::recent::Recent;
 pub(crate) use self::registry::Shapes;
 pub(crate) use self::typed::{Description, object_from_properties};
 use crate::object::{Place, indexed};
@@ -193,12 +195,6 @@ fn root_hash(class: &'static Class, prototype: Option<JsObject>, capacity: u32, 
 }
 
 impl Context {
-    /// The shape of a new object. It stays alive for the next allocation.
-    #[inline]
-    pub(crate) fn root_shape(&mut self, class: &'static Class, prototype: Option<JsObject>, capacity: u32) -> ShapeId {
-        self.root_shape_with(class, prototype, capacity, ShapeFlags::empty())
-    }
-
     pub(crate) fn root_shape_with(
         &mut self,
         class: &'static Class,

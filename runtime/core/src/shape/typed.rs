@@ -261,6 +261,7 @@ impl Context {
 
     /// # Safety
     /// `shape` is tagged, has this capacity, and has as many keys as there are values, all inline.
+    #[inline]
     pub(crate) unsafe fn allocate_tagged(&mut self, shape: ShapeId, capacity: u32, values: &[Value]) -> JsObject {
         // SAFETY: the caller vouches for the shape, and each of its slots is filled.
         unsafe {
