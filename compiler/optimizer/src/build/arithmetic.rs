@@ -69,6 +69,10 @@ impl Builder<'_> {
             RuntimeOp::ToNumber | RuntimeOp::ToNumeric if builder.body.rep(operands[0].value) == Rep::Integer => {
                 operands[0].value
             }
+            // Only `++` and `--` convert like this, and they are not applied to what may be missing.
+            RuntimeOp::ToNumeric if ty.rep() == Rep::Integer && !operands[0].ty.may_be(Kinds::NULL | Kinds::BOOLEAN) => {
+                builder.convert(operands[0].value, Rep::Integer)
+            }
             RuntimeOp::ToNumber | RuntimeOp::ToNumeric => builder.number(operands[0]),
             _ => builder.numeric(binary, operands[0], rhs, ty),
         })

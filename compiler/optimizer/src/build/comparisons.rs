@@ -34,6 +34,12 @@ impl Builder<'_> {
         for (index, operand) in [lhs, rhs].into_iter().enumerate() {
             if let Some((present, value, _)) = self.partial(operand.value) {
                 let mut pair = [lhs, rhs];
+                // No number has these bits. A chain of such comparisons is then a plain switch.
+                if comparison == Comparison::Equal && self.body.rep(value) == Rep::Integer && self.body.rep(pair[1 - index].value) == Rep::Integer {
+                    let none = self.int(i64::MIN);
+                    let integer = self.select(present, value, none);
+                    return self.compare(comparison, integer, pair[1 - index].value);
+                }
                 pair[index] = Item { value, ty: operand.ty.only(Kinds::NUMBER) };
                 let answer = self.compare_numbers(comparison, pair[0], pair[1]);
                 return self.and(present, answer);

@@ -42,7 +42,7 @@ impl Analysis<'_> {
             return result;
         }
         let result = self.maybe_absent(result.without(Kinds::ABSENT));
-        if result.may_be(Kinds::UNDEFINED) && self.facts.tolerant {
+        if self.tested.contains(&result.read) {
             for (_, origin) in self.members(callee) {
                 if let Origin::Closure(function) = origin
                     && self.results_tested.insert(function)

@@ -224,6 +224,9 @@ struct Analysis<'a> {
     unknown_writes: HashMap<Option<Key>, CellId>,
     /// Properties that were not found, and are `undefined` unless they turn up.
     misses: IndexSet<(ObjectId, Key)>,
+    /// The reads that have passed over a builtin, and those that have turned out to be about nothing else.
+    skipping_reads: IndexSet<Site>,
+    strange_reads: HashSet<Site>,
     constructions: SecondaryMap<FunctionId, Option<Construction>>,
     /// Sites by their number, less one.
     sites: IndexSet<Site>,
@@ -259,6 +262,8 @@ impl<'a> Analysis<'a> {
             unknown_reads: HashMap::default(),
             unknown_writes: HashMap::default(),
             misses: IndexSet::new(),
+            skipping_reads: IndexSet::new(),
+            strange_reads: HashSet::default(),
             constructions: SecondaryMap::new(),
             sites: IndexSet::new(),
             whole,
@@ -278,7 +283,7 @@ impl<'a> Analysis<'a> {
             if let Some(function) = self.queue.pop_front() {
                 self.queued.remove(function);
                 self.analyze(function);
-            } else if !self.misses.is_empty() {
+            } else if !self.misses.is_empty() || !self.skipping_reads.is_empty() {
                 self.settle_misses();
             } else if !self.call_hidden_callees() {
                 return;

@@ -33,14 +33,17 @@ impl Analysis<'_> {
         }
     }
 
-    fn builtin_property(&mut self, owner: Owner, key: Key) -> Type {
-        let counts = match owner {
-            Owner::Array | Owner::TypedArray | Owner::String => self.is_named(key, "length"),
+    fn is_count(&self, owner: Owner, key: Key) -> bool {
+        match owner {
+            Owner::Array | Owner::TypedArray | Owner::String | Owner::Function => self.is_named(key, "length"),
             Owner::Map | Owner::Set => self.is_named(key, "size"),
             _ => false,
-        };
+        }
+    }
+
+    fn builtin_property(&mut self, owner: Owner, key: Key) -> Type {
         match key {
-            _ if counts => Type::COUNT,
+            _ if self.is_count(owner, key) => Type::COUNT,
             Key::Name(name) if let Some(native) = self.evidence.native(owner, name) => self.native_type(native),
             _ => self.unknown_property(key),
         }
@@ -62,27 +65,28 @@ impl Analysis<'_> {
 
     /// Reads `key` of `holder`. A getter is called on `receiver`, or else on the holder.
     pub(super) fn get_for(&mut self, holder: Type, key: Key, receiver: Option<Type>) -> Type {
-        let mut result = Type::NONE;
-        for (kinds, owner) in [(Kinds::STRING, Owner::String), (Kinds::NUMBER, Owner::Number)] {
-            // A primitive among objects is a member of a union that the program has tested for.
-            if holder.may_be(kinds) && (!holder.has_objects() || self.is_native_key(owner, key)) {
+        // A builtin that is not known to have the key is mostly a member of a union that the program has ruled out,
+        // or what generic code is given elsewhere. It counts only if nothing else turns out to have the key.
+        let is_strange = self.strange_reads.contains(&self.site);
+        let (mut result, mut has_skipped) = (Type::NONE, false);
+        let mut counts = |analysis: &Self, owner| {
+            let counts = is_strange || analysis.is_native_key(owner, key) || analysis.evidence.is_inherited_by_all(key);
+            has_skipped |= !counts;
+            counts
+        };
+        for (kinds, owner) in [(Kinds::STRING, Owner::String), (Kinds::NUMBER | Kinds::BOOLEAN | Kinds::BIGINT, Owner::Number)] {
+            if holder.may_be(kinds) && counts(self, owner) {
                 let found = self.builtin_property(owner, key);
                 result = self.join(result, found);
             }
         }
-        if holder.may_be(Kinds::UNKNOWN) || holder.is(Kinds::BOOLEAN | Kinds::BIGINT) {
+        if holder.may_be(Kinds::UNKNOWN) {
             let found = self.unknown_property(key);
             let found = self.call_getters(found, Type::UNKNOWN);
             result = self.join(result, found);
         }
-        let members = self.members(holder);
-        let has_key = |&(object, _): &(ObjectId, Origin)| {
-            self.evidence.objects[object].fields.get(&key).is_some_and(|field| field.initial)
-        };
-        let is_own_somewhere = members.iter().any(has_key);
-        for (object, origin) in members {
-            // An array among objects that have the key is one that generic code is given elsewhere.
-            if is_own_somewhere && Evidence::owner_of(origin).is_some_and(|owner| !self.is_native_key(owner, key)) {
+        for (object, origin) in self.members(holder) {
+            if Evidence::owner_of(origin).is_some_and(|owner| !counts(self, owner)) {
                 continue;
             }
             let found = self.look_up(object, key, object, 0);
@@ -90,11 +94,14 @@ impl Analysis<'_> {
             let found = self.call_getters(found, this);
             result = self.join(result, found);
         }
+        if has_skipped {
+            self.skipping_reads.insert(self.site);
+        }
         result
     }
 
     fn is_native_key(&self, owner: Owner, key: Key) -> bool {
-        matches!(key, Key::Name(name) if self.evidence.native(owner, name).is_some()) || self.is_named(key, "length")
+        matches!(key, Key::Name(name) if self.evidence.native(owner, name).is_some()) || self.is_count(owner, key)
     }
 
     fn look_up(&mut self, object: ObjectId, key: Key, first: ObjectId, depth: usize) -> Type {
@@ -160,6 +167,11 @@ impl Analysis<'_> {
     }
 
     pub(super) fn settle_misses(&mut self) {
+        for site in std::mem::take(&mut self.skipping_reads) {
+            if self.evidence.at(site).result.is_none() && self.strange_reads.insert(site) {
+                self.enqueue(site.0);
+            }
+        }
         for (object, key) in std::mem::take(&mut self.misses) {
             let is_inherited = !self.evidence.inherited(object, key).is_none();
             let data = &mut self.evidence.objects[object];
@@ -253,9 +265,9 @@ impl Analysis<'_> {
                 && matches!(origin, Origin::Literal(_))
                 && !self.evidence.objects[object].escaped
             {
-                self.read(self.evidence.objects[object].contents).with(Kinds::UNDEFINED)
+                self.read(self.evidence.objects[object].contents)
             } else {
-                self.any_property(object).with(Kinds::UNDEFINED)
+                self.any_property(object)
             };
             result = self.join(result, found);
         }
