@@ -9,6 +9,7 @@ use inkwell::{FloatPredicate, IntPredicate};
 
 use super::Translator;
 use crate::emitter::{Built, Emitter};
+use crate::record::Record;
 
 impl<'a> Translator<'_, 'a> {
     pub(super) fn checked(&self, op: Arithmetic, lhs: Value, rhs: Value, exit: BasicBlock<'a>) -> IntValue<'a> {
@@ -218,6 +219,15 @@ impl<'a> Emitter<'a> {
             let offset = self.add(integer, u64::from(run[0]).wrapping_neg());
             self.integer_op(IntegerOp::Or, found, self.compare(IntPredicate::ULT, offset, self.int(run.len() as u64)))
         })
+    }
+
+    pub(super) fn look_up(&self, integer: IntValue<'a>, table: &[(u32, u8)]) -> IntValue<'a> {
+        let (first, last) = (table[0].0, table[table.len() - 1].0);
+        let bytes = Record::zeroed((last - first) as usize + 1);
+        let bytes = table.iter().fold(bytes, |bytes, &(key, value)| bytes.byte((key - first) as usize, value));
+        let (byte, index) = (self.context.i8_type(), self.add(integer, u64::from(first).wrapping_neg()));
+        let entry = self.index(byte, self.private_constant("table", bytes), index);
+        self.widen(self.builder.build_load(byte, entry, "").built().into_int_value(), false)
     }
 
     pub(super) fn with_sign(&self, integer: IntValue<'a>, sign: IntValue<'a>) -> FloatValue<'a> {

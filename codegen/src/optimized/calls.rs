@@ -26,7 +26,8 @@ use crate::emitter::{Built, Emitter};
 
 /// No value has these bits.
 pub(super) const EXPECTED: u64 = 1;
-/// LLVM's `preserve_allcc`, under which the callee saves nearly every register.
+/// LLVM's `preserve_mostcc` and `preserve_allcc`: the callee saves nearly every general register, or the vector ones too.
+const PRESERVE_MOST: u32 = 14;
 const PRESERVE_ALL: u32 = 15;
 
 impl<'a> Emitter<'a> {
@@ -80,7 +81,8 @@ impl<'a> Emitter<'a> {
             let (target, here) = (self.runtime_function(op), self.current_block());
             let wrapper = self.function(&name, target.get_type());
             wrapper.set_linkage(Linkage::Internal);
-            wrapper.set_call_conventions(PRESERVE_ALL);
+            // The barrier's path is too common to pay for the vector registers.
+            wrapper.set_call_conventions(if op == RuntimeOp::Remember { PRESERVE_MOST } else { PRESERVE_ALL });
             self.add_attributes(wrapper, &["noinline", "cold"]);
             self.begin(wrapper);
             let args: Vec<_> = wrapper.get_param_iter().map(Into::into).collect();

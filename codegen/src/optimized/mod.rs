@@ -173,6 +173,7 @@ impl<'e, 'a> Translator<'e, 'a> {
             Opcode::Unary(op) => self.unary(op, self.value(arg(0))),
             Opcode::Compare(comparison) => self.comparison(comparison, self.value(arg(0)), self.value(arg(1))).into(),
             Opcode::OneOf(ref set) => self.one_of(self.int_of(arg(0)), set).into(),
+            Opcode::LookUp(ref table) => self.look_up(self.int_of(arg(0)), table).into(),
             Opcode::Select => self.select(self.int_of(arg(0)), self.value(arg(1)), self.value(arg(2))),
             Opcode::WithSign => self.with_sign(self.int_of(arg(0)), self.int_of(arg(1))).into(),
             Opcode::Box => self.boxed(self.value(arg(0)), self.body.rep(arg(0))).into(),

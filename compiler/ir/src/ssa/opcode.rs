@@ -32,6 +32,8 @@ pub enum Opcode {
     Compare(Comparison),
     /// Whether an integer is one of these, which are sorted.
     OneOf(Arc<[u32]>),
+    /// What a table, sorted by its first column, has for an integer that is in it.
+    LookUp(Arc<[(u32, u8)]>),
     /// `(condition, then, otherwise)`
     Select,
     /// `(integer, sign)`: the float that `integer` is, except that zero is `-0` if `sign` is negative.

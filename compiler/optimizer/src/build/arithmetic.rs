@@ -106,6 +106,7 @@ impl Builder<'_> {
         fast: impl FnOnce(&mut Self, &[Item]) -> Value,
     ) -> Item {
         let ty = super::known_or_unknown(ty);
+        let ty = if operands.iter().any(|item| item.ty.has_objects() && !item.ty.may_be(Kinds::NUMBER)) && !ty.is(Kinds::BOOLEAN) { Type::UNKNOWN } else { ty };
         let is_hopeless =
             |item: &Item| !self.is_numeric(*item) && !item.ty.may_be(Kinds::NUMBER) && !item.ty.is_unknown();
         // Unknown operands may be BigInts if the program makes any.

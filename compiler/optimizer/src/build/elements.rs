@@ -52,6 +52,10 @@ impl Builder<'_> {
 
     /// The cases of a value that is indexed, and how often it is expected to be anything else.
     pub(super) fn indexed(&self, ty: Type) -> (Cases<Indexed>, Option<Otherwise>) {
+        self.indexed_by(ty, Type::UNKNOWN)
+    }
+
+    fn indexed_by(&self, ty: Type, key: Type) -> (Cases<Indexed>, Option<Otherwise>) {
         let (mut cases, mut general) = (Cases::new(), ty.is_unknown().then_some(Otherwise::Often));
         for kind in self.array_kinds(ty) {
             add_case(&mut cases, ShapeId::array(kind).0, Indexed::Array(kind));
@@ -60,6 +64,8 @@ impl Builder<'_> {
             let data = &self.known.evidence.objects[object];
             match origin {
                 Origin::TypedArray(kind) => add_case(&mut cases, ShapeId::typed_array(kind).0, Indexed::Typed(kind)),
+                // Beside arrays, a literal without computed keys is what generic code is given elsewhere.
+                Origin::Literal(_) if !cases.is_empty() && key.is(Kinds::NUMBER) && !data.escaped && !data.unstable => {}
                 _ if !origin.is_array() => general = Some(Otherwise::Often),
                 _ if data.escaped || data.unstable || data.growth.may_leave_gaps() => {
                     general = general.or(Some(Otherwise::Rarely))
@@ -201,7 +207,7 @@ impl Builder<'_> {
         if let Some(undefined) = self.get_missing(receiver, key) {
             return undefined;
         }
-        let (cases, general) = self.indexed(receiver.ty);
+        let (cases, general) = self.indexed_by(receiver.ty, key.ty);
         let slow = |builder: &mut Self| {
             let result = builder.general(RuntimeOp::GetElement, &[receiver, key]);
             builder.unbox_result(result)

@@ -16,12 +16,13 @@ impl Builder<'_> {
     pub(super) fn indexed_source(&self, ty: Type) -> Option<Cases<Indexed>> {
         let is_plain = |(object, origin): (_, Origin)| {
             let data = &self.known.evidence.objects[object];
-            matches!(origin, Origin::TypedArray(_)) || (origin.is_array() && !data.escaped && !data.unstable)
+            let is_bare = origin.is_array() || (matches!(origin, Origin::Literal(_)) && data.steps.is_empty());
+            matches!(origin, Origin::TypedArray(_)) || (is_bare && !data.escaped && !data.unstable)
         };
         let is_sure = ty.has_objects()
             && !ty.may_be(Kinds::UNKNOWN | Kinds::STRING)
             && self.known.evidence.origins(ty).all(is_plain);
-        is_sure.then(|| self.indexed(ty).0)
+        is_sure.then(|| self.indexed(ty).0).filter(|cases| !cases.is_empty())
     }
 
     pub(super) fn iterate(&mut self, state: Reg, iterable: Operand, text: StringId) -> Item {

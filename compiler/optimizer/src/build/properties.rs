@@ -2,6 +2,7 @@
 
 use std::mem::offset_of;
 
+use ingot_abi::cells::slot_offset;
 use ingot_abi::program::{AssumptionKind, PropertyCache};
 use ingot_abi::shape::ScalarKind;
 use ingot_abi::{Representation, ShapeId};
@@ -20,6 +21,7 @@ use crate::evidence::types::{Kinds, Type};
 
 /// With more different cases than this, a cache is the smaller and the faster.
 const MAX_CASES: usize = 20;
+const MIN_GATHERED: usize = 3;
 /// The most shapes that are tried for a receiver of which only the key is known.
 const MAX_GUESSES: usize = 3;
 pub(super) const STRING_SHAPES: [u32; 4] = [ShapeId::LATIN1.0, ShapeId::UTF16.0, ShapeId::SLICE.0, ShapeId::ROPE.0];
@@ -28,6 +30,8 @@ pub(super) const STRING_SHAPES: [u32; 4] = [ShapeId::LATIN1.0, ShapeId::UTF16.0,
 #[derive(Clone, Copy, PartialEq)]
 enum Access {
     Slot(usize, Representation),
+    /// A table by shape tells the slot.
+    AnySlot(Representation),
     /// Adding the property leads to this static shape.
     Add(StaticShapeId, ShapeId),
     Method(ShapeId, FunctionId),
@@ -137,11 +141,13 @@ impl Builder<'_> {
     /// Adds the cases of strings, arrays and collections.
     fn add_builtin_cases(&self, receivers: &mut Receivers, ty: Type, name: StringId) {
         let text = self.known.program.strings.lossy(name);
+        // As in evidence, a builtin that is not known to have the key is passed over if another receiver has it.
+        let has_other_cases = receivers.cases.iter().any(|(_, access)| !matches!(access, Access::Absent(_)));
         let mut add = |ids: &[u32], owner, (counted, count): (&str, Access)| {
             let native = self.known.evidence.native(owner, name).filter(|_| owner != Owner::TypedArray);
             match (counted == text).then_some(count).or(native.map(Access::Native)) {
                 Some(access) => ids.iter().for_each(|&id| add_case(&mut receivers.cases, id, access)),
-                None if owner == Owner::String && ty.has_objects() => {}
+                None if has_other_cases && !self.known.evidence.is_inherited_by_all(Key::Name(name)) => {}
                 None => receivers.general = Some(Otherwise::Often),
             }
         };
@@ -237,12 +243,16 @@ impl Builder<'_> {
             self.guard(is_pointer);
             self.load(Member::SHAPE, object, Rep::Integer)
         });
+        gather_slots(&mut receivers.cases);
         let result = self.dispatch(
             object,
             &receivers.cases,
             receivers.general,
             |builder, ids, &access, _| {
-                builder.read_by(access, Item { value: object, ty: builder.with_shapes(receiver.ty, ids) }, key)
+                match access {
+                Access::AnySlot(representation) => builder.read_any_slot(object, ids, key, representation),
+                _ => builder.read_by(access, Item { value: object, ty: builder.with_shapes(receiver.ty, ids) }, key),
+            }
             },
             |builder| builder.cached_get(object, key),
         );
@@ -262,7 +272,7 @@ impl Builder<'_> {
         for (id, access) in cases.iter().flat_map(|(ids, access)| ids.iter().map(move |&id| (id, access))) {
             let outcome = match *access {
                 Access::Slot(index, _) => Outcome::Constant(
-                    self.known.layouts.shapes[StaticShapeId::from_u32(id - ShapeId::FIRST_STATIC.0)].slots[index]
+                    self.known.layouts.shape(id).slots[index]
                         .constant?,
                 ),
                 Access::Method(_, function) => Outcome::Method(function),
@@ -307,8 +317,16 @@ impl Builder<'_> {
                 inherited(self, AssumptionKind::Getter, shape, None);
                 self.runtime(RuntimeOp::MapSize, &[receiver.value])
             }
-            Access::Add(..) => unreachable!("reading adds nothing"),
+            Access::Add(..) | Access::AnySlot(_) => unreachable!("this is no single way to read"),
         };
+        self.expected(value)
+    }
+
+    fn read_any_slot(&mut self, object: Value, ids: &[u32], key: Key, representation: Representation) -> Item {
+        let word = |id| self.known.layouts.shape(id).position(key).map(|slot| (id, (slot_offset(slot) / 8) as u8));
+        let (table, shape) = (ids.iter().copied().filter_map(word).collect(), self.load(Member::SHAPE, object, Rep::Integer));
+        let index = self.emit(Opcode::LookUp(table), &[shape], Rep::Integer);
+        let value = self.emit(Opcode::LoadItem(any_slot(key)), &[object, index], representation.into());
         self.expected(value)
     }
 
@@ -456,4 +474,16 @@ impl Builder<'_> {
 /// The words of a cell, as places where the property may be.
 fn any_slot(key: Key) -> Member {
     Member { location: Location::Property(key), offset: 0, width: Width::Word }
+}
+
+/// Makes one case of those that differ only in the slot, if they are many: branches on such shapes are hard to predict.
+fn gather_slots(cases: &mut Cases<Access>) {
+    for representation in Representation::ALL {
+        let is_gathered = |access: &Access| matches!(*access, Access::Slot(slot, other) if other == representation && slot < usize::from(u8::MAX));
+        if cases.iter().filter(|(_, access)| is_gathered(access)).count() >= MIN_GATHERED {
+            let mut ids: Vec<_> = cases.extract_if(.., |(_, access)| is_gathered(access)).flat_map(|(ids, _)| ids).collect();
+            ids.sort_unstable();
+            cases.insert(0, (ids, Access::AnySlot(representation)));
+        }
+    }
 }

@@ -18,10 +18,8 @@ impl Type {
         if self.may_be(Kinds::BOOLEAN | Kinds::NULL) && !self.may_be(Kinds::NUMBER) {
             ty = ty.with(Kinds::INTEGER | Kinds::ZERO);
         }
-        // Strings and objects beside numbers are mostly what generic code is given elsewhere.
-        let converts = !self.may_be(Kinds::NUMBER)
-            && (self.may_be(Kinds::STRING) || self.has_objects() || self.is(Kinds::UNDEFINED));
-        if self.may_be(Kinds::UNKNOWN) || converts {
+        // Objects, and strings beside numbers, are mostly what generic code is given elsewhere.
+        if self.may_be(Kinds::UNKNOWN) || (self.may_be(Kinds::STRING) && !self.may_be(Kinds::NUMBER)) {
             ty = Self { magnitude: ty.magnitude.max(COUNT_BITS), ..ty.with(Self::FLOAT.kinds) };
         }
         ty
@@ -90,18 +88,13 @@ pub fn binary(op: RuntimeOp, lhs: Type, rhs: Type, constant: Option<f64>) -> Typ
     if op != RuntimeOp::Add {
         return numeric(op, lhs.numeric(), rhs.numeric(), constant);
     }
-    let is_opaque = |ty: Type| ty.may_be(Kinds::UNKNOWN) || ty.has_objects();
     let summand = |ty: Type| ty.without(Kinds::STRING).numeric();
     let is_text = |ty: Type| ty.is(Kinds::STRING | Kinds::NULLISH) && ty.may_be(Kinds::STRING);
     if is_text(lhs) || is_text(rhs) {
         return Type::STRING;
     }
-    let mut sum = numeric(op, summand(lhs), summand(rhs), constant);
-    if !lhs.is_none() && !rhs.is_none() {
-        sum = sum.with((lhs.kinds | rhs.kinds) & Kinds::STRING);
-        sum.kinds.set(Kinds::UNKNOWN, is_opaque(lhs) || is_opaque(rhs));
-    }
-    sum
+    let sum = numeric(op, summand(lhs), summand(rhs), constant);
+    if lhs.is_none() || rhs.is_none() { sum } else { sum.with((lhs.kinds | rhs.kinds) & (Kinds::STRING | Kinds::UNKNOWN)) }
 }
 
 fn numeric(op: RuntimeOp, lhs: Type, rhs: Type, constant: Option<f64>) -> Type {

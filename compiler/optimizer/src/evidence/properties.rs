@@ -374,6 +374,8 @@ impl Analysis<'_> {
                     self.element_of(object, None)
                 }
                 _ if origin.is_array() => self.element_of(object, position),
+                // Only a computed key could make it iterable.
+                Origin::Literal(_) if self.evidence.objects[object].steps.is_empty() && !self.evidence.objects[object].unstable => continue,
                 _ => {
                     let ty = self.evidence.sets.of(&[object]);
                     self.escape(ty);

@@ -78,6 +78,11 @@ impl Layouts {
         (&self.families[object].shapes, self.families[object].complete)
     }
 
+    /// The static shape that headers have this id for.
+    pub fn shape(&self, id: u32) -> &StaticShape {
+        &self.shapes[StaticShapeId::from_u32(id - ingot_abi::ShapeId::FIRST_STATIC.0)]
+    }
+
     pub fn elements_of(&self, array: ObjectId) -> Representation {
         self.elements[array].unwrap_or(Representation::Tagged)
     }

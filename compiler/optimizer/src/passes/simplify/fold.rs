@@ -33,6 +33,7 @@ impl Walk<'_> {
             Opcode::Unary(UnaryOp::IntegerToFloat) => {
                 return self.body.as_integer(arg(0)).map(|integer| self.body.float(integer as f64));
             }
+            Opcode::LookUp(ref table) => return self.fold_look_up(table, arg(0)),
             Opcode::Select => return self.truth(arg(0)).map(|truth| arg(if truth { 1 } else { 2 })),
             Opcode::Box | Opcode::BoxCompact => return self.fold_box(value, arg(0)),
             Opcode::Unpack => {
@@ -136,6 +137,14 @@ impl Walk<'_> {
         (matching == 0 || matching == possible.len()).then_some(matching != 0)
     }
 
+    fn fold_look_up(&mut self, table: &[(u32, u8)], shape: Value) -> Option<Value> {
+        let (known, possible) = (self.body.as_integer(shape), self.possible.map.get(&shape));
+        let is_possible = |id: u32| known.is_none_or(|known| known == id.into()) && possible.is_none_or(|possible| possible.contains(&id));
+        let mut found = table.iter().filter(|&&(id, _)| is_possible(id)).map(|&(_, value)| value);
+        let only = found.next().filter(|&first| found.all(|value| value == first))?;
+        Some(self.body.integer(only.into()))
+    }
+
     fn fold_box(&mut self, value: Value, unboxed: Value) -> Option<Value> {
         let inner = self.body.insts[unboxed].clone();
         let constant = match inner.opcode {
@@ -185,14 +194,14 @@ impl Walk<'_> {
         }
     }
 
-    /// Turns a constant index into an array's store into an offset.
+    /// Turns a constant index into a cell into an offset.
     fn fold_index(&mut self, value: Value) -> Option<Value> {
         let inst = &self.body.insts[value];
         let (Opcode::LoadItem(member) | Opcode::StoreItem(member) | Opcode::Barrier(member)) = inst.opcode else {
             return None;
         };
         let index = self.body.as_integer(inst.args[1]).filter(|index| (0..MAX_FOLDED_INDEX).contains(index));
-        let member = member.item(index.filter(|_| matches!(member.location, Location::Elements(_)))? as usize);
+        let member = member.item(index.filter(|_| matches!(member.location, Location::Elements(_) | Location::Property(_)))? as usize);
         let inst = &mut self.body.insts[value];
         inst.opcode = match inst.opcode {
             Opcode::LoadItem(_) => Opcode::Load(member),
