@@ -2,6 +2,7 @@
 
 mod annotations;
 mod assigned_fields;
+mod decorated_classes;
 mod dynamic;
 mod graph;
 mod link;

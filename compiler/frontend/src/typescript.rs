@@ -2,13 +2,14 @@
 
 use std::sync::{Arc, Mutex};
 
+use foldhash::HashSet;
 use ingot_ir::ops::Source;
 use ingot_lowering::{Goal, SyntaxError};
 use oxc_resolver::CompilerOptions;
 use swc_core::common::comments::SingleThreadedComments;
 use swc_core::common::errors::{DiagnosticBuilder, Emitter, HANDLER, Handler};
 use swc_core::common::sync::Lrc;
-use swc_core::common::{FileName, GLOBALS, Globals, Mark, SourceMap, SyntaxContext};
+use swc_core::common::{FileName, GLOBALS, Globals, Mark, SourceMap, Span, SyntaxContext};
 use swc_core::ecma::transforms::base::helpers::{HELPERS, Helpers, inject_helpers};
 use swc_core::ecma::transforms::base::resolver;
 use swc_core::ecma::transforms::proposal::{decorator_2023_11, decorators};
@@ -19,6 +20,7 @@ use swc_ecma_ast::*;
 use swc_ecma_parser::Syntax;
 
 use crate::assigned_fields::AssignedFields;
+use crate::decorated_classes::DecoratedClasses;
 
 /// The options of a `tsconfig.json` that change what a program does.
 #[derive(Clone, Debug, Default)]
@@ -133,6 +135,9 @@ fn run_passes(
     if features.decorators && !settings.legacy_decorators || features.accessors {
         tree.mutate(decorator_2023_11::decorator_2023_11());
     }
+    if features.decorators && settings.legacy_decorators {
+        tree.visit_mut_with(&mut DecoratedClasses(features.decorated_classes));
+    }
     tree.mutate(inject_helpers(unresolved));
     tree.visit_mut_with(&mut KeepApart { last_written });
 }
@@ -153,11 +158,17 @@ impl Emitter for Errors {
 struct Features {
     decorators: bool,
     accessors: bool,
+    decorated_classes: HashSet<Span>,
 }
 
 impl Visit for Features {
     fn visit_decorator(&mut self, _: &Decorator) {
         self.decorators = true;
+    }
+
+    fn visit_class(&mut self, class: &Class) {
+        self.decorated_classes.extend(class.decorators.first().map(|_| class.span));
+        class.visit_children_with(self);
     }
 
     fn visit_auto_accessor(&mut self, accessor: &AutoAccessor) {

@@ -121,7 +121,7 @@ impl Checker<'_> {
 
     /// Checks the escapes of a name, which the lexer is lax about.
     fn spelling(&mut self, name: &str, span: Span) {
-        let is_invalid = name.starts_with(['\u{200C}', '\u{200D}']) || has_separated_escape(self.source(span));
+        let is_invalid = name.starts_with(['\u{200C}', '\u{200D}']) || syntax::has_separated_escape(self.source(span));
         self.refuse_if(is_invalid, span, "Invalid Unicode escape sequence");
     }
 
@@ -384,7 +384,7 @@ impl Visit for Checker<'_> {
 
     fn visit_str(&mut self, literal: &Str) {
         self.spelling("", literal.span);
-        let is_legacy = self.context.strict && literal.raw.as_deref().is_some_and(has_legacy_escape);
+        let is_legacy = self.context.strict && literal.raw.as_deref().is_some_and(syntax::has_legacy_escape);
         self.refuse_if(is_legacy, literal.span, "Octal escape sequences are not allowed in strict mode.");
     }
 
@@ -413,9 +413,7 @@ impl Visit for Checker<'_> {
                 "Cannot use 'import.meta' outside a module",
             ),
             Expr::Tpl(template) => refuse_if(
-                template.quasis.iter().any(|element| {
-                    element.cooked.is_none() || has_legacy_escape(&element.raw) || has_separated_escape(&element.raw)
-                }),
+                template.quasis.iter().any(|element| syntax::cooked(element).is_none()),
                 "Invalid escape sequence in template string",
             ),
             Expr::TaggedTpl(tagged) => {
@@ -601,25 +599,4 @@ fn is_member_expression(expr: &Expr) -> bool {
         Expr::Call(call) => !call.callee.is_import(),
         _ => !expr.is_opt_chain(),
     }
-}
-
-/// What follows each backslash that starts an escape.
-fn escapes(raw: &str) -> impl Iterator<Item = &[u8]> {
-    let mut rest = raw.as_bytes();
-    std::iter::from_fn(move || {
-        let escape = &rest[rest.iter().position(|&byte| byte == b'\\')? + 1..];
-        rest = escape.get(1..).unwrap_or_default();
-        Some(escape)
-    })
-}
-
-/// Whether there is an octal escape, `\8` or `\9`.
-fn has_legacy_escape(raw: &str) -> bool {
-    escapes(raw).any(|escape| matches!(escape, [b'1'..=b'9', ..] | [b'0', b'0'..=b'9', ..]))
-}
-
-/// Whether a `\u{...}` has a numeric separator.
-fn has_separated_escape(raw: &str) -> bool {
-    let digits = escapes(raw).filter_map(|escape| escape.strip_prefix(b"u{"));
-    digits.filter_map(|digits| digits.iter().find(|byte| !byte.is_ascii_hexdigit())).any(|&byte| byte == b'_')
 }

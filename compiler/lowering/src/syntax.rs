@@ -270,3 +270,29 @@ pub fn key_is(key: &PropName, name: &str) -> bool {
         _ => false,
     }
 }
+
+/// What follows each backslash that starts an escape.
+fn escapes(raw: &str) -> impl Iterator<Item = &[u8]> {
+    let mut rest = raw.as_bytes();
+    std::iter::from_fn(move || {
+        let escape = &rest[rest.iter().position(|&byte| byte == b'\\')? + 1..];
+        rest = escape.get(1..).unwrap_or_default();
+        Some(escape)
+    })
+}
+
+/// Whether there is an octal escape, `\8` or `\9`.
+pub fn has_legacy_escape(raw: &str) -> bool {
+    escapes(raw).any(|escape| matches!(escape, [b'1'..=b'9', ..] | [b'0', b'0'..=b'9', ..]))
+}
+
+/// Whether a `\u{...}` has a numeric separator.
+pub fn has_separated_escape(raw: &str) -> bool {
+    let digits = escapes(raw).filter_map(|escape| escape.strip_prefix(b"u{"));
+    digits.filter_map(|digits| digits.iter().find(|byte| !byte.is_ascii_hexdigit())).any(|&byte| byte == b'_')
+}
+
+/// The value of a part of a template, unless it has an invalid escape.
+pub fn cooked(element: &TplElement) -> Option<&Wtf8Atom> {
+    element.cooked.as_ref().filter(|_| !has_legacy_escape(&element.raw) && !has_separated_escape(&element.raw))
+}

@@ -87,7 +87,7 @@ fn build(programs: Vec<Program>, mode: Mode, executable: Option<&Path>) -> Resul
         input_type: Some(if is_module { InputType::Module } else { InputType::Script }),
     };
     let programs: Vec<Vec<Entry>> = programs.into_iter().map(|parts| parts.into_iter().map(entry).collect()).collect();
-    let options = Options { prelude: Some(ingot_optimizer::PRELUDE), ..Options::default() };
+    let options = Options { prelude: Some(ingot_optimizer::PRELUDE), default_to_module: true, ..Options::default() };
     let Batch { output: lowered, failures } = ingot_frontend::compile_many(&programs, &options);
     if let Some(executable) = executable {
         let level = match mode {

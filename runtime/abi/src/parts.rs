@@ -82,5 +82,6 @@ pub const PARTS: &[Part] = &[
     Part { symbol: "ingot_part_json", globals: &["JSON"], names: &["%j"] },
     Part { symbol: "ingot_part_math", globals: &["Math"], names: &[] },
     Part { symbol: "ingot_part_normalize", globals: &[], names: &["normalize"] },
+    Part { symbol: "ingot_part_path", globals: &[], names: &["node:path", "node:path/posix"] },
     Part { symbol: "ingot_part_regexp", globals: &["RegExp"], names: &["match", "matchAll", "search"] },
 ];

@@ -12,6 +12,7 @@ pub mod inspect;
 mod internals;
 mod iterator;
 mod object;
+mod path;
 mod primitives;
 mod process;
 mod promise;
@@ -21,7 +22,7 @@ mod timers;
 
 use ingot_core::intrinsics::{
     ARRAY_PROTOTYPE, ASYNC_ITERATOR_PROTOTYPE, BOOLEAN_PROTOTYPE, FUNCTION_PROTOTYPE, GLOBAL, INTERNALS,
-    ITERATOR_PROTOTYPE, MAP_PROTOTYPE, OBJECT_PROTOTYPE, SET_PROTOTYPE, SYMBOL_PROTOTYPE,
+    ITERATOR_PROTOTYPE, MAP_PROTOTYPE, MODULES, OBJECT_PROTOTYPE, SET_PROTOTYPE, SYMBOL_PROTOTYPE,
 };
 use ingot_core::prelude::*;
 use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
@@ -107,6 +108,7 @@ parts! {
         Builtin::object("AsyncDisposableStack", &disposable::ASYNC_STACK),
     ])];
     WEAK = "ingot_part_weak": [(&GLOBAL, collections::weak::GLOBALS)];
+    PATH = "ingot_part_path": [(&MODULES, &[Builtin::object("node:path", &path::PATH), Builtin::object("node:path/posix", &path::PATH)])];
     PROMISE_COMBINATORS = "ingot_part_promise": [(&PROMISE, promise::COMBINATORS)];
     FROM_ASYNC = "ingot_part_from_async": [(&array::ARRAY, &[Builtin::method("fromAsync", 1, array::from_async)])];
     REFLECT = "ingot_part_reflect": [(&GLOBAL, &[Builtin::object("Reflect", &reflect::REFLECT)])];

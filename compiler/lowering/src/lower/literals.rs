@@ -44,7 +44,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn cooked(&mut self, element: &TplElement) -> Operand {
-        element.cooked.as_ref().map_or(Operand::UNDEFINED, |text| self.text_constant(text))
+        syntax::cooked(element).map_or(Operand::UNDEFINED, |text| self.text_constant(text))
     }
 
     pub fn template(&mut self, template: &'a Tpl, dst: Reg) -> Operand {

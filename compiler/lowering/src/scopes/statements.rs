@@ -244,7 +244,12 @@ impl Collector {
             let same_frame = parameters.filter(|&scope| self.out.scopes[scope].frame == self.out.scopes[target].frame);
             let blocked = (between.chain([target]).chain(same_frame).filter_map(kind_in))
                 .any(|kind| kind.is_lexical() || kind == Kind::Parameter);
-            if blocked || self.within(target, |this| this.conflicts_with_caller(&name)) {
+            let has_arguments =
+                [target].into_iter().chain(same_frame).any(|scope| self.out.scopes[scope].has_arguments);
+            if blocked
+                || has_arguments && name == hidden::ARGUMENTS
+                || self.within(target, |this| this.conflicts_with_caller(&name))
+            {
                 continue;
             }
             if self.out.scopes[target].get(name.clone()).is_none() {
