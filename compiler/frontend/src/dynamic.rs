@@ -110,6 +110,10 @@ impl Visit for Finder {
         self.requests.needs_registry |= name.sym == "eval";
     }
 
+    fn visit_tpl_element(&mut self, element: &TplElement) {
+        self.relative_strings.extend(is_relative(&element.raw).then(|| element.raw.to_string()));
+    }
+
     fn visit_str(&mut self, text: &Str) {
         self.relative_strings.extend(text.value.as_str().filter(|text| is_relative(text)).map(String::from));
     }

@@ -44,11 +44,15 @@ pub fn evaluate_module(cx: &mut Context, module: Value) -> JsResult {
         cx.process.drained_exit_code = 0;
         Ok(Value::UNDEFINED)
     });
+    static FAILED: NativeCode = NativeCode::new("", 1, |cx, _, args| {
+        cx.process.drained_exit_code = 0;
+        cx.throw(args.get(0))
+    });
     cx.modules.entry = Some(index(module));
     if let Some(promise) = evaluate(cx, index(module))? {
         cx.process.drained_exit_code = UNSETTLED_EXIT_CODE;
-        let finished = FINISHED.instantiate(cx, &[]).into();
-        super::then(cx, promise, finished, Value::UNDEFINED);
+        let [finished, failed] = [&FINISHED, &FAILED].map(|code| code.instantiate(cx, &[]).into());
+        promise::perform_then(cx, promise, finished, failed, None);
     }
     Ok(Value::UNDEFINED)
 }
@@ -139,7 +143,7 @@ fn execute_async(cx: &mut Context, module: usize) -> JsResult<()> {
     let promise = execute(cx, module)?.downcast().expect("an async function returns a promise");
     let [on_fulfilled, on_rejected] =
         [&FULFILLED, &REJECTED].map(|code| code.instantiate(cx, &[Value::integer(module as i64)]).into());
-    super::then(cx, promise, on_fulfilled, on_rejected);
+    promise::perform_then(cx, promise, on_fulfilled, on_rejected, None);
     Ok(())
 }
 
