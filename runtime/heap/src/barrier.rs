@@ -1,7 +1,8 @@
 //! The slow path of the write barrier, and the record that it keeps of old cells that point at young ones.
 //!
 //! A small cell is remembered as a whole: it loses [`Header::BARRIER`] and joins a list, so further
-//! stores cost nothing. A long tail keeps the flag, and each store sets the bit of its word in a card instead.
+//! stores cost nothing. A long tail keeps the flag, and each store sets the bit of its word in a card instead,
+//! until it has had so many stores that scanning it whole is cheaper.
 
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -18,6 +19,8 @@ use crate::format::Formats;
 pub const CARD: usize = u64::BITS as usize * WORD;
 /// A cell up to this size is cheaper to scan again than to track by cards.
 const MAX_UNCARDED_CELL: usize = CARD / 2;
+/// A call of the barrier costs about as much as scanning this many bytes.
+const BYTES_PER_STORE: usize = 8 * WORD;
 
 thread_local! {
     static COLLECTOR: Cell<*const RefCell<Collector>> = const { Cell::new(std::ptr::null()) };
@@ -74,13 +77,15 @@ pub(crate) struct Remembered {
     cards: Vec<usize>,
     /// The bits of the cards. The spaces grow inwards from both ends of `carded`, and so do these two tables.
     words: [Vec<u64>; 2],
+    /// A direct-mapped cache of holders with cards, each with its stores since the last collection.
+    busy: [(usize, usize); 16],
     /// The addresses at which the cell under a card can be found.
     carded: Range<usize>,
 }
 
 impl Remembered {
     pub fn new(carded: Range<usize>) -> Self {
-        Self { cells: Vec::new(), cards: Vec::new(), words: Default::default(), carded }
+        Self { cells: Vec::new(), cards: Vec::new(), words: Default::default(), busy: Default::default(), carded }
     }
 
     /// How many cells and cards are remembered.
@@ -115,12 +120,24 @@ impl Remembered {
         unsafe {
             let format = formats.get(cell::header(holder).shape());
             let in_tail = format.has_traced_tail() && slots.start >= holder + format.size();
-            if in_tail && format.size_of(holder) > MAX_UNCARDED_CELL && self.carded.contains(&holder) {
+            let size = format.size_of(holder);
+            if in_tail
+                && size > MAX_UNCARDED_CELL
+                && self.carded.contains(&holder)
+                && self.count_store(holder) * BYTES_PER_STORE < size
+            {
                 self.add_cards(slots);
             } else {
                 self.add_cell(holder);
             }
         }
+    }
+
+    #[inline]
+    fn count_store(&mut self, holder: usize) -> usize {
+        let entry = &mut self.busy[holder.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 60];
+        *entry = (holder, if entry.0 == holder { entry.1 + 1 } else { 1 });
+        entry.1
     }
 
     #[inline]
@@ -165,6 +182,7 @@ impl Remembered {
             // SAFETY: no old cell has moved or been freed since it was remembered.
             unsafe { cell::store(holder, cell::load(holder) | cell::BARRIER) };
         }
+        self.busy = Default::default();
         let mut starts = std::mem::take(&mut self.cards);
         let cards = starts.drain(..).map(|start| {
             let (side, index) = self.place_of(start);

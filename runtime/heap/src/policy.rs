@@ -13,6 +13,8 @@ const UNCACHED_GROW_DIVISOR: usize = 6;
 /// The nursery shrinks when the work stays below this fraction of it.
 const SHRINK_DIVISOR: usize = 128;
 const QUIET_CYCLES_TO_SHRINK: u32 = 8;
+/// In bytes allocated. A program with phases would otherwise fault the same pages in again and again.
+const RELEASE_DELAY: usize = 1 << 30;
 
 /// The least that the old generation may grow by between major collections.
 const MIN_OLD_GROWTH: usize = 4 << 20;
@@ -30,9 +32,10 @@ const MAX_CARRIED_OVER: usize = 256;
 pub struct MinorOutcome {
     /// What the program had allocated since the collection before.
     pub allocated: usize,
-    /// The work that a larger nursery would have spread over more allocation: cells copied, and roots scanned.
+    /// The work that a larger nursery would have spread over more allocation: cells copied, and words scanned.
     pub copied: usize,
-    pub scanned: usize,
+    pub remembered: usize,
+    pub roots: usize,
     /// What the collection before had copied to the survivor space, and how much of that was still alive.
     pub aged: usize,
     pub aged_survivors: usize,
@@ -44,6 +47,7 @@ pub struct Policy {
     pub nursery: usize,
     nursery_bounds: (usize, usize),
     quiet_cycles: u32,
+    allocated_since_resize: usize,
     cycles_without_ageing: u32,
     /// Whether the next collection promotes, in place, pinned cells that have survived before.
     pub promotes_pinned: bool,
@@ -61,6 +65,7 @@ impl Policy {
             nursery: nursery_bounds.0,
             nursery_bounds,
             quiet_cycles: 0,
+            allocated_since_resize: 0,
             cycles_without_ageing: 0,
             promotes_pinned: false,
             major_trigger: MIN_OLD_GROWTH.min(options.limit),
@@ -83,6 +88,11 @@ impl Policy {
         if self.cycles_without_ageing > 0 { 0 } else { self.nursery }
     }
 
+    /// Whether the nursery has kept its size for long enough to give back what it once used beyond that.
+    pub fn is_release_due(&self) -> bool {
+        self.allocated_since_resize > RELEASE_DELAY
+    }
+
     pub fn after_minor(&mut self, outcome: &MinorOutcome) {
         self.promotes_pinned = outcome.carried_over > MAX_CARRIED_OVER;
         self.cycles_without_ageing = self.cycles_without_ageing.saturating_sub(1);
@@ -99,11 +109,12 @@ impl Policy {
 
     /// Beyond the cache, a larger nursery pays only if it lets survivors die, or spreads the scan of many roots.
     fn resize_nursery(&mut self, outcome: &MinorOutcome, survivors_die: Option<bool>) {
-        let work = outcome.copied + outcome.scanned;
+        let before = self.nursery;
+        let work = outcome.copied + outcome.remembered + outcome.roots;
         let (grow, divisor) = if self.nursery < CACHED_NURSERY {
             (work > self.nursery / GROW_DIVISOR, SHRINK_DIVISOR)
         } else {
-            let avoidable = outcome.scanned + if survivors_die == Some(true) { outcome.copied } else { 0 };
+            let avoidable = outcome.roots + if survivors_die == Some(true) { outcome.copied } else { 0 };
             (
                 avoidable > self.nursery / UNCACHED_GROW_DIVISOR,
                 if self.nursery > CACHED_NURSERY { GROW_DIVISOR } else { SHRINK_DIVISOR },
@@ -118,6 +129,8 @@ impl Policy {
             self.quiet_cycles = 0;
         }
         self.nursery = self.nursery.clamp(self.nursery_bounds.0, self.nursery_bounds.1);
+        self.allocated_since_resize =
+            if self.nursery == before { self.allocated_since_resize + outcome.allocated } else { 0 };
     }
 
     /// Sets the next trigger from what is alive in the heap and outside it, and returns how much free memory to keep.

@@ -164,8 +164,10 @@ impl Collector {
             Collection::Minor => self.after_minor(&tally, allocated, aged, external.get()),
             Collection::Major => self.after_major(&tally, embedder, external.get()),
         };
-        self.spaces.young.eden.release_beyond(self.policy.nursery);
-        self.spaces.young.to.release_beyond(self.policy.nursery);
+        if collection == Collection::Major || self.policy.is_release_due() {
+            self.spaces.young.eden.release_beyond(self.policy.nursery);
+            self.spaces.young.to.release_beyond(self.policy.nursery);
+        }
         self.record(collection, &tally, allocated, size_before.saturating_sub(self.size()), start.elapsed());
         next
     }
@@ -208,7 +210,7 @@ impl Collector {
         embedder.sweep_weak(&Survivors { liveness: &trace, collection });
         self.finalizers.sweep(&trace, collection);
         let (mut tally, held) = trace.finish();
-        tally.scanned += stack.size();
+        tally.roots += stack.size();
 
         self.spaces.young.finish_collection(&held, !MAJOR);
         self.spaces.large.sweep(stamp, MAJOR, self.spaces.blocks.end());
@@ -246,7 +248,8 @@ impl Collector {
         self.policy.after_minor(&MinorOutcome {
             allocated,
             copied: tally.aged + tally.promoted,
-            scanned: tally.pinned + tally.scanned,
+            remembered: tally.remembered,
+            roots: tally.roots,
             aged,
             aged_survivors: tally.promoted_after_ageing,
             carried_over: self.spaces.remembered.count(),

@@ -36,8 +36,10 @@ pub struct Tally {
     /// Copied from one block to another.
     pub evacuated: usize,
     pub pinned: usize,
-    /// The roots and remembered words that were scanned.
-    pub scanned: usize,
+    /// Scanned because the write barrier asked for it.
+    pub remembered: usize,
+    /// The roots and the small pinned cells, which each collection scans whatever the program did.
+    pub roots: usize,
     /// In a major collection, the old cells that are alive.
     pub live: usize,
 }
@@ -133,6 +135,7 @@ impl<'a, const MAJOR: bool> Trace<'a, MAJOR> {
             let promote = self.plan.promotes_pinned && header & ANY_STAMP != 0;
             // SAFETY: the cell is not yet kept.
             let old = unsafe { self.keep_in_place(address, header, promote) };
+            self.tally.roots += size;
             self.held.push(Held { extent: address..address + size, old });
         }
         self.tally.pinned += size;
@@ -144,7 +147,7 @@ impl<'a, const MAJOR: bool> Trace<'a, MAJOR> {
     /// An old cell is at `address`.
     pub unsafe fn scan_remembered(&mut self, address: usize) {
         // SAFETY: the caller vouches for the cell.
-        self.tally.scanned += unsafe { self.formats.size_of(address) };
+        self.tally.remembered += unsafe { self.formats.size_of(address) };
         self.cells.push(address);
     }
 
@@ -157,7 +160,7 @@ impl<'a, const MAJOR: bool> Trace<'a, MAJOR> {
             if start < tail.start || start + CARD > tail.end {
                 words &= self.traced_tails_under(start, &mut tail);
             }
-            self.tally.scanned += words.count_ones() as usize * WORD;
+            self.tally.remembered += words.count_ones() as usize * WORD;
             let mut young = 0;
             while words != 0 {
                 let word = words.trailing_zeros() as usize;
@@ -235,7 +238,10 @@ impl<'a, const MAJOR: bool> Trace<'a, MAJOR> {
 
     fn drain_cells(&mut self) {
         loop {
-            while let Some(address) = self.cells.pop() {
+            if MAJOR {
+                self.drain_cells_ahead();
+            }
+            while !MAJOR && let Some(address) = self.cells.pop() {
                 // SAFETY: only cells at their final address are pushed.
                 unsafe { self.scan(address) };
             }
@@ -246,6 +252,28 @@ impl<'a, const MAJOR: bool> Trace<'a, MAJOR> {
             }
             // SAFETY: the words are part of the holder's traced tail.
             unsafe { self.scan_tail(holder, words.start..card_end) };
+        }
+    }
+
+    /// Marking does not read a cell, so scanning it would miss the cache. It waits in a short queue while it is fetched.
+    #[inline(always)]
+    fn drain_cells_ahead(&mut self) {
+        let mut queue = [0; PREFETCH_DISTANCE];
+        let (mut entered, mut left) = (0, 0);
+        loop {
+            while entered - left < PREFETCH_DISTANCE
+                && let Some(address) = self.cells.pop()
+            {
+                cell::prefetch(address);
+                queue[entered % PREFETCH_DISTANCE] = address;
+                entered += 1;
+            }
+            if entered == left {
+                return;
+            }
+            // SAFETY: only cells at their final address are pushed.
+            unsafe { self.scan(queue[left % PREFETCH_DISTANCE]) };
+            left += 1;
         }
     }
 
@@ -542,7 +570,7 @@ unsafe fn copy_words(from: usize, to: usize, size: usize) {
 
 impl<const MAJOR: bool> Visitor for Trace<'_, MAJOR> {
     unsafe fn visit_words(&mut self, first: *mut u64, count: usize) {
-        self.tally.scanned += count * WORD;
+        self.tally.roots += count * WORD;
         // SAFETY: the caller vouches for the words.
         self.root_is_young |= unsafe { self.visit_run(first as usize..first as usize + count * WORD) };
     }

@@ -94,6 +94,21 @@ fn trimming_moves_no_item_and_keeps_what_the_barrier_saw() {
 }
 
 #[test]
+fn a_long_tail_keeps_the_barrier_until_it_has_had_many_stores() {
+    let runtime = Runtime::precise("protect,verify");
+    let store = Persistent::new(runtime.store(4096));
+    runtime.major();
+    for (stores, keeps_barrier) in [(100, true), (4096, false)] {
+        (0..stores).for_each(|index| store.get().set_items_at(index, runtime.leaf(index as u64).into()));
+        assert_eq!(store.get().has(Header::BARRIER), keeps_barrier);
+        (0..3).for_each(|_| runtime.minor());
+        assert!(
+            store.get().has(Header::BARRIER) && store.get().items().iter().take(stores).map(id_of).eq(0..stores as u64)
+        );
+    }
+}
+
+#[test]
 fn the_printer_follows_the_layout() {
     let runtime = Runtime::precise("");
     let store = runtime.store(18);
