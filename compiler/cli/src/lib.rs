@@ -14,7 +14,7 @@ use ingot_ir::Unit;
 use ingot_optimizer::Level;
 use target_lexicon::Triple;
 
-pub use link::link;
+pub use link::{Symbols, link};
 use output::Output;
 pub use report::render_error;
 
@@ -68,6 +68,7 @@ pub struct Job {
     /// `None` for an executable.
     pub emit: Option<Emit>,
     pub target: Triple,
+    pub symbols: Symbols,
     pub input_type: Option<InputType>,
     pub expose_home_object: bool,
 }
@@ -96,7 +97,9 @@ impl Job {
         match self.emit {
             Some(form) => std::fs::write(output.draft(), form.produce(&unit, &target)?)
                 .with_context(|| format!("cannot write {}", output.draft().display()))?,
-            None => link(&ingot_codegen::emit_objects(&unit, &target, Split::Parallel)?, &output.draft())?,
+            None => {
+                link(&ingot_codegen::emit_objects(&unit, &target, Split::Parallel)?, &output.draft(), self.symbols)?
+            }
         }
         output.publish()
     }

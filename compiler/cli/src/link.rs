@@ -11,8 +11,19 @@ use crate::archive::Archive;
 /// What Rust's standard library needs. The linker drops those that a program does not use.
 const SYSTEM_LIBRARIES: [&str; 5] = ["-lm", "-lpthread", "-ldl", "-lrt", "-lutil"];
 
+/// Nothing unwinds: only debuggers, profilers and the backtrace of a panic read these tables.
+const DISCARD_UNWIND_TABLES: &str =
+    "SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;";
+
+/// Whether an executable has the names of its functions and its unwind tables, which are a quarter of a small one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symbols {
+    Keep,
+    Strip,
+}
+
 /// Links `objects`, as codegen emits them for the host, into the executable `output`.
-pub fn link(objects: &[Vec<u8>], output: &Path) -> Result<()> {
+pub fn link(objects: &[Vec<u8>], output: &Path, symbols: Symbols) -> Result<()> {
     let scratch = tempfile::tempdir().context("cannot create a temporary directory")?;
     let runtime = Archive::runtime(scratch.path()).context("cannot unpack the runtime")?;
     let mut command = c_compiler(scratch.path())?;
@@ -23,7 +34,14 @@ pub fn link(objects: &[Vec<u8>], output: &Path) -> Result<()> {
     }
     command.arg(runtime.path()).arg("-o").arg(output);
     // Each shared library costs start-up time, and libgcc would be loaded only to print a backtrace.
-    command.args(["-no-pie", "-static-libgcc", "-Wl,--gc-sections,--strip-debug,--as-needed"]).args(SYSTEM_LIBRARIES);
+    command.args(["-no-pie", "-static-libgcc", "-Wl,--gc-sections,--as-needed"]).args(SYSTEM_LIBRARIES);
+    if symbols == Symbols::Strip {
+        let script = scratch.path().join("strip.ld");
+        fs::write(&script, DISCARD_UNWIND_TABLES).with_context(|| format!("cannot write {}", script.display()))?;
+        command.args(["-Wl,--strip-all", "-T"]).arg(script);
+    } else {
+        command.arg("-Wl,--strip-debug");
+    }
     if let Some(directory) = lld_directory() {
         command.arg("-fuse-ld=lld").arg("-B").arg(directory);
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use ingot::{Emit, Job};
+use ingot::{Emit, Job, Symbols};
 use ingot_frontend::InputType;
 use ingot_optimizer::Level;
 use target_lexicon::Triple;
@@ -47,6 +47,10 @@ struct Compile {
     #[arg(long, value_name = "TRIPLE", value_parser = parse_triple)]
     target: Option<Triple>,
 
+    /// Keep the symbols and unwind tables that profilers and debuggers need
+    #[arg(short = 'g', long)]
+    symbols: bool,
+
     /// How to read the entry [default: as Node would]
     #[arg(long, value_name = "TYPE")]
     input_type: Option<InputTypeName>,
@@ -88,6 +92,7 @@ impl From<Compile> for Job {
             level,
             emit: arguments.emit,
             target: arguments.target.unwrap_or_else(ingot::host),
+            symbols: if arguments.symbols { Symbols::Keep } else { Symbols::Strip },
             input_type,
             expose_home_object: arguments.expose_home_object,
         }

@@ -49,6 +49,16 @@ fn the_same_input_gives_the_same_executable() {
 }
 
 #[test]
+fn symbols_are_kept_only_on_request() {
+    let sandbox = with_file("app.ts", HELLO);
+    for (arguments, expected) in [(&["app.ts"][..], false), (&["app.ts", "-g"], true)] {
+        sandbox.compile(arguments).success();
+        assert_eq!(sandbox.read("app").windows(b"ingot_start".len()).any(|bytes| bytes == b"ingot_start"), expected);
+        assert_eq!(sandbox.run("app", &[]).success().text(), "hello\n");
+    }
+}
+
+#[test]
 fn an_error_shows_its_place_and_leaves_the_output_untouched() {
     let sandbox = with_file("app.ts", "import './broken.ts';\n");
     sandbox.write("broken.ts", "// Line one.\nconst é = 1 +* 2;\n");

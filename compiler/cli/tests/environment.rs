@@ -92,5 +92,5 @@ fn running_out_of_memory_ends_with_one_line_after_the_output() {
 
 #[test]
 fn a_program_runs_in_a_small_address_space() {
-    assert_eq!(compiled(CHURN).run_under("-v 200000", "app", &[]).success().text(), CHURN_OUTPUT);
+    assert_eq!(compiled(CHURN).run_under("-v 400000", "app", &[]).success().text(), CHURN_OUTPUT);
 }

@@ -96,7 +96,11 @@ fn build(programs: Vec<Program>, mode: Mode, executable: Option<&Path>) -> Resul
             Mode::All => Level::All,
         };
         let unit = ingot_optimizer::optimize(lowered.program, &lowered.prelude, level);
-        ingot::link(&ingot_codegen::emit_objects(&unit, &Target::new(&ingot::host())?, Split::Parallel)?, executable)?;
+        ingot::link(
+            &ingot_codegen::emit_objects(&unit, &Target::new(&ingot::host())?, Split::Parallel)?,
+            executable,
+            ingot::Symbols::Strip,
+        )?;
     }
     Ok(failures.iter().map(|diagnostics| diagnostics.first().map(ToString::to_string)).collect())
 }
