@@ -42,7 +42,11 @@ pub static OBJECT: Intrinsic = Intrinsic::constructor(
         Builtin::method("isFrozen", 1, |cx, _, args| test_level(cx, args.get(0), Frozen)),
         Builtin::method("isSealed", 1, |cx, _, args| test_level(cx, args.get(0), Sealed)),
         Builtin::method("keys", 1, |cx, _, args| {
-            let keys = args.get(0).to_object(cx)?.enumerable_keys(cx)?;
+            let object = args.get(0).to_object(cx)?;
+            if let Some(keys) = object.plain_key_array(cx) {
+                return Ok(keys.into());
+            }
+            let keys = object.enumerable_keys(cx)?;
             key_array(cx, keys.iter().copied(), keys.len())
         }),
         Builtin::method("entries", 1, |cx, _, args| enumerable(cx, args.get(0), Yields::Entries)),
@@ -237,7 +241,7 @@ fn set_proto(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 /// ECMA-262 `sec-enumerableownproperties`
 fn enumerable(cx: &mut Context, value: Value, yields: Yields) -> JsResult {
-    let (object, array) = (value.to_object(cx)?, JsArray::new(cx));
+    let (object, array) = (value.to_object(cx)?, JsArray::with_capacity(cx, Representation::Integer, 8));
     object.for_each_enumerable(
         cx,
         |key| !key.is_symbol(),

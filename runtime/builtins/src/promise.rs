@@ -3,7 +3,7 @@
 use ingot_core::abi::Representation;
 use ingot_core::error::AGGREGATE_ERROR_PROTOTYPE;
 use ingot_core::prelude::*;
-use ingot_core::promise::{Capability, Outcome, PROMISE, Resolvers, promise_resolve};
+use ingot_core::promise::{Capability, Outcome, PROMISE, Promise, Resolvers, perform_then, promise_resolve};
 
 use crate::require_object;
 
@@ -120,7 +120,12 @@ fn subscribe(
             Combinator::Race => [resolvers.resolve(), resolvers.reject()],
         };
         combination.set_remaining(combination.remaining() + 1);
-        promise.invoke(cx, key!("then"), &handlers).map(drop)
+        // The handlers of an intrinsic promise cannot throw, so nobody could see the promise that `then` would return.
+        match Promise::pristine(cx, promise).filter(|_| PROMISE.is(cx, constructor)) {
+            Some(promise) => perform_then(cx, promise, handlers[0], handlers[1], None),
+            None => _ = promise.invoke(cx, key!("then"), &handlers)?,
+        }
+        Ok(())
     })?;
     match count_down(cx, combination).filter(|_| combinator != Combinator::Race) {
         Some(Ok(values)) => resolvers.resolve().call(cx, Value::UNDEFINED, &[values]).map(drop),

@@ -47,12 +47,13 @@ fn hash(key: Value) -> u32 {
     if !key.is_pointer() {
         return hash_word(key.bits());
     }
-    key.as_string().map_or_else(|| hash_other(key), JsString::hash)
+    (key.as_object().map(JsObject::hash))
+        .or_else(|| key.as_string().map(JsString::hash))
+        .unwrap_or_else(|| hash_other(key))
 }
 
 fn hash_other(key: Value) -> u32 {
     match key.variant() {
-        Variant::Object(object) => object.hash(),
         Variant::Symbol(symbol) => symbol.hash(),
         Variant::BigInt(value) => value.hash(),
         _ => unreachable!("no other key is a pointer"),
@@ -108,6 +109,13 @@ impl Collection {
         entry.inspect(|&entry| self.set_table(Table::remove(self.table(), cx, hash_of_key, entry, hash))).is_some()
     }
 
+    /// Gives a new collection room for `count` entries.
+    pub fn reserve(&self, cx: &mut Context, count: usize) {
+        if self.table().used() == 0 && !self.table().iterated() && count > self.table().capacity() {
+            self.set_table(Table::create(cx, self.table().stride().into(), count));
+        }
+    }
+
     pub fn clear(&self, cx: &mut Context) {
         self.set_table(self.table().cleared(cx));
     }
@@ -120,7 +128,7 @@ impl Collection {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn next_entry(cursor: &mut Cursor) -> Option<(Value, Value)> {
     let entry = cursor.advance()?;
     Some((cursor.table.field(entry, 0), cursor.table.field(entry, usize::from(cursor.table.stride()) - 1)))

@@ -9,6 +9,7 @@ use ingot_abi::{JsResult, ShapeId, Value};
 use ingot_heap::{Heap, Options};
 
 use crate::cache::Caches;
+use crate::coroutine::Running;
 use crate::function::ValueStack;
 use crate::jobs::Jobs;
 use crate::modules::Registry;
@@ -31,6 +32,8 @@ pub struct Context {
     pub(crate) parts: &'static [&'static Part],
     pub(crate) exception: Cell<Option<Value>>,
     pub(crate) stack: ValueStack,
+    /// The innermost coroutine that has been resumed, or null.
+    pub(crate) running: *const Running,
     pub(crate) roots: Roots,
     pub(crate) shapes: Shapes,
     /// The shape of the object that is being allocated, which no cell may have yet.
@@ -72,6 +75,7 @@ impl Context {
             parts,
             exception: Cell::new(None),
             stack: ValueStack::new(),
+            running: std::ptr::null(),
             roots: Roots::default(),
             shapes: Shapes::new(program.shapes.length),
             allocating: Cell::new(ShapeId::NONE),

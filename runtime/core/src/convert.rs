@@ -240,6 +240,7 @@ pub trait ValueExt: Copy + Into<Value> {
     fn to_property_key(self, cx: &mut Context) -> JsResult<PropertyKey> {
         match self.into().as_smi() {
             Some(index @ 0..) => Ok(PropertyKey::index(index as u64)),
+            _ if let Some(name) = self.as_string() => Ok(PropertyKey::from_string(cx, name)),
             _ => other_to_property_key(cx, self.into()),
         }
     }

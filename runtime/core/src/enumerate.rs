@@ -2,6 +2,8 @@
 
 use ingot_abi::cells::Elements;
 
+use crate::array::store;
+use crate::intrinsics::OBJECT_PROTOTYPE;
 use crate::object::{Dictionary, indexed};
 use crate::prelude::*;
 
@@ -9,29 +11,44 @@ cell_type! {
     struct Enumerator { object: Value, keys: Gc<Elements>, position: u32, count: u32 }
 }
 
+/// Whether `Object.prototype` has no enumerable property.
+static ROOT_LISTS_NOTHING: Invariant = Invariant::new(|cx| {
+    let root = OBJECT_PROTOTYPE.get(cx);
+    lists_nothing(cx, root) && Dictionary::try_of(cx, root).is_some_and(Dictionary::watch_all)
+});
+
 pub(crate) fn start(cx: &mut Context, value: Value) -> JsResult {
-    let (object, keys) = if value.is_nullish() {
-        (value, List::new())
+    if value.is_nullish() {
+        return Ok(Enumerator::create(cx, value, store::empty(), 0, 0).into());
+    }
+    let object = value.to_object(cx)?;
+    let keys = if !inherits_nothing_enumerable(cx, object) {
+        all_keys(cx, object)?
+    } else if let Some(keys) = object.plain_keys(cx) {
+        return Ok(Enumerator::create(cx, object.into(), keys, 0, keys.capacity() as u32).into());
     } else {
-        let object = value.to_object(cx)?;
-        let keys =
-            if inherits_nothing_enumerable(cx, object) { object.enumerable_keys(cx)? } else { all_keys(cx, object)? };
-        (object.into(), keys)
+        object.enumerable_keys(cx)?
     };
     let count = keys.len() as u32;
-    Ok(Enumerator::create(cx, object, keys.into_store(), 0, count).into())
+    Ok(Enumerator::create(cx, object.into(), keys.into_store(), 0, count).into())
+}
+
+/// Whether a prototype is known to have no enumerable property of its own.
+fn lists_nothing(cx: &Context, prototype: JsObject) -> bool {
+    let is_listed =
+        |(_, key, is): (_, PropertyKey, Attributes)| is.contains(Attributes::ENUMERABLE) || key == indexed::KEY.key();
+    (prototype.class().exotic.is_none() || JsArray::from_object(prototype).is_some_and(JsArray::is_empty))
+        && Dictionary::try_of(cx, prototype).is_some_and(|table| !table.properties().any(is_listed))
 }
 
 fn inherits_nothing_enumerable(cx: &mut Context, object: JsObject) -> bool {
     let mut holder = object;
     while holder.proxy_target().is_none() {
         let Some(parent) = holder.prototype(cx) else { return true };
-        let is_listed = |(_, key, is): (_, PropertyKey, Attributes)| {
-            is.contains(Attributes::ENUMERABLE) || key == indexed::KEY.key()
-        };
-        let has_elements =
-            parent.class().exotic.is_some() && !JsArray::from_object(parent).is_some_and(JsArray::is_empty);
-        if has_elements || Dictionary::try_of(cx, parent).is_none_or(|table| table.properties().any(is_listed)) {
+        if OBJECT_PROTOTYPE.is(cx, parent) && ROOT_LISTS_NOTHING.holds(cx) {
+            return true;
+        }
+        if !lists_nothing(cx, parent) {
             return false;
         }
         holder = parent;
@@ -67,7 +84,7 @@ pub(crate) fn next(cx: &mut Context, enumerator: Value) -> JsResult {
         let key = PropertyKey::from_stored(enumerator.keys().items().at(position));
         let object = enumerator.object().as_object().expect("only an object has keys");
         // A proxy has been asked about each key already.
-        if object.shape(cx).key_at(position) == Some(key)
+        if object.plain_keys(cx) == Some(enumerator.keys())
             || object.proxy_target().is_some()
             || object.has_property(cx, key)?
         {

@@ -18,6 +18,8 @@ pub struct Part {
 /// An object that exists once per thread, and is made on first use. Declare one as a `static`.
 pub struct Intrinsic {
     root: LazyRoot,
+    /// The intrinsic constructor whose `prototype` this is, once that has been made.
+    constructor: LazyRoot,
     kind: Kind,
     parent: Option<&'static Intrinsic>,
     builtins: &'static [Builtin],
@@ -32,7 +34,14 @@ enum Kind {
 
 impl Intrinsic {
     const fn new(kind: Kind, parent: &'static Self, builtins: &'static [Builtin]) -> Self {
-        Self { root: LazyRoot::new(), kind, parent: Some(parent), builtins, instances: None }
+        Self {
+            root: LazyRoot::new(),
+            constructor: LazyRoot::new(),
+            kind,
+            parent: Some(parent),
+            builtins,
+            instances: None,
+        }
     }
 
     /// An ordinary object, such as a prototype or `Math`.
@@ -100,7 +109,10 @@ impl Intrinsic {
     /// `GetPrototypeFromConstructor` with this as the default, which is also the answer for `undefined`.
     #[inline]
     pub fn for_new_target(&'static self, cx: &mut Context, new_target: Value) -> JsResult<JsObject> {
-        let own = if new_target.is_undefined() { None } else { new_target.get(cx, key!("prototype"))?.as_object() };
+        if new_target.is_undefined() || self.constructor.get(cx) == Some(new_target) {
+            return Ok(self.get(cx));
+        }
+        let own = new_target.get(cx, key!("prototype"))?.as_object();
         own.map_or_else(|| function::check_realm(cx, new_target).map(|()| self.get(cx)), Ok)
     }
 
@@ -136,6 +148,7 @@ impl Intrinsic {
             let name = JsString::new(cx, code.name);
             function::define_length_and_name(cx, object, Value::smi(code.length.into()), name);
             if let Some(prototype) = prototype {
+                prototype.constructor.set(cx, object.into());
                 let prototype = prototype.value(cx);
                 Dictionary::add_original(cx, object, key!("prototype"), prototype, Attributes::empty());
             }

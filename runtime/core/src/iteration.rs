@@ -81,7 +81,16 @@ impl Iteration {
 
     #[inline(never)]
     fn next_slowly(&mut self, cx: &mut Context) -> JsResult<Option<Value>> {
-        let mut state = std::mem::replace(&mut self.state, Value::HOLE);
+        let state = std::mem::replace(&mut self.state, Value::HOLE);
+        let Some(step) = NativeCode::of(state).and_then(|code| code.step) else { return self.next_from(cx, state) };
+        cx.check_stack()?;
+        let value = step(cx, self.source)?;
+        self.state = value.map_or(Value::HOLE, |_| state);
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn next_from(&mut self, cx: &mut Context, mut state: Value) -> JsResult<Option<Value>> {
         let value = match state.as_smi() {
             _ if state.is_hole() => None,
             Some(i32::MAX) => return cx.range_error("Invalid array length"),
@@ -89,11 +98,9 @@ impl Iteration {
                 state = Value::smi(index + width as i32);
                 value
             }),
-            None => step(cx, self.source, state)?,
+            None => state.call(cx, self.source, &[]).and_then(|result| unpack_result(cx, result))?,
         };
-        if value.is_some() {
-            self.state = state;
-        }
+        self.state = value.map_or(Value::HOLE, |_| state);
         Ok(value)
     }
 
@@ -198,16 +205,6 @@ pub(crate) fn call_for_iterator(
     )
 }
 
-#[inline]
-fn step(cx: &mut Context, iterator: Value, next: Value) -> JsResult<Option<Value>> {
-    if let Some(step) = NativeCode::of(next).and_then(|code| code.step) {
-        cx.check_stack()?;
-        return step(cx, iterator);
-    }
-    let result = next.call(cx, iterator, &[])?;
-    unpack_result(cx, result)
-}
-
 /// The value of an iterator result, unless it is done.
 pub fn unpack_result(cx: &mut Context, result: Value) -> JsResult<Option<Value>> {
     let result = require_result(cx, result)?;
@@ -294,7 +291,11 @@ pub fn string_iterator(cx: &mut Context, string: JsString) -> Value {
     IndexIterator::create(cx, prototype, string.into(), 0, Yields::Values as u64).into()
 }
 
+#[inline(always)]
 fn iterated_length(cx: &mut Context, object: JsObject) -> JsResult<u64> {
+    if let Some(array) = JsArray::plain(object.into()) {
+        return Ok(array.len() as u64);
+    }
     object.typed_array_length(cx).unwrap_or_else(|| object.length_of_array_like(cx))
 }
 
@@ -329,7 +330,11 @@ fn step_array(cx: &mut Context, this: Value) -> JsResult<Option<Value>> {
         return Ok(None);
     }
     iterator.set_index(index + 1);
-    let value = if yields == Yields::Keys { Value::UNDEFINED } else { object.get(cx, PropertyKey::index(index))? };
+    let value = match JsArray::plain(object.into()).and_then(|array| array.get(index as usize)) {
+        Some(value) => value,
+        None if yields == Yields::Keys => Value::UNDEFINED,
+        None => object.get(cx, PropertyKey::index(index))?,
+    };
     Ok(Some(yields.select(cx, Value::integer(index as i64), value)))
 }
 

@@ -28,7 +28,7 @@ impl PropertyKey {
         Self::from_text(Context::current(), number::Digits::new().format(index as f64))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn from_string(cx: &mut Context, string: JsString) -> Self {
         match parse_index(string.units()) {
             Some(index) => Self::index(index.into()),

@@ -111,6 +111,7 @@ impl Embedder for Context {
 
     fn after_collection(&self, collection: Collection) {
         self.shapes.retire_dead(self.heap);
+        self.report_running_frames();
         self.jobs.after_collection(collection);
     }
 

@@ -3,11 +3,16 @@
 //! What waits for a promise is a *waiter*: a [`Reaction`], another promise that follows it, or a
 //! coroutine. Only a reaction has functions, and resolving functions exist only where a program can see them.
 
+use ingot_abi::ShapeId;
+
 use crate::coroutine;
 use crate::prelude::*;
 
 /// How a promise has settled: its value, or its reason.
 pub type Outcome = Result<Value, Value>;
+
+/// The shape of a promise that has the intrinsic prototype and no properties.
+const PLAIN: ShapeId = ShapeId(ShapeId::FIRST_STATIC.0 - 2);
 
 const PENDING: u32 = 0;
 const FULFILLED: u32 = 1;
@@ -44,7 +49,8 @@ cell_type! {
 }
 
 pub static PROMISE_PROTOTYPE: Intrinsic =
-    Intrinsic::object(&[Builtin::object("constructor", &PROMISE), Builtin::object("then", &THEN)]);
+    Intrinsic::object(&[Builtin::object("constructor", &PROMISE), Builtin::object("then", &THEN)])
+        .with_instances(PLAIN, Promise::CLASS);
 
 pub static PROMISE: Intrinsic =
     Intrinsic::constructor("Promise", 1, construct, &PROMISE_PROTOTYPE, &[Builtin::species()]);
@@ -58,10 +64,14 @@ static UNPATCHED: Invariant = Invariant::new(|cx| {
 });
 
 impl Promise {
-    #[inline]
+    #[inline(always)]
     pub fn new(cx: &mut Context) -> Gc<Self> {
-        let prototype = PROMISE_PROTOTYPE.get(cx);
-        Self::create(cx, prototype, Value::UNDEFINED, PENDING, UNHANDLED)
+        // Making the prototype reserves the shape.
+        PROMISE_PROTOTYPE.get(cx);
+        // SAFETY: the shape has this layout, and zeroes stand for pending and unhandled.
+        let promise = unsafe { cx.allocate::<Self>(PLAIN, 0, 0) };
+        promise.contents.set(Value::UNDEFINED);
+        promise
     }
 
     /// `None` while it is pending.
@@ -75,13 +85,10 @@ impl Promise {
     }
 
     /// The promise, if its `then` and `constructor` are the intrinsic ones, so that nobody could tell if they are skipped.
-    #[inline]
+    #[inline(always)]
     pub fn pristine(cx: &mut Context, value: Value) -> Option<Gc<Self>> {
-        let promise = value.downcast::<Self>()?;
-        let shape = JsObject::from(promise).shape(cx);
-        let bare = shape.count() == 0 && !shape.is_dictionary();
-        (bare && shape.prototype().is_some_and(|prototype| PROMISE_PROTOTYPE.is(cx, prototype)) && UNPATCHED.holds(cx))
-            .then_some(promise)
+        // SAFETY: the shape of promises.
+        unsafe { crate::convert::cell_if(value, |shape| shape == PLAIN) }.filter(|_| UNPATCHED.holds(cx))
     }
 }
 
@@ -302,6 +309,9 @@ pub fn perform_then(
 
 /// `PromiseResolve`.
 pub fn promise_resolve(cx: &mut Context, constructor: Value, value: Value) -> JsResult {
+    if PROMISE.is(cx, constructor) && Promise::pristine(cx, value).is_some() {
+        return Ok(value);
+    }
     if value.downcast::<Promise>().is_some() && value.get(cx, key!("constructor"))? == constructor {
         return Ok(value);
     }

@@ -229,7 +229,7 @@ impl Cursor {
     }
 
     /// The next live entry of `self.table`.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Option<usize> {
         while let Some(successor) = self.table.successor() {
             self.position = self.table.entries().take_while(|&entry| entry < self.position).count();

@@ -70,7 +70,9 @@ impl Builder<'_> {
                 operands[0].value
             }
             // Only `++` and `--` convert like this, and they are not applied to what may be missing.
-            RuntimeOp::ToNumeric if ty.rep() == Rep::Integer && !operands[0].ty.may_be(Kinds::NULL | Kinds::BOOLEAN) => {
+            RuntimeOp::ToNumeric
+                if ty.rep() == Rep::Integer && !operands[0].ty.may_be(Kinds::NULL | Kinds::BOOLEAN) =>
+            {
                 builder.convert(operands[0].value, Rep::Integer)
             }
             RuntimeOp::ToNumber | RuntimeOp::ToNumeric => builder.number(operands[0]),
@@ -106,7 +108,13 @@ impl Builder<'_> {
         fast: impl FnOnce(&mut Self, &[Item]) -> Value,
     ) -> Item {
         let ty = super::known_or_unknown(ty);
-        let ty = if operands.iter().any(|item| item.ty.has_objects() && !item.ty.may_be(Kinds::NUMBER)) && !ty.is(Kinds::BOOLEAN) { Type::UNKNOWN } else { ty };
+        let ty = if operands.iter().any(|item| item.ty.has_objects() && !item.ty.may_be(Kinds::NUMBER))
+            && !ty.is(Kinds::BOOLEAN)
+        {
+            Type::UNKNOWN
+        } else {
+            ty
+        };
         let is_hopeless =
             |item: &Item| !self.is_numeric(*item) && !item.ty.may_be(Kinds::NUMBER) && !item.ty.is_unknown();
         // Unknown operands may be BigInts if the program makes any.

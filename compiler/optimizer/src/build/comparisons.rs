@@ -35,7 +35,10 @@ impl Builder<'_> {
             if let Some((present, value, _)) = self.partial(operand.value) {
                 let mut pair = [lhs, rhs];
                 // No number has these bits. A chain of such comparisons is then a plain switch.
-                if comparison == Comparison::Equal && self.body.rep(value) == Rep::Integer && self.body.rep(pair[1 - index].value) == Rep::Integer {
+                if comparison == Comparison::Equal
+                    && self.body.rep(value) == Rep::Integer
+                    && self.body.rep(pair[1 - index].value) == Rep::Integer
+                {
                     let none = self.int(i64::MIN);
                     let integer = self.select(present, value, none);
                     return self.compare(comparison, integer, pair[1 - index].value);

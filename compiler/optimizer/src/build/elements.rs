@@ -65,7 +65,8 @@ impl Builder<'_> {
             match origin {
                 Origin::TypedArray(kind) => add_case(&mut cases, ShapeId::typed_array(kind).0, Indexed::Typed(kind)),
                 // Beside arrays, a literal without computed keys is what generic code is given elsewhere.
-                Origin::Literal(_) if !cases.is_empty() && key.is(Kinds::NUMBER) && !data.escaped && !data.unstable => {}
+                Origin::Literal(_) if !cases.is_empty() && key.is(Kinds::NUMBER) && !data.escaped && !data.unstable => {
+                }
                 _ if !origin.is_array() => general = Some(Otherwise::Often),
                 _ if data.escaped || data.unstable || data.growth.may_leave_gaps() => {
                     general = general.or(Some(Otherwise::Rarely))

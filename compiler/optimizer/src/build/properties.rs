@@ -248,11 +248,9 @@ impl Builder<'_> {
             object,
             &receivers.cases,
             receivers.general,
-            |builder, ids, &access, _| {
-                match access {
+            |builder, ids, &access, _| match access {
                 Access::AnySlot(representation) => builder.read_any_slot(object, ids, key, representation),
                 _ => builder.read_by(access, Item { value: object, ty: builder.with_shapes(receiver.ty, ids) }, key),
-            }
             },
             |builder| builder.cached_get(object, key),
         );
@@ -271,10 +269,7 @@ impl Builder<'_> {
         let mut outcomes = Cases::new();
         for (id, access) in cases.iter().flat_map(|(ids, access)| ids.iter().map(move |&id| (id, access))) {
             let outcome = match *access {
-                Access::Slot(index, _) => Outcome::Constant(
-                    self.known.layouts.shape(id).slots[index]
-                        .constant?,
-                ),
+                Access::Slot(index, _) => Outcome::Constant(self.known.layouts.shape(id).slots[index].constant?),
                 Access::Method(_, function) => Outcome::Method(function),
                 _ => return None,
             };
@@ -324,7 +319,8 @@ impl Builder<'_> {
 
     fn read_any_slot(&mut self, object: Value, ids: &[u32], key: Key, representation: Representation) -> Item {
         let word = |id| self.known.layouts.shape(id).position(key).map(|slot| (id, (slot_offset(slot) / 8) as u8));
-        let (table, shape) = (ids.iter().copied().filter_map(word).collect(), self.load(Member::SHAPE, object, Rep::Integer));
+        let (table, shape) =
+            (ids.iter().copied().filter_map(word).collect(), self.load(Member::SHAPE, object, Rep::Integer));
         let index = self.emit(Opcode::LookUp(table), &[shape], Rep::Integer);
         let value = self.emit(Opcode::LoadItem(any_slot(key)), &[object, index], representation.into());
         self.expected(value)
@@ -481,7 +477,8 @@ fn gather_slots(cases: &mut Cases<Access>) {
     for representation in Representation::ALL {
         let is_gathered = |access: &Access| matches!(*access, Access::Slot(slot, other) if other == representation && slot < usize::from(u8::MAX));
         if cases.iter().filter(|(_, access)| is_gathered(access)).count() >= MIN_GATHERED {
-            let mut ids: Vec<_> = cases.extract_if(.., |(_, access)| is_gathered(access)).flat_map(|(ids, _)| ids).collect();
+            let mut ids: Vec<_> =
+                cases.extract_if(.., |(_, access)| is_gathered(access)).flat_map(|(ids, _)| ids).collect();
             ids.sort_unstable();
             cases.insert(0, (ids, Access::AnySlot(representation)));
         }

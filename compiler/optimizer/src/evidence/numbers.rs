@@ -94,7 +94,11 @@ pub fn binary(op: RuntimeOp, lhs: Type, rhs: Type, constant: Option<f64>) -> Typ
         return Type::STRING;
     }
     let sum = numeric(op, summand(lhs), summand(rhs), constant);
-    if lhs.is_none() || rhs.is_none() { sum } else { sum.with((lhs.kinds | rhs.kinds) & (Kinds::STRING | Kinds::UNKNOWN)) }
+    if lhs.is_none() || rhs.is_none() {
+        sum
+    } else {
+        sum.with((lhs.kinds | rhs.kinds) & (Kinds::STRING | Kinds::UNKNOWN))
+    }
 }
 
 fn numeric(op: RuntimeOp, lhs: Type, rhs: Type, constant: Option<f64>) -> Type {

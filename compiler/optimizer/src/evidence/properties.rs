@@ -74,7 +74,9 @@ impl Analysis<'_> {
             has_skipped |= !counts;
             counts
         };
-        for (kinds, owner) in [(Kinds::STRING, Owner::String), (Kinds::NUMBER | Kinds::BOOLEAN | Kinds::BIGINT, Owner::Number)] {
+        for (kinds, owner) in
+            [(Kinds::STRING, Owner::String), (Kinds::NUMBER | Kinds::BOOLEAN | Kinds::BIGINT, Owner::Number)]
+        {
             if holder.may_be(kinds) && counts(self, owner) {
                 let found = self.builtin_property(owner, key);
                 result = self.join(result, found);
@@ -375,7 +377,11 @@ impl Analysis<'_> {
                 }
                 _ if origin.is_array() => self.element_of(object, position),
                 // Only a computed key could make it iterable.
-                Origin::Literal(_) if self.evidence.objects[object].steps.is_empty() && !self.evidence.objects[object].unstable => continue,
+                Origin::Literal(_)
+                    if self.evidence.objects[object].steps.is_empty() && !self.evidence.objects[object].unstable =>
+                {
+                    continue;
+                }
                 _ => {
                     let ty = self.evidence.sets.of(&[object]);
                     self.escape(ty);

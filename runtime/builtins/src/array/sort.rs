@@ -95,21 +95,25 @@ fn sorted(cx: &mut Context, source: ArrayLike, comparator: Option<Value>, skips_
             value => values.extend(value),
         }
     }
+    let undefined = std::iter::repeat_n(Value::UNDEFINED, undefined);
+    let precedes = |cx: &mut Context, comparator: Value, later, earlier| {
+        Ok(comparator.call(cx, Value::UNDEFINED, &[later, earlier])?.to_number(cx)? < 0.0)
+    };
+    if let Some(comparator) = comparator.filter(|_| !values.iter().any(|value| value.is_pointer())) {
+        let mut values = values.to_vec();
+        merge_sort(&mut values, |later, earlier| precedes(cx, comparator, later, earlier))?;
+        return Ok(values.into_iter().chain(undefined).collect());
+    }
     let mut order: Vec<u32> = (0..values.len() as u32).collect();
     if let Some(comparator) = comparator {
         merge_sort(&mut order, |later, earlier| {
-            let pair = [values[later as usize], values[earlier as usize]];
-            Ok(comparator.call(cx, Value::UNDEFINED, &pair)?.to_number(cx)? < 0.0)
+            precedes(cx, comparator, values[later as usize], values[earlier as usize])
         })?;
     } else if values.len() > 1 {
         let texts = values.iter().map(|value| value.to_string(cx)).collect::<JsResult<List<_>>>()?;
         merge_sort(&mut order, |later, earlier| Ok(texts[later as usize].compare(texts[earlier as usize]).is_lt()))?;
     }
-    Ok(order
-        .iter()
-        .map(|&index| values[index as usize])
-        .chain(std::iter::repeat_n(Value::UNDEFINED, undefined))
-        .collect())
+    Ok(order.iter().map(|&index| values[index as usize]).chain(undefined).collect())
 }
 
 /// ECMA-262 `sec-array.prototype.sort`

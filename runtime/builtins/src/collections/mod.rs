@@ -149,6 +149,13 @@ fn get_or_insert(
     map.lookup(key).map_or_else(|| make(cx).inspect(|&value| map.insert(cx, key, Some(value))), Ok)
 }
 
+/// How much room to make for the items of `iterable`. Those of a long array may well be duplicates.
+fn expected_size(iterable: Value) -> usize {
+    let collection =
+        iterable.downcast::<MapObject>().map(Gc::upcast).or_else(|| Some(iterable.downcast::<SetObject>()?.upcast()));
+    collection.map_or_else(|| JsArray::plain(iterable).map_or(0, |array| array.len().min(256)), |source| source.size())
+}
+
 /// The method `name` that a constructor adds entries with.
 fn adder(cx: &mut Context, collection: Value, name: PropertyKey) -> JsResult {
     let adder = collection.get(cx, name)?;
@@ -165,6 +172,7 @@ fn construct_map(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let prototype = MAP_PROTOTYPE.for_new_target(cx, new_target)?;
     let map = MapObject::new(cx, prototype);
     if !args.get(0).is_nullish() {
+        map.reserve(cx, expected_size(args.get(0)));
         let adder = adder(cx, map.into(), key!("set"))?;
         for_each_entry(cx, args.get(0), |cx, key, value| {
             if !MAP_SET.is(cx, adder) {
@@ -183,6 +191,7 @@ fn construct_set(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let prototype = SET_PROTOTYPE.for_new_target(cx, new_target)?;
     let set = SetObject::new(cx, prototype);
     if !args.get(0).is_nullish() {
+        set.reserve(cx, expected_size(args.get(0)));
         let adder = adder(cx, set.into(), key!("add"))?;
         Iteration::for_each(cx, args.get(0), |cx, key| {
             if !SET_ADD.is(cx, adder) {

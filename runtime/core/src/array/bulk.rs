@@ -36,7 +36,9 @@ impl JsArray {
     }
 
     pub fn has_holes(self) -> bool {
-        !self.is_full() || (self.kind() == Tagged && self.values().any(Value::is_hole))
+        // Without an early exit, the loop is vectorised.
+        let any_hole = || self.items().iter().fold(false, |found, item| found | (item.get() == Value::HOLE.bits()));
+        !self.is_full() || (self.kind() == Tagged && any_hole())
     }
 
     /// The elements of an array without holes that nothing else refers to.
@@ -59,6 +61,11 @@ impl JsArray {
             return;
         }
         self.widen(source.kind());
+        if self.capacity() == 0 && self.kind() == source.kind() {
+            // One spare item serves the usual `[...items, next]`.
+            self.0.set_store(store::new(cx, self.kind(), count + 1, source.items()));
+            return self.set_extent(count);
+        }
         self.reserve(cx, start + count);
         if self.kind() == source.kind() {
             self.move_words(source.items(), start);

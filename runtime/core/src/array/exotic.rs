@@ -70,7 +70,7 @@ impl JsArray {
         let may_be_dense = !object.shape(cx).is_dictionary();
         if let Some(value) = property.value()
             && may_be_dense
-            && !object.shape(cx).has_indexed
+            && object.shape(cx).indexed.is_none()
             && property.attributes == self.dense_attributes(cx)
             && self.store_dense(cx, index as usize, value)
         {

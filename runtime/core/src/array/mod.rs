@@ -11,7 +11,7 @@ use std::cell::Cell;
 
 use ingot_abi::Representation::{self, Float, Integer, Tagged};
 use ingot_abi::ShapeId;
-use ingot_abi::cells::{Array, Store};
+use ingot_abi::cells::{Array, Elements, Store};
 use ingot_abi::mutator::write_barrier;
 
 pub use self::exotic::PLAIN_ARRAYS;
@@ -73,13 +73,12 @@ impl JsArray {
     }
 
     /// `CreateArrayFromList`, in the narrowest representation. A value may be the hole.
-    #[inline]
     pub fn from_values(cx: &mut Context, values: &[Value]) -> Self {
         Self::from_values_as(cx, Integer, values)
     }
 
     /// An array whose elements have the representation `kind`, or a wider one if they must.
-    #[inline]
+    #[inline(always)]
     pub fn from_values_as(cx: &mut Context, mut kind: Representation, values: &[Value]) -> Self {
         for &value in values {
             if kind == Tagged {
@@ -92,6 +91,11 @@ impl JsArray {
             store::words(store).iter().zip(values).for_each(|(word, &value)| word.set(kind.encode(value).unwrap_or(0)));
         }
         Self::on_store(cx, ShapeId::array(kind), store, values.len())
+    }
+
+    pub(crate) fn copy_of(cx: &mut Context, values: Gc<Elements>) -> Self {
+        let store = store::new(cx, Tagged, values.capacity(), store::words(values.upcast()));
+        Self::on_store(cx, ShapeId::array(Tagged), store, values.capacity())
     }
 
     #[inline(always)]

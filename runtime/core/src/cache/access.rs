@@ -9,6 +9,7 @@ use ingot_abi::program::PropertyCache;
 use ingot_abi::{Representation, ShapeId};
 
 use super::{Access, Action, Caches, Entry, Slot, watch_chain};
+use crate::array::PLAIN_ARRAYS;
 use crate::intrinsics::prototype_of_primitive;
 use crate::object::{Dictionary, Place};
 use crate::prelude::*;
@@ -51,9 +52,15 @@ fn tagged_slot(receiver: Value, site: &PropertyCache) -> Option<*mut Value> {
 }
 
 /// `GetV`, or the read of a private name.
-#[inline]
+#[inline(never)]
 pub(crate) fn get(cx: &mut Context, receiver: Value, key: PropertyKey) -> JsResult {
-    if key.is_index() { get_uncached(cx, receiver, key) } else { get_named(cx, receiver, key, None) }
+    if key.is_index() {
+        return get_uncached(cx, receiver, key);
+    }
+    let entry = shape_of(receiver).and_then(|shape| Caches::find(cx, Access::Get, shape, key));
+    entry
+        .and_then(|entry| read_data(&entry.action, receiver, key))
+        .map_or_else(|| get_named(cx, receiver, key, None), Ok)
 }
 
 #[inline(always)]
@@ -122,6 +129,13 @@ fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&
             return property.read(cx, receiver);
         }
     }
+    // Without a site, a hint would take longer to record than to find again.
+    if site.is_none()
+        && let Some((dictionary, entry, attributes)) = dictionary_entry(cx, receiver, key)
+        && !attributes.contains(Attributes::ACCESSOR)
+    {
+        return Ok(dictionary.value(entry));
+    }
     if let Some(action) = resolve_get(cx, receiver, key) {
         if let Some(shape) = shape_of(receiver) {
             remember(site, cx.caches.record(Access::Get, shape, key, action));
@@ -131,6 +145,40 @@ fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&
         }
     }
     get_uncached(cx, receiver, key)
+}
+
+/// The own property of an ordinary dictionary.
+#[inline(always)]
+fn dictionary_entry(cx: &Context, receiver: Value, key: PropertyKey) -> Option<(Dictionary, u32, Attributes)> {
+    let object = receiver.as_object().filter(|object| object.shape(cx).class.exotic.is_none())?;
+    let dictionary = Dictionary::try_of(cx, object)?;
+    let entry = dictionary.entry_of(key)?;
+    Some((dictionary, entry, dictionary.probe(entry, key)?))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Presence {
+    Own,
+    Inherited,
+    Missing,
+}
+
+/// Where a named property is, if the object's shape tells.
+#[inline]
+pub(crate) fn presence(cx: &mut Context, object: JsObject, key: PropertyKey) -> Option<Presence> {
+    if key.is_index() || object.shape(cx).is_dictionary() {
+        return None;
+    }
+    let action = match Caches::find(cx, Access::Get, shape_of(object.into())?, key) {
+        Some(entry) => entry.action,
+        None => resolve_get(cx, object.into(), key)
+            .inspect(|&action| _ = cx.caches.record(Access::Get, object.shape_id(), key, action))?,
+    };
+    Some(match action {
+        Action::Inherited { .. } => Presence::Inherited,
+        Action::Missing => Presence::Missing,
+        _ => Presence::Own,
+    })
 }
 
 fn own_action(place: Place, attributes: Attributes) -> Action {
@@ -252,6 +300,10 @@ fn write_data(cx: &mut Context, action: Action, receiver: Value, key: PropertyKe
                     && object.try_write(cx, place, value)
             }
             Action::Own(place) => object.try_write(cx, place, value),
+            Action::Length => {
+                let length = value.as_smi().and_then(|length| u32::try_from(length).ok());
+                length.map(|length| JsArray(object.0.cast()).set_dense_length(cx, length)).is_some()
+            }
             Action::Add { place: Place::Overflow { slot, index }, .. }
                 if index == 1 || index as usize >= object.overflow(slot).capacity() =>
             {
@@ -320,6 +372,13 @@ fn set_named(
     strict: bool,
     site: Option<&PropertyCache>,
 ) -> JsResult<()> {
+    if site.is_none()
+        && let Some((dictionary, entry, attributes)) = dictionary_entry(cx, receiver, key)
+        && attributes.contains(Attributes::WRITABLE)
+    {
+        dictionary.set_value(cx, entry, value);
+        return Ok(());
+    }
     let Some(object) = receiver.as_object().filter(|&object| !function::is_lazy_coroutine(object)) else {
         return set_uncached(cx, receiver, key, value, strict);
     };
@@ -331,6 +390,10 @@ fn set_named(
         return set.call(cx, receiver, &[value]).map(drop);
     }
     if object.exotic_for(cx, key).is_some() {
+        // The only name that a plain array intercepts is `length`.
+        if JsArray::plain(receiver).is_some() {
+            remember(site, cx.caches.record(Access::Set, object.shape_id(), key, Action::Length));
+        }
         return set_uncached(cx, receiver, key, value, strict);
     }
     let action = match object.find(cx, key) {
@@ -364,20 +427,10 @@ fn set_uncached(cx: &mut Context, receiver: Value, key: PropertyKey, value: Valu
     if key.is_private() && !receiver.is_nullish() {
         return set_private(cx, receiver, key, value);
     }
-    if let Some(array) = JsArray::plain(receiver) {
-        match (key.as_index(), value.as_smi()) {
-            (Some(index), _) if array.replace(index as usize, value) => return Ok(()),
-            (Some(index), _)
-                if crate::array::PLAIN_ARRAYS.holds(cx) && array.store_dense(cx, index as usize, value) =>
-            {
-                return Ok(());
-            }
-            (None, Some(length @ 0..)) if key == key!("length") => {
-                array.set_dense_length(cx, length as u32);
-                return Ok(());
-            }
-            _ => {}
-        }
+    if let (Some(array), Some(index)) = (JsArray::plain(receiver), key.as_index().map(|index| index as usize))
+        && (array.replace(index, value) || (PLAIN_ARRAYS.holds(cx) && array.store_dense(cx, index, value)))
+    {
+        return Ok(());
     }
     let start = match receiver.as_object() {
         Some(object) => object,

@@ -43,8 +43,7 @@ pub(super) fn new(cx: &mut Context, prototype: Option<JsObject>, frame: Gc<Eleme
 /// `GeneratorResume` and `GeneratorResumeAbrupt`.
 #[inline(always)]
 fn advance(cx: &mut Context, this: Value, mode: ResumeMode, sent: Value) -> JsResult<Step> {
-    let name = ["next", "throw", "return"][mode as usize];
-    let generator = this.receiver::<Generator>(cx, name)?;
+    let generator = this.receiver::<Generator>(cx, ["next", "throw", "return"][mode as usize])?;
     let step = match (generator.state(), mode) {
         (RUNNING, _) => return cx.type_error("Generator is already running"),
         (SUSPENDED, _) | (UNSTARTED, ResumeMode::Next) => {
@@ -64,6 +63,7 @@ fn advance(cx: &mut Context, this: Value, mode: ResumeMode, sent: Value) -> JsRe
     step
 }
 
+#[inline(always)]
 fn method(cx: &mut Context, this: Value, mode: ResumeMode, args: Args) -> JsResult {
     Ok(match advance(cx, this, mode, args.get(0))? {
         (Some(Suspension::Delegate), result) => result,

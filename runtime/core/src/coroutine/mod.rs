@@ -1,4 +1,8 @@
-//! Generators and async functions: bodies that run on the value stack, and keep their frame in the heap in between.
+//! Generators and async functions: bodies that start on the value stack, and move their frame to the heap
+//! when they first suspend.
+//!
+//! A body stores into its frame without the write barrier. So a frame in the heap is reported to the
+//! collector as a whole before it is resumed, and again after each collection while it runs.
 
 mod async_function;
 mod async_generator;
@@ -54,31 +58,46 @@ fn run(info: &FunctionInfo, frame: Frame, resume: u32) -> JsResult<Step> {
     Ok((suspension.map(|bits| Suspension::decode(bits).0), value))
 }
 
-/// Goes on with a saved frame, and saves it again if the body suspends.
-#[inline]
+/// A frame in the heap whose body is running. It is on the machine stack, and so pins the frame.
+pub(crate) struct Running {
+    frame: Gc<Elements>,
+    outer: *const Running,
+}
+
+#[inline(always)]
+fn report(frame: Gc<Elements>) {
+    ingot_heap::write_barrier_range(&frame, frame.items().without_barrier());
+}
+
+impl Context {
+    pub(crate) fn report_running_frames(&self) {
+        // SAFETY: each link is a local variable of a call of `resume` that has not returned.
+        let follow = |link: *const Running| unsafe { link.as_ref() };
+        std::iter::successors(follow(self.running), |link| follow(link.outer)).for_each(|link| report(link.frame));
+    }
+}
+
+/// Goes on with a saved frame.
+#[inline(always)]
 fn resume(cx: &mut Context, saved: Gc<Elements>, mode: ResumeMode, sent: Value) -> JsResult<Step> {
-    let registers = saved.items().without_barrier();
+    cx.check_stack()?;
+    let frame = saved.items().without_barrier();
     // SAFETY: the callee of a frame is a closure, and never changes.
     let info = unsafe {
-        let callee = registers[frame::CALLEE as usize].get();
+        let callee = frame[frame::CALLEE as usize].get();
         &*Gc::<Closure>::from_address(callee.bits() as usize).code().cast::<FunctionInfo>()
     };
-    cx.with_frame_from(
-        registers.len(),
-        |index| registers[index].get(),
-        |_, frame| {
-            let signature = info.signature;
-            let point = frame[signature.suspension_register() as usize].replace(Value::UNDEFINED);
-            frame[signature.sent_register() as usize].set(sent);
-            frame[signature.mode_register() as usize].set(Value::smi(mode as i32));
-            let step = run(info, frame, Suspension::decode(point.as_smi().expect("a saved frame is suspended")).1)?;
-            if step.0.is_some() {
-                registers.iter().zip(frame).for_each(|(to, from)| to.set(from.get()));
-                ingot_heap::write_barrier_range(&saved, registers);
-            }
-            Ok(step)
-        },
-    )
+    report(saved);
+    let signature = info.signature;
+    frame[signature.mode_register() as usize].set(Value::smi(mode as i32));
+    frame[signature.sent_register() as usize].set(sent);
+    let point = frame[signature.suspension_register() as usize].replace(Value::UNDEFINED);
+
+    let link = Running { frame: saved, outer: cx.running };
+    cx.running = &link;
+    let step = run(info, frame, Suspension::decode(point.as_smi().expect("a saved frame is suspended")).1);
+    cx.running = link.outer;
+    step
 }
 
 fn resume_with(cx: &mut Context, saved: Gc<Elements>, outcome: Outcome) -> JsResult<Step> {

@@ -35,16 +35,6 @@ impl Context {
     /// Runs `body` with a frame of `size` registers, all `undefined`. Throws if either stack is full.
     #[inline(always)]
     pub fn with_frame<T>(&mut self, size: usize, body: impl FnOnce(&mut Self, Frame) -> JsResult<T>) -> JsResult<T> {
-        self.with_frame_from(size, |_| Value::UNDEFINED, body)
-    }
-
-    #[inline(always)]
-    pub(crate) fn with_frame_from<T>(
-        &mut self,
-        size: usize,
-        register: impl Fn(usize) -> Value,
-        body: impl FnOnce(&mut Self, Frame) -> JsResult<T>,
-    ) -> JsResult<T> {
         self.check_stack()?;
         let start = self.stack.top.get();
         if start.wrapping_add(size) > self.stack.end {
@@ -52,7 +42,7 @@ impl Context {
         }
         // SAFETY: the registers lie in the stack, above every other frame, and are initialised first.
         let frame = unsafe {
-            (0..size).for_each(|index| start.add(index).write(register(index)));
+            (0..size).for_each(|index| start.add(index).write(Value::UNDEFINED));
             std::slice::from_raw_parts(start.cast(), size)
         };
         self.stack.top.set(start.wrapping_add(size));

@@ -84,6 +84,7 @@ impl Dictionary {
         self.0.set_field(entry as usize, STATE, Value::smi(state));
     }
 
+    #[inline(always)]
     fn key(self, entry: u32) -> PropertyKey {
         PropertyKey::from_stored(self.0.field(entry as usize, KEY))
     }
@@ -213,9 +214,19 @@ impl Dictionary {
     /// False if the dictionary changes too often for that to pay.
     #[must_use]
     pub fn watch(self, key: PropertyKey) -> bool {
+        self.watch_bits(filter_bit(key))
+    }
+
+    /// As `watch`, for every key.
+    #[must_use]
+    pub fn watch_all(self) -> bool {
+        self.watch_bits(u64::MAX)
+    }
+
+    fn watch_bits(self, bits: u64) -> bool {
         let stable = self.0.tally() < MAX_INVALIDATIONS;
         if stable {
-            self.0.set_notes(self.0.notes() | filter_bit(key));
+            self.0.set_notes(self.0.notes() | bits);
         }
         stable
     }

@@ -31,13 +31,23 @@ pub(crate) fn looks_like_integer(key: PropertyKey) -> bool {
 #[inline]
 pub(crate) fn of(cx: &mut Context, object: JsObject) -> Option<Indexed> {
     let shape = object.shape(cx);
-    if !shape.has_indexed && !shape.is_dictionary() {
-        return None;
-    }
-    let value = object.get_hidden(cx, &KEY)?;
+    let value = match shape.indexed {
+        Some(position) => object.read(shape.place(position as usize)),
+        None if shape.is_dictionary() => object.get_hidden(cx, &KEY)?,
+        None => return None,
+    };
     store::as_elements(value)
         .map(Indexed::Dense)
         .or_else(|| Table::from_value(value).map(Dictionary).map(Indexed::Sparse))
+}
+
+/// The store, if the object is ordinary and has an element at `index` in one.
+#[inline]
+pub(crate) fn store_with(cx: &Context, object: JsObject, index: usize) -> Option<Gc<Elements>> {
+    let shape = object.shape(cx);
+    let position = shape.indexed.filter(|_| shape.class.exotic.is_none())?;
+    let store = store::as_elements(object.read(shape.place(position as usize)))?;
+    store.items().get(index).is_some_and(|value| !value.is_hole()).then_some(store)
 }
 
 impl Indexed {

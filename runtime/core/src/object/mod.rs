@@ -199,6 +199,9 @@ impl JsObject {
     }
 
     pub fn has_property(self, cx: &mut Context, key: PropertyKey) -> JsResult<bool> {
+        if let Some(presence) = crate::cache::presence(cx, self, key) {
+            return Ok(presence != crate::cache::Presence::Missing);
+        }
         match self.look_up(cx, key) {
             Lookup::Found(_) => Ok(true),
             Lookup::Missing => Ok(false),

@@ -1,6 +1,9 @@
 //! The abstract operations on objects that are built on the internal methods.
 
+use ingot_abi::ShapeId;
+
 use super::{Lookup, ordinary};
+use crate::cache::Presence;
 use crate::prelude::*;
 use crate::shape::ShapeFlags;
 
@@ -79,7 +82,10 @@ impl JsObject {
 
     /// `HasOwnProperty`.
     pub fn has_own_property(self, cx: &mut Context, key: PropertyKey) -> JsResult<bool> {
-        Ok(self.get_own_property(cx, key)?.is_some())
+        match crate::cache::presence(cx, self, key) {
+            Some(presence) => Ok(presence == Presence::Own),
+            None => Ok(self.get_own_property(cx, key)?.is_some()),
+        }
     }
 
     /// Whether `key` is an own, enumerable property.
@@ -98,6 +104,9 @@ impl JsObject {
 
     /// `CreateListFromArrayLike`.
     pub fn list_from_array_like(self, cx: &mut Context) -> JsResult<List> {
+        if let Some(array) = JsArray::pristine(cx, self.into()).filter(|array| array.is_full()) {
+            return Ok(array.values().map(Value::or_undefined).collect());
+        }
         let length = self.length_of_array_like(cx)?;
         if length > crate::array::MAX_DENSE_LENGTH as u64 {
             return cx.range_error("Invalid array length");
@@ -154,14 +163,8 @@ impl JsObject {
 
     /// The keys of `EnumerableOwnProperties`: those of `Object.keys`, with indices left as they are.
     pub fn enumerable_keys(self, cx: &mut Context) -> JsResult<List<PropertyKey>> {
-        let shape = self.shape(cx);
-        if shape.lists_all_keys() {
-            let mut keys = List::with_capacity(shape.count());
-            let listed = (0..shape.count()).map(|index| shape.property(index));
-            keys.extend(
-                listed.filter(|(key, is)| is.contains(Attributes::ENUMERABLE) && !key.is_symbol()).map(|(key, _)| key),
-            );
-            return Ok(keys);
+        if let Some(keys) = self.plain_keys(cx) {
+            return Ok(keys.items().iter().map(PropertyKey::from_stored).collect());
         }
         let mut keys = self.own_keys(cx)?;
         let mut kept = 0;
@@ -184,17 +187,41 @@ impl JsObject {
         wanted: impl Fn(PropertyKey) -> bool,
         mut visit: impl FnMut(&mut Context, PropertyKey, Value) -> JsResult<()>,
     ) -> JsResult<()> {
-        let keys = self.own_keys(cx)?;
-        for (index, &key) in keys.iter().enumerate().filter(|(_, key)| wanted(**key)) {
-            if self.shape(cx).is_plain() && self.shape(cx).key_at(index) == Some(key) {
-                let value = self.read(self.shape(cx).place(index));
-                visit(cx, key, value)?;
-            } else if self.is_enumerable(cx, key)? {
-                let value = self.get(cx, key)?;
-                visit(cx, key, value)?;
-            }
+        let listed = self.plain_keys(cx);
+        let own = if listed.is_some() { List::new() } else { self.own_keys(cx)? };
+        for index in 0..listed.map_or(own.len(), |keys| keys.capacity()) {
+            let key = listed.map_or_else(|| own[index], |keys| PropertyKey::from_stored(keys.items().at(index)));
+            let value = match wanted(key) {
+                true if listed.is_some() && self.plain_keys(cx) == listed => self.read(self.shape(cx).place(index)),
+                true if self.is_enumerable(cx, key)? => self.get(cx, key)?,
+                _ => continue,
+            };
+            visit(cx, key, value)?;
         }
         Ok(())
+    }
+
+    /// The array of `Object.keys`, if the object has nothing but plain properties.
+    #[inline]
+    pub fn plain_key_array(self, cx: &mut Context) -> Option<JsArray> {
+        self.plain_keys(cx).map(|keys| JsArray::copy_of(cx, keys))
+    }
+
+    /// Gives a new object all the properties of `source` at once, if the two are alike enough.
+    #[inline]
+    pub fn copy_all_from(self, cx: &mut Context, source: Self) -> bool {
+        let (to, from) = (self.shape(cx), source.shape(cx));
+        let alike = (to.class, to.prototype(), to.flags, to.capacity)
+            == (from.class, from.prototype(), from.flags, from.capacity);
+        if !(alike && to.count() == 0 && from.is_plain() && from.count() <= from.capacity as usize) {
+            return false;
+        }
+        // SAFETY: the tagged shape with the keys of `source` has the size of this object, and all its slots are written.
+        unsafe {
+            (0..from.count()).for_each(|index| self.store_slot(index as u32, source.read(from.place(index))));
+            self.0.set_shape(if from.tagged == ShapeId::NONE { source.shape_id() } else { from.tagged });
+        }
+        true
     }
 
     /// `SetIntegrityLevel`.

@@ -13,14 +13,16 @@ use crate::shape::{self, Description};
 use crate::{arguments, function};
 
 pub fn copy_properties(cx: &mut Context, target: Value, source: Value, excluded: &[Value]) -> JsResult<()> {
-    if source.is_nullish() {
+    let target = object_operand(target);
+    if source.is_nullish()
+        || source.as_object().is_some_and(|source| excluded.is_empty() && target.copy_all_from(cx, source))
+    {
         return Ok(());
     }
     let mut skipped = List::new();
     for &key in excluded {
         skipped.push(key.to_property_key(cx)?);
     }
-    let target = object_operand(target);
     source.to_object(cx)?.for_each_enumerable(
         cx,
         |key| !skipped.contains(&key),

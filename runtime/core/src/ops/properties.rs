@@ -1,5 +1,7 @@
 //! Properties and globals.
 
+use crate::object::indexed;
+use ingot_abi::cells::Elements;
 use ingot_abi::program::PropertyCache;
 
 use super::object_operand;
@@ -14,8 +16,14 @@ fn as_index(key: Value) -> Option<usize> {
     usize::try_from(key.as_integer()?).ok()
 }
 
+#[inline(always)]
+fn dense_property(cx: &Context, object: Value, key: Value) -> Option<(Gc<Elements>, usize)> {
+    let index = as_index(key)?;
+    Some((indexed::store_with(cx, object.as_object()?, index)?, index))
+}
+
 /// The key of an access whose base may be nullish, which is checked before the key runs any code.
-#[inline]
+#[inline(always)]
 fn key_for(cx: &mut Context, object: Value, key: Value) -> JsResult<PropertyKey> {
     if let Some(name) = key.as_string() {
         return Ok(PropertyKey::from_string(cx, name));
@@ -42,6 +50,9 @@ fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
     {
         return Ok(character.into());
     }
+    if let Some((store, index)) = dense_property(cx, object, key) {
+        return Ok(store.items().at(index));
+    }
     if key.is_smi() && JsArray::pristine(cx, object).is_some() {
         return Ok(Value::UNDEFINED);
     }
@@ -60,6 +71,10 @@ pub fn set_element(cx: &mut Context, object: Value, key: Value, value: Value, st
 
 #[inline(never)]
 fn set_other_element(cx: &mut Context, object: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
+    if let Some((store, index)) = dense_property(cx, object, key) {
+        store.set_items_at(index, value);
+        return Ok(());
+    }
     let key = key_for(cx, object, key)?;
     cache::set(cx, object, key, value, strict)
 }

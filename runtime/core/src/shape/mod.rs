@@ -17,7 +17,7 @@ mod typed;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use ingot_abi::cells::Object;
+use ingot_abi::cells::{Elements, Object};
 use ingot_abi::{Gc, Representation, ShapeId};
 use ingot_heap::Format;
 
@@ -63,9 +63,12 @@ pub(crate) struct Shape {
     /// Where the registry files it.
     hash: u32,
     pub flags: ShapeFlags,
-    /// Whether some property is private, an accessor, or has other than the default attributes.
+    /// Whether some property has a symbol as its key, is an accessor, or has other than the default attributes.
     irregular: bool,
-    pub has_indexed: bool,
+    /// The position of the hidden property that has the indexed ones.
+    pub indexed: Option<u32>,
+    /// The keys of a plain shape, once somebody has listed them.
+    listed: Cell<Option<Gc<Elements>>>,
     /// For the first so many slots of a typed shape. The rest are tagged.
     representations: Box<[Representation]>,
     /// The slots of a static shape that must not be written.
@@ -97,11 +100,11 @@ impl Shape {
     #[inline]
     pub fn lists_all_keys(&self) -> bool {
         !self.flags.intersects(ShapeFlags::DICTIONARY | ShapeFlags::LAZY)
-            && !self.has_indexed
+            && self.indexed.is_none()
             && self.class.exotic.is_none()
     }
 
-    /// Whether it also has only the properties that assignments make.
+    /// Whether it also has only the properties that assignments to names make.
     #[inline]
     pub fn is_plain(&self) -> bool {
         self.lists_all_keys() && !self.irregular
@@ -167,7 +170,8 @@ impl Shape {
             hash: root_hash(class, prototype, capacity, flags),
             flags,
             irregular: false,
-            has_indexed: false,
+            indexed: None,
+            listed: Cell::new(None),
             representations: Box::default(),
             constant_mask: &[],
         }
@@ -178,6 +182,7 @@ impl Shape {
         Self {
             prototype: self.prototype.clone(),
             keys: self.keys.clone(),
+            listed: Cell::new(None),
             tagged: ShapeId::NONE,
             first_own_key: self.count,
             hash,
@@ -192,6 +197,24 @@ impl Shape {
 fn root_hash(class: &'static Class, prototype: Option<JsObject>, capacity: u32, flags: ShapeFlags) -> u32 {
     let rest = std::ptr::from_ref(class).addr() as u64 ^ u64::from(capacity) << 8 ^ u64::from(flags.bits());
     hash_word(u64::from(prototype.map_or(0, JsObject::hash)) << 32 ^ rest)
+}
+
+impl JsObject {
+    /// The keys of an object whose shape is plain, in a store that the shape keeps and nobody may change.
+    #[inline]
+    pub(crate) fn plain_keys(self, cx: &mut Context) -> Option<Gc<Elements>> {
+        self.shape(cx).listed.get().or_else(|| self.shape(cx).is_plain().then(|| self.list_keys(cx)))
+    }
+
+    #[cold]
+    fn list_keys(self, cx: &mut Context) -> Gc<Elements> {
+        let keys = crate::array::store::new_elements(cx, self.shape(cx).count());
+        let shape = self.shape(cx);
+        (0..shape.count()).for_each(|index| keys.set_items_at(index, shape.property(index).0.as_stored()));
+        shape.listed.set(Some(keys));
+        cx.heap.remember_shape(self.shape_id());
+        keys
+    }
 }
 
 impl Context {
@@ -217,8 +240,7 @@ impl Context {
         id
     }
 
-    /// The child of a tagged shape.
-    pub(crate) fn tagged_transition(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
+    fn find_child(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
         let hash = hash_word(u64::from(key.hash()) << 32 | u64::from(from.0) << 4 | u64::from(attributes.bits()));
         let found = self.shapes.find(hash, |shape| {
             (shape.parent, shape.tagged) == (from, ShapeId::NONE)
@@ -233,8 +255,8 @@ impl Context {
             child.keys.push(key, attributes);
             child.parent = from;
             child.count += 1;
-            child.irregular |= attributes != Attributes::DEFAULT || key.is_private();
-            child.has_indexed |= key == indexed::KEY.key();
+            child.irregular |= attributes != Attributes::DEFAULT || key.is_symbol();
+            child.indexed = child.indexed.or((key == indexed::KEY.key()).then_some(child.count - 1));
             self.shapes.add(self.heap, child)
         })
     }

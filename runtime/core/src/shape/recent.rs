@@ -1,4 +1,4 @@
-//! The shapes that new objects have had since the last collection, found by address instead of by hash.
+//! The root shapes and the transitions that were used since the last collection, found by address instead of by hash.
 
 use std::cell::Cell;
 
@@ -16,15 +16,24 @@ struct Root {
     shape: u32,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Transition {
+    /// The address of the key with the attributes above it, and the parent.
+    key: (u64, u32),
+    shape: u32,
+}
+
 #[derive(Default)]
 pub(crate) struct Recent {
     roots: [Cell<Root>; 32],
+    transitions: [[Cell<Transition>; 32]; 2],
     result: Cell<Option<ShapeId>>,
 }
 
 impl Recent {
     pub fn clear(&self) {
         self.roots.iter().for_each(|root| root.set(Root::default()));
+        self.transitions.as_flattened().iter().for_each(|transition| transition.set(Transition::default()));
         self.result.set(None);
     }
 }
@@ -42,6 +51,18 @@ impl Context {
         }
         self.allocating.set(ShapeId(root.shape));
         ShapeId(root.shape)
+    }
+
+    /// The child of a tagged shape.
+    #[inline]
+    pub(crate) fn tagged_transition(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
+        let wanted = (key.as_stored().bits() | u64::from(attributes.bits()) << 56, from.0);
+        let index = (wanted.0 + u64::from(from.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58;
+        let slot = &self.recent.transitions.as_flattened()[index as usize];
+        if slot.get().key != wanted {
+            slot.set(Transition { key: wanted, shape: self.find_child(from, key, attributes).0 });
+        }
+        ShapeId(slot.get().shape)
     }
 
     /// The tagged shape of `{value, done}`, in two slots.

@@ -104,6 +104,7 @@ impl Shapes {
     pub fn trace(&self, id: ShapeId, tracer: &mut Tracer) {
         let Some(shape) = self.get(id) else { return };
         tracer.visit(&shape.prototype);
+        tracer.visit(&shape.listed);
         shape.keys.trace(shape.first_own_key as usize..shape.count(), tracer);
         [shape.parent, shape.tagged].into_iter().filter(|&id| id != ShapeId::NONE).for_each(|id| tracer.mark_shape(id));
     }

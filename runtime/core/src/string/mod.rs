@@ -254,8 +254,20 @@ impl JsString {
         self.units().cmp(&other.units())
     }
 
-    #[inline(never)]
+    /// For strings of the same length, which is not zero.
+    #[inline(always)]
     fn same_contents(self, other: Self) -> bool {
+        if self.len() > 8 || self.0.shape() != ShapeId::LATIN1 || other.0.shape() != ShapeId::LATIN1 {
+            return self.same_units(other);
+        }
+        // SAFETY: a cell is a whole number of words. The shift drops the bytes past the end of the string.
+        let word =
+            |string: Self| unsafe { ((string.0.address() + Latin1Str::BYTES.offset) as *const u64).read_volatile() };
+        (word(self) ^ word(other)) << (64 - 8 * self.len()) == 0
+    }
+
+    #[inline(never)]
+    fn same_units(self, other: Self) -> bool {
         let hashes = (self.0.hash(), other.0.hash());
         (hashes.0 == hashes.1 || hashes.0 == 0 || hashes.1 == 0) && self.units() == other.units()
     }
@@ -265,7 +277,9 @@ impl PartialEq for JsString {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
-            || (self.len() == other.len() && !(self.is_interned() && other.is_interned()) && self.same_contents(*other))
+            || (self.len() == other.len()
+                && !(self.is_interned() && other.is_interned())
+                && (self.is_empty() || self.same_contents(*other)))
     }
 }
 

@@ -139,7 +139,9 @@ impl Walk<'_> {
 
     fn fold_look_up(&mut self, table: &[(u32, u8)], shape: Value) -> Option<Value> {
         let (known, possible) = (self.body.as_integer(shape), self.possible.map.get(&shape));
-        let is_possible = |id: u32| known.is_none_or(|known| known == id.into()) && possible.is_none_or(|possible| possible.contains(&id));
+        let is_possible = |id: u32| {
+            known.is_none_or(|known| known == id.into()) && possible.is_none_or(|possible| possible.contains(&id))
+        };
         let mut found = table.iter().filter(|&&(id, _)| is_possible(id)).map(|&(_, value)| value);
         let only = found.next().filter(|&first| found.all(|value| value == first))?;
         Some(self.body.integer(only.into()))
@@ -201,7 +203,8 @@ impl Walk<'_> {
             return None;
         };
         let index = self.body.as_integer(inst.args[1]).filter(|index| (0..MAX_FOLDED_INDEX).contains(index));
-        let member = member.item(index.filter(|_| matches!(member.location, Location::Elements(_) | Location::Property(_)))? as usize);
+        let member = member
+            .item(index.filter(|_| matches!(member.location, Location::Elements(_) | Location::Property(_)))? as usize);
         let inst = &mut self.body.insts[value];
         inst.opcode = match inst.opcode {
             Opcode::LoadItem(_) => Opcode::Load(member),
