@@ -10,6 +10,7 @@ use ingot_abi::shape::ScalarKind;
 use ingot_abi::{Header, Representation};
 use ingot_ir::ssa::{Allocation, Location, Member, Rep, Value, Width};
 use inkwell::IntPredicate;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
 
@@ -160,7 +161,7 @@ impl<'a> Translator<'_, 'a> {
         assert!(!cells.is_empty(), "the optimizer leaves large cells to the runtime");
         let start = self.bump(total);
         for &(value, allocation, offset) in &cells {
-            let cell = self.add(start, offset as u64);
+            let cell = self.opaque(self.add(start, offset as u64));
             self.values[value] = Some(cell.into());
             let pointer = self.to_pointer(cell);
             let initialize =
@@ -180,6 +181,22 @@ impl<'a> Translator<'_, 'a> {
             }
         }
         cells.len()
+    }
+
+    /// Hides where `address` came from. Otherwise LLVM may keep only the address of one cell across a
+    /// call, which pins only that cell, and compute the address of its neighbour again after that has moved.
+    fn opaque(&self, address: IntValue<'a>) -> IntValue<'a> {
+        let word = address.get_type();
+        let signature = word.fn_type(&[word.into()], false);
+        let identity =
+            self.context.create_inline_asm(signature, String::new(), "=r,0".into(), false, false, None, false);
+        let site = self.builder.build_indirect_call(signature, identity, &[address.into()], "").built();
+        // With `memory(none)`, it is in the way of no load or store.
+        for name in ["memory", "nounwind", "willreturn"] {
+            let attribute = self.context.create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
+            site.add_attribute(AttributeLoc::Function, attribute);
+        }
+        site.try_as_basic_value().unwrap_basic().into_int_value()
     }
 
     fn capacity(&self, store: Value) -> usize {

@@ -90,6 +90,8 @@ pub(crate) fn check_realm(cx: &mut Context, function: Value) -> JsResult<()> {
 /// `code` is that of `callee`, which is ready for this `this` and `new_target`.
 #[inline(always)]
 unsafe fn enter(code: *const Code, callee: Value, this: Value, new_target: Value, arguments: &[Value]) -> JsResult {
+    // An optimised body checks the stack only before the calls that it makes directly.
+    Context::current().check_stack()?;
     // SAFETY: the caller vouches for the code.
     unsafe { ((*code).entry)(callee, this, new_target, arguments.len(), arguments.as_ptr()) }
 }
