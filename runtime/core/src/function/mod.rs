@@ -180,7 +180,9 @@ pub unsafe extern "C" fn enter_baseline(
         (&*Gc::<Closure>::from_address(callee.bits() as usize).code().cast::<FunctionInfo>(), values(argc, argv))
     };
     let signature = info.signature;
-    Context::current().with_frame(info.frame_size as usize, |cx, frame| {
+    let cx = Context::current();
+    cx.check_stack()?;
+    cx.with_frame(info.frame_size as usize, |cx, frame| {
         let (fixed, parameters) = frame.split_at(frame::FIRST_PARAMETER as usize);
         fixed[frame::CALLEE as usize].set(callee);
         fixed[frame::THIS as usize].set(this);

@@ -32,10 +32,10 @@ impl ValueStack {
 pub type Frame<'a> = &'a [Cell<Value>];
 
 impl Context {
-    /// Runs `body` with a frame of `size` registers, all `undefined`. Throws if either stack is full.
+    /// Runs `body` with a frame of `size` registers, all `undefined`. Throws if the value stack is full.
+    /// It leaves the machine stack unchecked, so that an exit at the limit still reaches its `finally` blocks.
     #[inline(always)]
     pub fn with_frame<T>(&mut self, size: usize, body: impl FnOnce(&mut Self, Frame) -> JsResult<T>) -> JsResult<T> {
-        self.check_stack()?;
         let start = self.stack.top.get();
         if start.wrapping_add(size) > self.stack.end {
             return self.stack_overflow();
