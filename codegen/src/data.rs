@@ -85,8 +85,10 @@ fn parts<'a>(emitter: &Emitter<'a>) -> Items<'a> {
         name.starts_with('%')
             && program.strings.iter().any(|(_, text)| text.windows(directive.len()).any(|at| at == directive))
     };
-    let mentions =
-        |names: &[&str]| names.iter().any(|name| program.strings.find(name).is_some() || has_directive(name));
+    let is_spelled = |id| program.first_own_string.is_none_or(|first| id < first);
+    let mentions = |names: &[&str]| {
+        names.iter().any(|name| program.strings.find(name).is_some_and(is_spelled) || has_directive(name))
+    };
     // Evaluated code can name anything.
     let evaluates = mentions(EVAL_PART.names);
     let reached = PARTS.iter().filter(|part| {

@@ -32,6 +32,7 @@ fn main() {
     fs::write(&embedded, &archive).expect("the output directory is writable");
     println!("cargo::rustc-env=INGOT_RUNTIME_ARCHIVE={}", embedded.display());
     println!("cargo::rustc-env=INGOT_RUNTIME_KEY={:032x}", xxhash_rust::xxh3::xxh3_128(&archive));
+    println!("cargo::rustc-env=INGOT_PLAIN_FAILURES={}", plain_failure_flags(&archive));
     println!("cargo::rustc-env=INGOT_HOST={}", variable("TARGET"));
 
     let dependencies = fs::read_to_string(built.with_extension("d")).expect("Cargo lists the sources");
@@ -40,6 +41,18 @@ fn main() {
     for path in sources.chain(["Cargo.toml", "Cargo.lock", "runtime"].map(String::from)) {
         println!("cargo::rerun-if-changed={}", workspace.join(path).display());
     }
+}
+
+/// The linker's flags that send panics and failed allocations to the runtime's own handlers. Those of the standard
+/// library can print a backtrace, which takes 200 KB of code. Their symbols differ between versions of Rust.
+fn plain_failure_flags(archive: &[u8]) -> String {
+    let handlers = [("rust_begin_unwind", "ingot_panic"), ("__rust_alloc_error_handler", "ingot_out_of_memory")];
+    let flags = handlers.iter().filter_map(|(original, handler)| {
+        let mut symbols = archive.split(|&byte| byte == 0);
+        let symbol = symbols.find(|symbol| symbol.starts_with(b"_R") && symbol.ends_with(original.as_bytes()))?;
+        Some(format!(",--wrap={0},--defsym=__wrap_{0}={handler}", str::from_utf8(symbol).ok()?))
+    });
+    flags.collect()
 }
 
 fn variable(name: &str) -> String {

@@ -115,6 +115,7 @@ fn lower_programs(programs: &[Vec<Entry>], options: &Options, chosen_at_start: b
         let runnable: Vec<_> =
             entries.iter().zip(&failures).map(|(entries, errors)| errors.is_empty().then_some(&entries[..])).collect();
         startup::write_main(&mut graph, linked, &mut program, &runnable, chosen_at_start);
+        program.first_own_string = Some(program.strings.next_id());
         let prelude = options.prelude.map(|text| lower_prelude(text, &mut program)).unwrap_or_default();
         Batch { output: Output { program, inputs: graph.inputs, prelude }, failures }
     })

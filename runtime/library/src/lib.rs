@@ -1,6 +1,7 @@
 //! The static library that programs link with: the exported operations, and the entry point.
 
 mod exports;
+mod failures;
 
 use std::ffi::{c_char, c_int};
 

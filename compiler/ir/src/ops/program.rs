@@ -24,6 +24,8 @@ pub struct Program {
     /// Whether the program can name a global that it does not spell out, as through `eval` or `globalThis[name]`.
     pub reflects_on_globals: bool,
     pub expose_home_object: bool,
+    /// The strings from this one on were added by the compiler, and link no part of the runtime.
+    pub first_own_string: Option<StringId>,
 }
 
 impl Program {
@@ -90,6 +92,11 @@ impl Strings {
 
     pub fn intern(&mut self, text: &str) -> StringId {
         self.intern_units(&text.encode_utf16().collect::<Vec<_>>())
+    }
+
+    /// The id that the next new string gets.
+    pub fn next_id(&self) -> StringId {
+        self.units.next_key()
     }
 
     pub fn find(&self, text: &str) -> Option<StringId> {

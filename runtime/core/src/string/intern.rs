@@ -8,7 +8,6 @@ use hashbrown::HashTable;
 use ingot_abi::cells::Str;
 use ingot_abi::{Gc, Header};
 use ingot_heap::{Collection, Survivors};
-use smallvec::SmallVec;
 
 use super::{JsString, Units};
 use crate::Context;
@@ -23,7 +22,7 @@ pub(super) fn hash_units(units: Units) -> u32 {
     match units {
         Units::Latin1(bytes) => hasher.write(bytes),
         Units::Utf16(_) if units.fits_latin1() => {
-            hasher.write(&units.iter().map(|unit| unit as u8).collect::<SmallVec<[u8; 64]>>());
+            hasher.write(&units.iter().map(|unit| unit as u8).collect::<Vec<_>>())
         }
         // SAFETY: any `u16` is two bytes.
         Units::Utf16(units) => hasher.write(unsafe { units.align_to::<u8>().1 }),

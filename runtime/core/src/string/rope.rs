@@ -8,7 +8,6 @@
 
 use ingot_abi::cells::{RopeStr, SliceStr};
 use ingot_abi::{Gc, JsResult, ShapeId};
-use smallvec::SmallVec;
 
 use super::{JsString, Units};
 use crate::Context;
@@ -130,20 +129,22 @@ pub(super) fn flatten(cx: &mut Context, rope: JsString) {
 /// made by appending, needs no stack.
 #[inline(always)]
 fn copy_leaves<'a, U>(rope: JsString, target: &mut [U], copy: impl Fn(Units<'a>, &mut [U])) {
-    // Nothing collects in here, so the list may spill to Rust's heap.
-    let mut pending = SmallVec::<[JsString; 32]>::new();
+    // Nothing collects in here, so the list may be in Rust's heap.
+    let mut pending = Vec::new();
     let mut end = target.len();
     let mut node = rope;
     while end > 0 {
-        if let Some(rope) = node.as_rope() {
-            pending.push(JsString(rope.left()));
-            node = JsString(rope.right());
+        let (leaf, left) =
+            node.as_rope().map_or((node, None), |rope| (JsString(rope.right()), Some(JsString(rope.left()))));
+        if leaf.as_rope().is_some() {
+            pending.extend(left);
+            node = leaf;
             continue;
         }
-        let (flat, start) = node.origin();
-        copy(flat.flat_units(start, node.len()), &mut target[end - node.len()..end]);
-        end -= node.len();
-        let Some(next) = pending.pop() else { break };
+        let (flat, start) = leaf.origin();
+        copy(flat.flat_units(start, leaf.len()), &mut target[end - leaf.len()..end]);
+        end -= leaf.len();
+        let Some(next) = left.or_else(|| pending.pop()) else { break };
         node = next;
     }
 }
