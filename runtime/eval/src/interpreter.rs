@@ -154,8 +154,8 @@ impl Activation<'_> {
             Op::CheckInitialized { .. } | Op::Annotate { .. } | Op::FinishObject { .. } => Ok(Value::UNDEFINED),
             Op::LoadSlot { slot, .. } => Ok(code.slot(cx, slot).get()),
             Op::StoreSlot { slot, value } => Ok(code.slot(cx, slot).replace(self.get(value))),
-            // SAFETY: the callee of a frame is a closure.
             Op::LoadCapture { index, .. } => {
+                // SAFETY: the callee of a frame is a closure.
                 Ok(unsafe { closure(self.get(Reg::CALLEE)) }.captures().at(index as usize))
             }
             Op::NewBinding { value, .. } => call(RuntimeOp::NewBinding, &[self.get(value)]),

@@ -73,7 +73,7 @@ static PROTOTYPE: Intrinsic =
         .inherits(&ITERATOR_PROTOTYPE);
 
 impl Helper {
-    pub fn new(
+    pub fn start(
         cx: &mut Context,
         step: &'static Step,
         cursors: JsArray,
@@ -109,7 +109,7 @@ fn next(cx: &mut Context, this: Value) -> JsResult<Option<Value>> {
         return Ok(None);
     }
     helper.set_phase(RUNNING);
-    // SAFETY: `Helper::new` takes the step from a static.
+    // SAFETY: `Helper::start` takes the step from a static.
     let result = unsafe { &*helper.step() }.0(cx, helper);
     helper.set_phase(if matches!(result, Ok(Some(_))) { SUSPENDED } else { FINISHED });
     result

@@ -10,7 +10,7 @@ use crate::require_object;
 fn over(cx: &mut Context, step: &'static Step, source: Iteration, state: [Value; 2], count: f64) -> Value {
     let source = Cursor::new(cx, source).into();
     let cursors = JsArray::from_values(cx, &[source, Value::UNDEFINED]);
-    Helper::new(cx, step, cursors, state, count)
+    Helper::start(cx, step, cursors, state, count)
 }
 
 fn with_callback(cx: &mut Context, this: Value, args: Args, method: &str, step: &'static Step) -> JsResult {
@@ -170,5 +170,5 @@ pub fn concat(cx: &mut Context, _: Value, args: Args) -> JsResult {
         pairs.extend([iterable, method]);
     }
     let (pairs, cursors) = (JsArray::from_values(cx, &pairs), JsArray::new(cx));
-    Ok(Helper::new(cx, &STEP, cursors, [pairs.into(), Value::UNDEFINED], 0.0))
+    Ok(Helper::start(cx, &STEP, cursors, [pairs.into(), Value::UNDEFINED], 0.0))
 }

@@ -76,7 +76,7 @@ pub fn zip(cx: &mut Context, _: Value, args: Args) -> JsResult {
             values.close(cx)
         })?;
     }
-    Ok(Helper::new(cx, mode.step(), cursors, [padding.into(), Value::UNDEFINED], 0.0))
+    Ok(Helper::start(cx, mode.step(), cursors, [padding.into(), Value::UNDEFINED], 0.0))
 }
 
 /// ECMA-262 `sec-iterator.zipkeyed`
@@ -100,7 +100,7 @@ pub fn zip_keyed(cx: &mut Context, _: Value, args: Args) -> JsResult {
             padding.push(cx, value)
         })
     })?;
-    Ok(Helper::new(cx, mode.step(), cursors, [padding.into(), keys.into()], 0.0))
+    Ok(Helper::start(cx, mode.step(), cursors, [padding.into(), keys.into()], 0.0))
 }
 
 /// ECMA-262 `sec-IteratorZip`
