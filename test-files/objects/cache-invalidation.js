@@ -18,3 +18,8 @@ warm(() => [function () {}, function* () {}, async () => {}].map((f) => f.constr
 const holes = [1, , 3];
 warm(() => [holes[1], holes.includes("inherited"), ...holes]);
 Array.prototype[1] = "inherited"; warm(() => [holes[1], holes.includes("inherited"), ...holes].join());
+const parent = { q: "parent" }, tables = [Object.create(parent), Object.create(parent)];
+for (const table of tables) { table.x = table.y = 1; delete table.x; }
+const readAll = () => tables.map((table) => table.q).join();
+warm(readAll); tables[1].q = "own"; warm(readAll); delete parent.q; warm(readAll);
+Object.defineProperty(parent, "q", { get: () => "getter" }); warm(readAll);

@@ -4,10 +4,11 @@ use ingot_abi::ShapeId;
 use ingot_abi::cells::Binding;
 
 use crate::array::store;
-use crate::intrinsics::{OBJECT_PROTOTYPE, THROW_TYPE_ERROR};
+use crate::intrinsics::THROW_TYPE_ERROR;
 use crate::iteration::ARRAY_VALUES;
-use crate::object::{indexed, ordinary};
+use crate::object::{Accessor, indexed, ordinary};
 use crate::prelude::*;
+use crate::shape::Known;
 
 static UNMAPPED: Class = Class::new("Arguments");
 static MAPPED: Class = Class::new("Arguments").exotic(&MappedMethods);
@@ -19,31 +20,35 @@ pub fn is_arguments(object: JsObject) -> bool {
     [&UNMAPPED, &MAPPED].contains(&object.class())
 }
 
-fn create(cx: &mut Context, class: &'static Class, list: JsArray, callee: Property) -> JsObject {
-    let prototype = OBJECT_PROTOTYPE.get(cx);
-    let object = JsObject::of_class(cx, class, Some(prototype), 5);
+/// `callee` is as its slot holds it, and `parameters` is the value of [`PARAMETERS`].
+fn create(cx: &mut Context, kind: Known, list: JsArray, callee: Value, parameters: Value) -> JsObject {
+    let class = if matches!(kind, Known::MappedArguments) { &MAPPED } else { &UNMAPPED };
+    let properties = || {
+        let is_strict = matches!(kind, Known::StrictArguments);
+        [
+            (indexed::KEY.key(), Attributes::DEFAULT),
+            (key!("length"), Attributes::HIDDEN),
+            (key!("callee"), if is_strict { Attributes::ACCESSOR } else { Attributes::HIDDEN }),
+            (key!(Symbol.iterator), Attributes::HIDDEN),
+            (PARAMETERS.key(), Attributes::DEFAULT),
+        ]
+    };
     let elements = list.values().collect::<List>().into_store();
-    object.add(cx, indexed::KEY.key(), elements.into(), Attributes::DEFAULT);
-    object.add(cx, key!("length"), list.len().into(), Attributes::HIDDEN);
-    let (stored, values) = (callee.to_stored(cx), ARRAY_VALUES.value(cx));
-    object.add(cx, key!("callee"), stored, callee.attributes);
-    object.add(cx, key!(Symbol.iterator), values, Attributes::HIDDEN);
-    object
+    let values = [elements.into(), list.len().into(), callee, ARRAY_VALUES.value(cx), parameters];
+    // SAFETY: only this function makes these kinds, and the class and the properties follow from the kind.
+    unsafe { cx.allocate_known(kind, class, properties, values) }
 }
 
 pub(crate) fn unmapped(cx: &mut Context, list: JsArray) -> JsObject {
     let thrower = THROW_TYPE_ERROR.value(cx);
-    create(cx, &UNMAPPED, list, Property::accessor(thrower, thrower, Attributes::empty()))
+    let callee = Accessor::create(cx, thrower, thrower);
+    create(cx, Known::StrictArguments, list, callee.into(), Value::UNDEFINED)
 }
 
 pub(crate) fn mapped(cx: &mut Context, callee: Value, list: JsArray, parameters: &[Value]) -> JsObject {
-    let parameters = &parameters[..parameters.len().min(list.len())];
-    let class = if parameters.is_empty() { &UNMAPPED } else { &MAPPED };
-    let object = create(cx, class, list, Property::data(callee, Attributes::HIDDEN));
-    if !parameters.is_empty() {
-        object.set_hidden(cx, &PARAMETERS, parameters.iter().copied().collect::<List>().into_store().into());
-    }
-    object
+    let parameters: List = parameters.iter().copied().take(list.len()).collect();
+    let kind = if parameters.is_empty() { Known::SloppyArguments } else { Known::MappedArguments };
+    create(cx, kind, list, callee, parameters.into_store().into())
 }
 
 fn binding(cx: &mut Context, object: JsObject, key: PropertyKey) -> Option<Gc<Binding>> {

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::marker::PhantomPinned;
+use std::sync::atomic::{AtomicPtr, Ordering};
 
 use ingot_abi::mutator::Mutator;
 use ingot_abi::program::Program;
@@ -20,8 +21,22 @@ use crate::stats::Counters;
 use crate::string::InternTable;
 use crate::{Part, bigint};
 
+/// A process runs one program, on one thread. Reading a thread-local variable counts as a call in a library,
+/// and would cost each operation its fast prologue.
+#[cfg(not(test))]
+static CURRENT: AtomicPtr<Context> = AtomicPtr::new(std::ptr::null_mut());
+
+#[cfg(test)]
 thread_local! {
-    static CURRENT: Cell<*mut Context> = const { Cell::new(std::ptr::null_mut()) };
+    static CURRENT: AtomicPtr<Context> = const { AtomicPtr::new(std::ptr::null_mut()) };
+}
+
+#[inline(always)]
+fn with_current<T>(access: impl FnOnce(&AtomicPtr<Context>) -> T) -> T {
+    #[cfg(test)]
+    return CURRENT.with(access);
+    #[cfg(not(test))]
+    access(&CURRENT)
 }
 
 /// The state of the thread that runs a program. It lives until the process ends.
@@ -93,20 +108,19 @@ impl Context {
             identity_hash: 0,
             _reentrant: PhantomPinned,
         }));
-        CURRENT.set(context);
+        with_current(|current| current.store(context, Ordering::Relaxed));
         context.register_formats();
         // SAFETY: the caller vouches for the program.
         context.interned.seed(unsafe { program.strings.get() });
         context
     }
 
-    /// This thread's context, for code that was not handed it. There must be one.
+    /// The context, for code on the program's thread that was not handed it.
     #[doc(hidden)]
     #[inline(always)]
     pub fn current<'a>() -> &'a mut Self {
-        debug_assert!(!CURRENT.get().is_null(), "the thread has no context");
-        // SAFETY: cells and compiled code exist only on a thread that has a context, which is never freed.
-        unsafe { &mut *CURRENT.get() }
+        // SAFETY: cells and compiled code exist only on the thread that has made the context, which is never freed.
+        unsafe { &mut *with_current(|current| current.as_ptr().read()) }
     }
 
     #[inline(always)]

@@ -3,8 +3,10 @@
 use ingot_abi::Representation;
 
 use crate::array::PLAIN_ARRAYS;
+use crate::class::ORDINARY;
 use crate::intrinsics::ITERATOR_PROTOTYPE;
 use crate::prelude::*;
+use crate::shape::Known;
 use crate::typed_array::Fixed;
 
 /// An Iterator Record. Where no iterator object could be observed, there is none.
@@ -227,9 +229,9 @@ pub fn close(cx: &mut Context, iterator: Value) -> JsResult<()> {
 /// `CreateIteratorResultObject`.
 #[inline]
 pub fn result_object(cx: &mut Context, value: Value, done: bool) -> Value {
-    let shape = cx.result_shape();
-    // SAFETY: the shape is tagged, and has two keys in two slots.
-    unsafe { cx.allocate_tagged(shape, 2, &[value, done.into()]) }.into()
+    let properties = || [key!("value"), key!("done")].map(|key| (key, Attributes::DEFAULT));
+    // SAFETY: only this function makes that kind.
+    unsafe { cx.allocate_known(Known::IteratorResult, &ORDINARY, properties, [value, done.into()]) }.into()
 }
 
 /// The `next` method of [`Builtin::next`].

@@ -133,6 +133,9 @@ impl ArrayLike {
 
     #[inline(never)]
     fn present_slowly(self, cx: &mut Context, index: u64) -> JsResult<Option<Value>> {
+        if let Some(element) = self.object.dense_element(cx, index as usize) {
+            return Ok(Some(element));
+        }
         let key = PropertyKey::index(index);
         let exists = JsArray::pristine(cx, self.object.into()).is_none() && self.object.has_property(cx, key)?;
         exists.then(|| self.object.get(cx, key)).transpose()

@@ -8,7 +8,7 @@ use ingot_abi::mutator::write_barrier;
 use ingot_abi::program::PropertyCache;
 use ingot_abi::{Representation, ShapeId};
 
-use super::{Access, Action, Caches, Entry, Slot, watch_chain};
+use super::{Access, Action, Caches, Entry, Found, Slot, watch_chain};
 use crate::array::PLAIN_ARRAYS;
 use crate::intrinsics::prototype_of_primitive;
 use crate::object::{Dictionary, Place};
@@ -80,25 +80,36 @@ pub(crate) fn get_at(cx: &mut Context, receiver: Value, key: PropertyKey, site: 
 /// The result of an action that runs no code.
 #[inline(always)]
 fn read_data(action: &Action, receiver: Value, key: PropertyKey) -> Option<Value> {
-    let from_dictionary = |holder, entry| {
-        // SAFETY: only dictionaries have entries, and they stay dictionaries.
-        let dictionary = unsafe { Dictionary::of(holder) };
-        (!dictionary.probe(entry, key)?.contains(Attributes::ACCESSOR)).then(|| dictionary.value(entry))
-    };
-    // SAFETY: the receiver has the shape that the action was resolved for.
+    // SAFETY: the receiver has the shape that the action was resolved for, and a prototype is a dictionary.
     unsafe {
         match *action {
-            Action::Own(Place::Entry(entry)) => from_dictionary(object_of(receiver), entry),
+            Action::Own(Place::Entry(entry)) => Dictionary::of(object_of(receiver)).probe_data(entry, key),
+            Action::Own(Place::Overflow { slot, index }) => {
+                object_of(receiver).overflow(slot).items().get(index as usize)
+            }
             Action::Own(place) => Some(object_of(receiver).read(place)),
-            Action::Inherited { holder, entry } => from_dictionary(holder, entry),
+            Action::Inherited { holder, entry } => Dictionary::of(holder).probe_data(entry, key),
             Action::Missing => Some(Value::UNDEFINED),
             Action::Length if receiver.is_string() => {
                 Some(Gc::<Str>::from_address(receiver.bits() as usize).length().into())
             }
             Action::Length => Some(JsArray(object_of(receiver).0.cast()).len().into()),
-            Action::OwnAccessor(_) | Action::Add { .. } => None,
+            _ => None,
         }
     }
+}
+
+/// As `read_data`, and also for the actions that search a dictionary.
+#[inline(always)]
+fn read_or_search(action: &Action, receiver: Value, key: PropertyKey) -> Option<Value> {
+    let inherited = match *action {
+        Action::InheritedUnlessOwn { holder, entry } => Action::Inherited { holder, entry },
+        Action::MissingUnlessOwn => Action::Missing,
+        _ => return read_data(action, receiver, key),
+    };
+    // SAFETY: these actions are resolved for dictionaries only.
+    let own = unsafe { Dictionary::of(object_of(receiver)) };
+    own.entry_of(key).map_or_else(|| read_data(&inherited, receiver, key), |entry| own.probe_data(entry, key))
 }
 
 /// The accessor that an action stands for.
@@ -122,7 +133,7 @@ fn accessor(action: &Action, receiver: Value, key: PropertyKey) -> Option<Proper
 fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&PropertyCache>) -> JsResult {
     if let Some(&entry) = shape_of(receiver).and_then(|shape| Caches::find(cx, Access::Get, shape, key)) {
         remember(site, entry);
-        if let Some(value) = read_data(&entry.action, receiver, key) {
+        if let Some(value) = read_or_search(&entry.action, receiver, key) {
             return Ok(value);
         }
         if let Some(property) = accessor(&entry.action, receiver, key) {
@@ -140,7 +151,7 @@ fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&
         if let Some(shape) = shape_of(receiver) {
             remember(site, cx.caches.record(Access::Get, shape, key, action));
         }
-        if let Some(value) = read_data(&action, receiver, key) {
+        if let Some(value) = read_or_search(&action, receiver, key) {
             return Ok(value);
         }
     }
@@ -201,14 +212,15 @@ fn resolve_get(cx: &mut Context, receiver: Value, key: PropertyKey) -> Option<Ac
     }
     let start = match object {
         _ if key.is_private() => return None,
-        Some(object) if object.shape(cx).is_dictionary() => return None,
         Some(object) => object.prototype(cx),
         None => Some(prototype_of_primitive(cx, receiver)?),
     };
-    Some(
-        watch_chain(cx, start, key)?
-            .map_or(Action::Missing, |found| Action::Inherited { holder: found.holder, entry: found.entry }),
-    )
+    Some(match (watch_chain(cx, start, key)?, object.is_some_and(|object| object.shape(cx).is_dictionary())) {
+        (Some(Found { holder, entry, .. }), false) => Action::Inherited { holder, entry },
+        (Some(Found { holder, entry, .. }), true) => Action::InheritedUnlessOwn { holder, entry },
+        (None, false) => Action::Missing,
+        (None, true) => Action::MissingUnlessOwn,
+    })
 }
 
 #[inline(never)]
@@ -226,7 +238,7 @@ fn get_uncached(cx: &mut Context, receiver: Value, key: PropertyKey) -> JsResult
         };
     }
     if let Some(object) = receiver.as_object() {
-        let element = key.as_index().and_then(|index| JsArray::from_object(object)?.get(index as usize));
+        let element = key.as_index().and_then(|index| object.dense_element(cx, index as usize));
         return element.map_or_else(|| object.get_for(cx, key, receiver), Ok);
     }
     if let Some(property) = receiver.as_string().and_then(|string| wrapper::string_property(cx, string, key)) {
@@ -283,8 +295,10 @@ fn write_at(cx: &mut Context, receiver: Value, key: PropertyKey, value: Value, s
         write_barrier(&cell, slot.cast(), value);
         return true;
     }
-    let action = Slot::of(site).get(cx, cell.shape()).map(|entry| entry.action);
-    action.is_some_and(|action| write_data(cx, action, receiver, key, value))
+    match Slot::of(site).get(cx, cell.shape()) {
+        Some(&Entry { action, .. }) => write_data(cx, action, receiver, key, value),
+        None => false,
+    }
 }
 
 /// Does an action that runs no code, if it applies.

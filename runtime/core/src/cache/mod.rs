@@ -34,6 +34,12 @@ enum Action {
         entry: u32,
     },
     Missing,
+    /// As the two before, for a receiver that is a dictionary, and so must be searched first.
+    InheritedUnlessOwn {
+        holder: JsObject,
+        entry: u32,
+    },
+    MissingUnlessOwn,
     /// Of an array or a string.
     Length,
     Add {
@@ -126,8 +132,8 @@ impl Caches {
 
     fn record(&self, access: Access, shape: ShapeId, key: PropertyKey, action: Action) -> Entry {
         let is_young = |value: Value| value.as_cell().is_some_and(|cell| !cell.has(Header::OLD));
-        let moves =
-            is_young(key.as_stored()) || matches!(action, Action::Inherited { holder, .. } if is_young(holder.into()));
+        let moves = is_young(key.as_stored())
+            || matches!(action, Action::Inherited { holder, .. } | Action::InheritedUnlessOwn { holder, .. } if is_young(holder.into()));
         let entry = Entry { expiry: (self.epoch.get() | if moves { 0 } else { MINOR_EPOCHS }) + 1, shape, action };
         let (row, tag) = self.row(access, shape, key);
         row.tag.set(tag);

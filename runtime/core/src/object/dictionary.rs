@@ -13,6 +13,7 @@ const KEY: usize = 0;
 const VALUE: usize = 1;
 /// A Smi of the attributes and the bits below.
 const STATE: usize = 2;
+const STRIDE: usize = 3;
 
 const ATTRIBUTES: i32 = 0xF;
 /// The value is the address of the [`Builtin`] that will make it.
@@ -42,7 +43,7 @@ fn filter_bit(key: PropertyKey) -> u64 {
 
 impl Dictionary {
     pub fn new(cx: &mut Context, capacity: usize) -> Self {
-        Self(Table::create(cx, 3, capacity))
+        Self(Table::create(cx, STRIDE, capacity))
     }
 
     /// # Safety
@@ -74,9 +75,15 @@ impl Dictionary {
         self.0.find(key.hash(), |other| other == key.as_stored()).map(|entry| entry as u32)
     }
 
+    /// As `Table::field`, with a stride that the compiler knows.
+    #[inline(always)]
+    fn field(self, entry: u32, field: usize) -> Value {
+        self.0.words().at(entry as usize * STRIDE + field)
+    }
+
     #[inline(always)]
     fn state(self, entry: u32) -> i32 {
-        self.0.field(entry as usize, STATE).bits() as i32
+        self.field(entry, STATE).bits() as i32
     }
 
     #[inline(always)]
@@ -86,12 +93,12 @@ impl Dictionary {
 
     #[inline(always)]
     fn key(self, entry: u32) -> PropertyKey {
-        PropertyKey::from_stored(self.0.field(entry as usize, KEY))
+        PropertyKey::from_stored(self.field(entry, KEY))
     }
 
     #[inline(always)]
     pub fn value(self, entry: u32) -> Value {
-        self.0.field(entry as usize, VALUE)
+        self.field(entry, VALUE)
     }
 
     #[inline(always)]
@@ -104,6 +111,15 @@ impl Dictionary {
     pub fn probe(self, entry: u32, key: PropertyKey) -> Option<Attributes> {
         (entry < self.0.used() && self.key(entry) == key && self.state(entry) & LAZY == 0)
             .then(|| self.attributes(entry))
+    }
+
+    /// The value of `entry`, if it holds `key` as a data property whose value has been made.
+    #[inline(always)]
+    pub fn probe_data(self, entry: u32, key: PropertyKey) -> Option<Value> {
+        let start = entry as usize * STRIDE;
+        let words = self.0.words().without_barrier().get(start..start + STRIDE).filter(|_| entry < self.0.used())?;
+        let is_data = words[STATE].get().bits() as i32 & (LAZY | i32::from(Attributes::ACCESSOR.bits())) == 0;
+        (words[KEY].get() == key.as_stored() && is_data).then(|| words[VALUE].get())
     }
 
     /// The entries in order. Their values may not have been made.

@@ -144,6 +144,15 @@ impl JsObject {
         self.class().exotic?.proxy_target(self)
     }
 
+    /// The own element at `index`, if it is in a store. That of an array or of an ordinary object may be.
+    #[inline]
+    pub fn dense_element(self, cx: &Context, index: usize) -> Option<Value> {
+        match indexed::store_with(cx, self, index) {
+            Some(store) => Some(store.items().at(index)),
+            None => JsArray::from_object(self)?.get(index),
+        }
+    }
+
     /// For a typed array: how many elements it has, or the `TypeError` if it is out of bounds.
     pub fn typed_array_length(self, cx: &mut Context) -> Option<JsResult<u64>> {
         self.class().exotic?.typed_array_length(cx, self)

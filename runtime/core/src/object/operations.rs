@@ -113,7 +113,9 @@ impl JsObject {
         }
         let mut list = List::with_capacity(length.min(1 << 16) as usize);
         for index in 0..length {
-            list.push(self.get(cx, PropertyKey::index(index))?);
+            list.push(
+                self.dense_element(cx, index as usize).map_or_else(|| self.get(cx, PropertyKey::index(index)), Ok)?,
+            );
         }
         Ok(list)
     }

@@ -126,7 +126,15 @@ pub fn template_object(cx: &mut Context, strings: &[Value]) -> JsResult {
 }
 
 pub fn new_bigint(cx: &mut Context, digits: Value) -> JsResult {
-    digits.to_bigint(cx).map(Value::from)
+    /// The values of the literals that have been evaluated, under their digits.
+    static LITERALS: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
+    let (literals, key) = (LITERALS.get(cx), PropertyKey::from_stored(string_operand(digits).intern(cx).into()));
+    if let Some((place, _)) = literals.find(cx, key) {
+        return Ok(literals.read(place));
+    }
+    let value = digits.to_bigint(cx)?.into();
+    literals.put(cx, key, value, Attributes::DEFAULT);
+    Ok(value)
 }
 
 pub fn new_arguments(cx: &mut Context, list: Value) -> Value {

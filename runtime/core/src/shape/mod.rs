@@ -23,7 +23,7 @@ use ingot_heap::Format;
 
 use self::keys::Keys;
 pub(crate) use self::memo::{Memo, construct_literal, finish_object};
-pub(crate) use self::recent::Recent;
+pub(crate) use self::recent::{Known, Recent};
 pub(crate) use self::registry::Shapes;
 pub(crate) use self::typed::{Description, object_from_properties};
 use crate::object::{Place, indexed};

@@ -5,9 +5,17 @@ use std::cell::Cell;
 use ingot_abi::ShapeId;
 
 use super::ShapeFlags;
-use crate::class::ORDINARY;
 use crate::intrinsics::OBJECT_PROTOTYPE;
 use crate::prelude::*;
+
+/// The objects that the runtime makes often, always with the same properties.
+#[derive(Clone, Copy)]
+pub(crate) enum Known {
+    IteratorResult,
+    StrictArguments,
+    SloppyArguments,
+    MappedArguments,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Root {
@@ -27,14 +35,14 @@ struct Transition {
 pub(crate) struct Recent {
     roots: [Cell<Root>; 32],
     transitions: [[Cell<Transition>; 32]; 2],
-    result: Cell<Option<ShapeId>>,
+    known: [Cell<Option<ShapeId>>; 4],
 }
 
 impl Recent {
     pub fn clear(&self) {
         self.roots.iter().for_each(|root| root.set(Root::default()));
         self.transitions.as_flattened().iter().for_each(|transition| transition.set(Transition::default()));
-        self.result.set(None);
+        self.known.iter().for_each(|shape| shape.set(None));
     }
 }
 
@@ -65,18 +73,31 @@ impl Context {
         ShapeId(slot.get().shape)
     }
 
-    /// The tagged shape of `{value, done}`, in two slots.
+    /// A new object with the prototype `Object.prototype`, and one inline slot for each of `values`.
+    ///
+    /// # Safety
+    /// All callers with this `kind` pass the same class, number of values and properties.
     #[inline(always)]
-    pub(crate) fn result_shape(&mut self) -> ShapeId {
-        self.recent.result.get().unwrap_or_else(|| self.find_result_shape())
+    pub(crate) unsafe fn allocate_known<const N: usize>(
+        &mut self,
+        kind: Known,
+        class: &'static Class,
+        properties: impl FnOnce() -> [(PropertyKey, Attributes); N],
+        values: [Value; N],
+    ) -> JsObject {
+        let shape =
+            self.recent.known[kind as usize].get().unwrap_or_else(|| self.find_known(kind, class, &properties()));
+        // SAFETY: the shape is tagged, and has a key and a slot for each value.
+        unsafe { self.allocate_tagged(shape, N as u32, &values) }
     }
 
     #[cold]
-    fn find_result_shape(&mut self) -> ShapeId {
-        let (prototype, keys) = (OBJECT_PROTOTYPE.get(self), [key!("value"), key!("done")]);
-        let root = self.root_shape(&ORDINARY, Some(prototype), 2);
-        let shape = keys.into_iter().fold(root, |shape, key| self.tagged_transition(shape, key, Attributes::DEFAULT));
-        self.recent.result.set(Some(shape));
+    fn find_known(&mut self, kind: Known, class: &'static Class, properties: &[(PropertyKey, Attributes)]) -> ShapeId {
+        let prototype = OBJECT_PROTOTYPE.get(self);
+        let root = self.root_shape(class, Some(prototype), properties.len() as u32);
+        let shape =
+            properties.iter().fold(root, |shape, &(key, attributes)| self.tagged_transition(shape, key, attributes));
+        self.recent.known[kind as usize].set(Some(shape));
         shape
     }
 }
