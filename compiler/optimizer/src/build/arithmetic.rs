@@ -209,7 +209,8 @@ impl Builder<'_> {
             }
             RuntimeOp::Subtract => {
                 let difference = self.emit(Opcode::Checked(Arithmetic::Subtract), &args, Rep::Integer);
-                let sign = lhs.sign.map(|left_sign| {
+                let subtracts_something = self.body.as_integer(rhs.integer).is_some_and(|known| known != 0);
+                let sign = lhs.sign.filter(|_| !subtracts_something).map(|left_sign| {
                     let ones = self.int(-1);
                     let negated = self.integer_op(IntegerOp::Xor, right_sign, ones);
                     self.sign_of_sum(difference, left_sign, negated)

@@ -2,11 +2,11 @@
 
 use ingot_abi::{Representation, ShapeId};
 use ingot_ir::ops::{Constant, Op, Operand, RuntimeOp};
-use ingot_ir::ssa::{Allocation, Comparison, Member, Opcode, Rep, Static, Value};
+use ingot_ir::ssa::{Allocation, Arithmetic, Comparison, Member, Opcode, Rep, Static, Value};
 
 use super::elements::{Element, Indexed};
-use super::ops::MAX_INLINE_VALUES;
-use super::paths::{Cases, Otherwise, Path};
+use super::ops::{MAX_INLINE_VALUES, boolean};
+use super::paths::{Arrivals, Cases, Otherwise, Path};
 use super::{Builder, Item};
 use crate::evidence::objects::Growth;
 use crate::evidence::types::Type;
@@ -129,6 +129,36 @@ impl Builder<'_> {
             Item { value: length, ty: Type::COUNT }
         };
         self.dispatch(array, &cases, general, each, slow)
+    }
+
+    /// `array.at(index)`.
+    pub(super) fn element_at(&mut self, receiver: Item, index: Value, slow: impl FnOnce(&mut Self) -> Item) -> Item {
+        let ((cases, general), array) = (self.array_cases(receiver.ty, |_| true), self.tagged(receiver.value));
+        let each = |builder: &mut Self, _: &[u32], &kind: &Representation, others: &mut Vec<Option<Path>>| {
+            let (length, from_start) = (builder.dense_length(array, general, others), builder.is_natural(index));
+            let from_end = builder.emit(Opcode::Checked(Arithmetic::Add), &[length, index], Rep::Integer);
+            let index = builder.select(from_start, index, from_end);
+            let element = builder.load_or_undefined(Element { indexed: Indexed::Array(kind), holder: array, index });
+            builder.unbox_result(builder.expected(element))
+        };
+        self.dispatch(array, &cases, general, each, slow)
+    }
+
+    /// `Array.isArray`. Only an object whose shape is made at run time can be a proxy or an unusual array.
+    pub(super) fn is_array(&mut self, item: Item, slow: impl FnOnce(&mut Self) -> Item) -> Item {
+        let (mut arrivals, [no, yes]) = (Arrivals::default(), [false, true].map(|answer| boolean(self.body.boolean(answer))));
+        let (value, is_object) = (self.tagged(item.value), self.is_object(item.value));
+        let primitive = self.fork(is_object, Otherwise::Often);
+        let arrays = vec![(Representation::ALL.map(|kind| ShapeId::array(kind).0).to_vec(), ())];
+        let other = |builder: &mut Self| {
+            let shape = builder.load(Member::SHAPE, value, Rep::Integer);
+            let position = builder.offset(shape, -i64::from(ShapeId::FIRST_STATIC.0));
+            let is_static = builder.compare_with(Comparison::Below, position, builder.known.layouts.shapes.len() as i64);
+            builder.choose(is_static, Otherwise::Often, |_| no, slow)
+        };
+        let answer = self.dispatch(value, &arrays, Some(Otherwise::Often), |_, _, (), _| yes, other);
+        self.arrive(&mut arrivals, answer);
+        self.finish_with(arrivals, vec![primitive], |_| no)
     }
 
     pub(super) fn pop(&mut self, receiver: Item, slow: impl FnOnce(&mut Self) -> Item) -> Item {

@@ -19,6 +19,7 @@ const SMALL: usize = 140;
 const HIGHER_ORDER: usize = 400;
 /// Past this many instructions, a body takes only tiny functions; past four times as many, none.
 const BODY_BUDGET: usize = 6000;
+/// Tiny functions may be nested twice as deep.
 const MAX_DEPTH: usize = 10;
 /// The most functions that a call tests for.
 const MAX_TARGETS: usize = 6;
@@ -189,8 +190,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn has_room(&self, size: usize) -> bool {
-        let budget = if size <= TINY { 4 * BODY_BUDGET } else { BODY_BUDGET };
-        self.frames.len() < MAX_DEPTH
+        let (budget, depth) = if size <= TINY { (4 * BODY_BUDGET, 2 * MAX_DEPTH) } else { (BODY_BUDGET, MAX_DEPTH) };
+        self.frames.len() < depth
             && self.body.insts.len() < if self.is_first_choice() { budget } else { budget / 8 }
     }
 

@@ -6,6 +6,7 @@ use ingot_abi::frame::FunctionKind;
 use ingot_ir::ops::{self, BlockId, Constant, Function, FunctionId, Reg, RuntimeOp, Test};
 use ingot_ir::ssa::{Body, Entry, Frame, Location, Member, Opcode, Point, Rep, State, Terminator, Value};
 
+use super::convert::Signed;
 use super::paths::{Otherwise, Path};
 use super::{Builder, Callee, Item, known_or_unknown};
 use crate::cfg::Registers;
@@ -233,16 +234,32 @@ impl Builder<'_> {
 
         let header = self.body.new_block(self.is_cold());
         let mut env = self.env.clone();
+        // An integer whose zero may be negative goes round the loop beside its sign.
+        let is_signed = |rep: Rep, ty: Type| rep == Rep::Float && ty.is(Kinds::INTEGER | Kinds::NEGATIVE_ZERO);
         for &(register, (rep, ty)) in &variables {
-            env[self.frame().base + register.index()] = Item { value: self.body.new_parameter(header, rep), ty };
+            let value = if is_signed(rep, ty) {
+                let parts = [(); 2].map(|()| self.body.new_parameter(header, Rep::Integer));
+                let value = self.body.new_inst(Opcode::WithSign, &parts, rep);
+                self.body.blocks[header].insts.push(value);
+                value
+            } else {
+                self.body.new_parameter(header, rep)
+            };
+            env[self.frame().base + register.index()] = Item { value, ty };
         }
         let close = |builder: &mut Self| {
             builder.move_to(found.header);
-            let args = variables.iter().map(|&(register, (rep, _))| {
+            let mut args = Vec::new();
+            for &(register, (rep, ty)) in &variables {
                 let item = builder.read(register);
-                builder.convert(item.value, rep)
-            });
-            let jump = Terminator::Jump(header, args.collect());
+                if is_signed(rep, ty) {
+                    let Signed { integer, sign } = builder.signed(Item { ty, ..item });
+                    args.extend([integer, sign.unwrap_or(integer)]);
+                } else {
+                    args.push(builder.convert(item.value, rep));
+                }
+            }
+            let jump = Terminator::Jump(header, args.into_iter().collect());
             let is_entered = !builder.is_dead;
             builder.terminate(jump);
             is_entered

@@ -14,7 +14,8 @@ use crate::evidence::types::{Kinds, Type};
 pub(super) fn has_fast_path(native: NativeId) -> bool {
     match native.owner() {
         Owner::Namespace("Math") => true,
-        Owner::Array => matches!(native.name(), "push" | "pop"),
+        Owner::Array => matches!(native.name(), "push" | "pop" | "at"),
+        Owner::Global => native.name() == "Boolean",
         Owner::String => matches!(native.name(), "charCodeAt" | "charAt"),
         _ => collection_operation(native).is_some(),
     }
@@ -68,6 +69,11 @@ impl Builder<'_> {
             (Owner::Namespace("Math"), name, _) => return self.math(name, args),
             (Owner::Array, "push", &[value]) => return Some(self.push(this, value, generic)),
             (Owner::Array, "pop", []) => return Some(self.pop(this, generic)),
+            (Owner::Array, "at", &[index]) if let Some(index) = self.evident_integer(index.value) => {
+                return Some(self.element_at(this, index, generic));
+            }
+            (Owner::Namespace("Array"), "isArray", &[value]) => return Some(self.is_array(value, generic)),
+            (Owner::Global, "Boolean", &[value, ..]) => return Some(boolean(self.truthy(value.value))),
             (Owner::String, name @ ("charCodeAt" | "charAt"), &[index]) if self.is_numeric(index) => {
                 let (string, index) = (self.guard_string(this.value), self.integer(index));
                 let (is_within, unit) = self.code_unit(string, index, |_| ());

@@ -21,6 +21,7 @@ mod ops;
 mod parents;
 mod paths;
 mod properties;
+mod records;
 mod states;
 mod strings;
 

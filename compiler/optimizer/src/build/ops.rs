@@ -228,7 +228,8 @@ impl Builder<'_> {
             HasElement if let Some(key) = self.constant_key(args[0]) => Some(self.has_property(key, args[0], args[1])),
             HasElement => self.has_element(args[0], args[1]),
             GetElement if let Some(key) = self.constant_key(args[1]) => Some(self.get_property(args[0], key)),
-            GetElement => Some(self.get_element(args[0], args[1])),
+            GetElement => self.get_from_record(args[0], args[1]).or_else(|| Some(self.get_element(args[0], args[1]))),
+            SetElement if let Some(done) = self.set_in_record(&args) => Some(done),
             SetElement | DefineElement => Some(self.set_element(op, &args)),
             Append if operands[1] != Operand::HOLE => {
                 Some(self.push(args[0], args[1], |builder| builder.general(op, &args)))

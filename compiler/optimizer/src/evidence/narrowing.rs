@@ -31,6 +31,10 @@ impl Narrowing {
         Some(Self { register, question })
     }
 
+    pub fn compares_text(self) -> bool {
+        matches!(self.question, Question::Equals(Constant::String(_)))
+    }
+
     /// What the test gives for a constant.
     pub fn answer_for(self, value: Constant) -> Option<bool> {
         match (self.question, value) {
