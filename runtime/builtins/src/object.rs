@@ -271,6 +271,9 @@ pub fn for_each_entry(
 
 /// ECMA-262 `sec-object.fromentries`
 fn from_entries(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    if args.get(0).is_nullish() {
+        return cx.type_error("undefined is not iterable");
+    }
     let object = JsObject::new(cx);
     for_each_entry(cx, args.get(0), |cx, key, value| {
         let key = key.to_property_key(cx)?;

@@ -109,7 +109,8 @@ pub(crate) fn assign_once(slot: &AtomicU32, next: &AtomicU32) -> u32 {
 
 /// Declares a class of objects with fields, as `heap_layout!` does, and `Name::create(cx, prototype, fields...)`.
 ///
-/// ```ignore
+/// ```
+/// # use ingot_core::prelude::*;
 /// object_class! {
 ///     pub struct DateObject { time: f64 } as Class::new("Date");
 /// }

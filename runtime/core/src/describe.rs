@@ -5,14 +5,14 @@ use std::fmt::{self, Display};
 use crate::prelude::*;
 use crate::{error, function, number};
 
-/// Shows `value` as V8's messages do, without running code. With `{:#}` a primitive also shows its type,
+/// Shows `value` as V8's messages do, without running code. With `{:#}` it starts with the type,
 /// as in `string "a" is not a function`.
 pub fn describe(value: Value) -> impl Display {
     fmt::from_fn(move |f| match (value.variant(), f.alternate()) {
-        (Variant::Object(object), _) => describe_object(Context::current(), object, f),
+        (Variant::Object(object), false) => describe_object(Context::current(), object, f),
         (Variant::Undefined, _) => f.write_str("undefined"),
         (Variant::String(text), true) => write!(f, "string \"{text}\""),
-        (Variant::Symbol(_) | Variant::BigInt(_), true) => write!(f, "{}", value.type_of()),
+        (Variant::Symbol(_) | Variant::BigInt(_) | Variant::Object(_), true) => write!(f, "{}", value.type_of()),
         (_, true) => write!(f, "{} {}", value.type_of(), describe(value)),
         (Variant::Null, _) => f.write_str("null"),
         (Variant::Boolean(value), _) => write!(f, "{value}"),

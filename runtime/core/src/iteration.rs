@@ -186,9 +186,10 @@ pub(crate) fn get_iterator(cx: &mut Context, iterable: Value, text: JsString) ->
     } else if !text.is_empty() {
         cx.type_error(format_args!("{text} is not iterable"))
     } else {
-        let shown =
-            if iterable.is_object() { iterable.type_of().to_string() } else { format!("{:#}", describe(iterable)) };
-        cx.type_error(format_args!("{shown} is not iterable (cannot read property Symbol(Symbol.iterator))"))
+        cx.type_error(format_args!(
+            "{:#} is not iterable (cannot read property Symbol(Symbol.iterator))",
+            describe(iterable)
+        ))
     }
 }
 

@@ -15,6 +15,10 @@ struct Visit {
 impl Visit {
     #[inline]
     fn new(cx: &mut Context, this: Value, args: Args) -> JsResult<Self> {
+        if this.is_nullish() {
+            let name = args.callee().get(cx, key!("name"))?;
+            this.require_coercible(cx, &format!("Array.prototype.{}", describe(name)))?;
+        }
         Ok(Self { source: ArrayLike::new(cx, this)?, callback: args.get(0).require_callable(cx)?, this: args.get(1) })
     }
 

@@ -6,6 +6,8 @@
 mod bulk;
 mod exotic;
 pub(crate) mod store;
+#[cfg(test)]
+mod tests;
 
 use std::cell::Cell;
 

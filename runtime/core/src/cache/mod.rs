@@ -5,6 +5,8 @@
 
 mod access;
 mod assumption;
+#[cfg(test)]
+mod tests;
 
 use std::cell::{Cell, RefCell};
 

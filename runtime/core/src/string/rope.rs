@@ -150,3 +150,23 @@ fn copy_leaves<'a, U>(rope: JsString, target: &mut [U], copy: impl Fn(Units<'a>,
 }
 
 const _: () = assert!(size_of::<SliceStr>() == size_of::<RopeStr>());
+
+#[cfg(test)]
+mod tests {
+    use crate::prelude::*;
+    use crate::testing::ProgramBuilder;
+
+    #[test]
+    fn appending_and_reading_in_turn_rarely_copies_and_leaves_earlier_strings_alone() {
+        let cx = ProgramBuilder::default().start();
+        let (mut text, mut copies) = (JsString::new(cx, &"a".repeat(300)), 0);
+        for _ in 0..1000 {
+            let [longer, sibling] = [b'b', b'c'].map(|last| text.concat(cx, JsString::character(last)).unwrap());
+            assert_eq!([longer, sibling].map(|string| string.units().at(text.len()) as u8), *b"bc");
+            assert_eq!(longer.units().at(text.len()), b'b'.into());
+            copies += usize::from(longer.origin().0.0 != text.origin().0.0);
+            text = longer;
+        }
+        assert!(copies <= 6, "{copies} copies");
+    }
+}

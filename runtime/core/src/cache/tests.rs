@@ -1,0 +1,70 @@
+//! Tests that the caches answer, and that they end when they must.
+
+use std::cell::Cell;
+
+use ingot_abi::ShapeId;
+use ingot_abi::program::{Assumption, AssumptionKind, PropertyCache};
+
+use super::{Action, Slot, arm, get_at, set_at};
+use crate::prelude::*;
+use crate::testing::ProgramBuilder;
+
+fn new_site() -> PropertyCache {
+    PropertyCache { shape: Cell::new(ShapeId::NONE), offset: Cell::new(0), state: Default::default() }
+}
+
+fn action(cx: &Context, site: &PropertyCache, shape: ShapeId) -> Option<Action> {
+    Slot::of(site).get(cx, shape).map(|entry| entry.action)
+}
+
+#[test]
+fn a_site_learns_a_transition_and_then_an_own_slot() {
+    let cx = ProgramBuilder::default().start();
+    let (site, object) = (new_site(), JsObject::new(cx));
+    let empty = object.shape_id();
+    set_at(cx, object.into(), key!("x"), Value::TRUE, true, &site).unwrap();
+    assert!(matches!(action(cx, &site, empty), Some(Action::Add { to, .. }) if to == object.shape_id()));
+    set_at(cx, object.into(), key!("x"), Value::NULL, true, &site).unwrap();
+    assert_eq!((site.shape.get(), site.offset.get()), (object.shape_id(), 8));
+}
+
+#[test]
+fn an_inherited_entry_outlives_a_write_but_not_a_shadow() {
+    let cx = ProgramBuilder::default().start();
+    let (site, top) = (new_site(), JsObject::new(cx));
+    let middle = JsObject::with_prototype(cx, Some(top));
+    let object = JsObject::with_prototype(cx, Some(middle));
+    top.set(cx, key!("x"), 1.into()).unwrap();
+    assert_eq!(get_at(cx, object.into(), key!("x"), &site), Ok(1.into()));
+
+    top.set(cx, key!("x"), 2.into()).unwrap();
+    assert!(matches!(action(cx, &site, object.shape_id()), Some(Action::Inherited { holder, .. }) if holder == top));
+    assert_eq!(get_at(cx, object.into(), key!("x"), &site), Ok(2.into()));
+
+    middle.set(cx, key!("x"), 3.into()).unwrap();
+    assert!(action(cx, &site, object.shape_id()).is_none());
+    assert_eq!(get_at(cx, object.into(), key!("x"), &site), Ok(3.into()));
+}
+
+#[test]
+fn an_assumption_ends_with_its_fact_and_is_armed_again_after_a_pause() {
+    let cx = ProgramBuilder::default().start();
+    let prototype = JsObject::new(cx);
+    let receiver = JsObject::with_prototype(cx, Some(prototype));
+    let absent = Box::leak(Box::new(Assumption {
+        value: Cell::new(None),
+        kind: AssumptionKind::Absent,
+        shape: receiver.shape_id(),
+        key: Some(key!("x").as_stored()),
+        member: None,
+        function: std::ptr::null(),
+    }));
+    assert_eq!(arm(cx, absent, Value::UNDEFINED), Some(Value::TRUE));
+    prototype.set(cx, key!("x"), Value::NULL).unwrap();
+    assert_eq!(absent.value.get(), None);
+    assert!((0..100).all(|_| arm(cx, absent, Value::UNDEFINED).is_none()));
+
+    prototype.delete(cx, key!("x")).unwrap();
+    let refused = (0..200).position(|_| arm(cx, absent, Value::UNDEFINED).is_some());
+    assert!(refused.is_some_and(|refused| refused > 0));
+}
