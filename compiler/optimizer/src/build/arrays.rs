@@ -146,14 +146,16 @@ impl Builder<'_> {
 
     /// `Array.isArray`. Only an object whose shape is made at run time can be a proxy or an unusual array.
     pub(super) fn is_array(&mut self, item: Item, slow: impl FnOnce(&mut Self) -> Item) -> Item {
-        let (mut arrivals, [no, yes]) = (Arrivals::default(), [false, true].map(|answer| boolean(self.body.boolean(answer))));
+        let (mut arrivals, [no, yes]) =
+            (Arrivals::default(), [false, true].map(|answer| boolean(self.body.boolean(answer))));
         let (value, is_object) = (self.tagged(item.value), self.is_object(item.value));
         let primitive = self.fork(is_object, Otherwise::Often);
         let arrays = vec![(Representation::ALL.map(|kind| ShapeId::array(kind).0).to_vec(), ())];
         let other = |builder: &mut Self| {
             let shape = builder.load(Member::SHAPE, value, Rep::Integer);
             let position = builder.offset(shape, -i64::from(ShapeId::FIRST_STATIC.0));
-            let is_static = builder.compare_with(Comparison::Below, position, builder.known.layouts.shapes.len() as i64);
+            let is_static =
+                builder.compare_with(Comparison::Below, position, builder.known.layouts.shapes.len() as i64);
             builder.choose(is_static, Otherwise::Often, |_| no, slow)
         };
         let answer = self.dispatch(value, &arrays, Some(Otherwise::Often), |_, _, (), _| yes, other);

@@ -191,8 +191,7 @@ impl Builder<'_> {
 
     pub(super) fn has_room(&self, size: usize) -> bool {
         let (budget, depth) = if size <= TINY { (4 * BODY_BUDGET, 2 * MAX_DEPTH) } else { (BODY_BUDGET, MAX_DEPTH) };
-        self.frames.len() < depth
-            && self.body.insts.len() < if self.is_first_choice() { budget } else { budget / 8 }
+        self.frames.len() < depth && self.body.insts.len() < if self.is_first_choice() { budget } else { budget / 8 }
     }
 
     /// Whether the function can be interpreted in a frame of the builder's.

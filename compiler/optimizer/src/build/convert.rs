@@ -61,6 +61,10 @@ impl Builder<'_> {
             self.guard(present);
             return self.convert(number, rep);
         }
+        if let Some(&(is_number, number)) = self.likely_numbers.get(&value) {
+            self.guard(is_number);
+            return self.convert(number, rep);
+        }
         match (inst.opcode, inst.rep, rep) {
             (Opcode::Integer(integer), _, Rep::Tagged) => self.body.tagged(Constant::number(integer as f64)),
             (Opcode::Integer(integer), _, Rep::Float) => self.body.float(integer as f64),

@@ -137,7 +137,10 @@ impl Builder<'_> {
     }
 
     pub(super) fn is_number(&mut self, tagged: Value) -> Value {
-        self.emit(Opcode::IsNumber, &[tagged], Rep::Boolean)
+        match self.likely_numbers.get(&tagged) {
+            Some(&(is_number, _)) => is_number,
+            None => self.emit(Opcode::IsNumber, &[tagged], Rep::Boolean),
+        }
     }
 
     pub(super) fn load(&mut self, member: Member, base: Value, rep: Rep) -> Value {

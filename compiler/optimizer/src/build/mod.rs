@@ -97,6 +97,7 @@ pub fn body(knowledge: &Knowledge, tables: &mut Tables, function: FunctionId, en
         resumptions: Vec::new(),
         callees: HashMap::default(),
         by_shape: HashMap::default(),
+        likely_numbers: HashMap::default(),
     };
     builder.root(function, entry);
     builder.body
@@ -163,6 +164,8 @@ struct Builder<'a> {
     resumptions: Vec<(i64, Block)>,
     callees: HashMap<Value, Callee>,
     by_shape: HashMap<Value, ByShape>,
+    /// For the result of an operator on unknown operands: whether it is a number, and then that as a float.
+    likely_numbers: HashMap<Value, (Value, Value)>,
 }
 
 impl<'a> Builder<'a> {

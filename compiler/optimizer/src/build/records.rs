@@ -54,7 +54,11 @@ impl Builder<'_> {
             let (member, name) = (Member::property(slot.key, index), self.body.tagged(slot.key.into()));
             let is_named = self.compare(Comparison::Equal, key, name);
             is_found = self.or(is_found, is_named);
-            candidates.push(Candidate { member, value: self.load(member, object, slot.representation.into()), is_named });
+            candidates.push(Candidate {
+                member,
+                value: self.load(member, object, slot.representation.into()),
+                is_named,
+            });
         }
         self.expect(is_found, Some(Otherwise::Often), others);
         candidates
@@ -81,7 +85,8 @@ impl Builder<'_> {
         let [receiver, key, value] = [args[0], args[1], args[2]];
         let (cases, held) = self.record_cases(receiver, key)?;
         let mut slots = cases.iter().flat_map(|&(_, shape)| &self.known.layouts.shapes[shape].slots);
-        if held == Representation::Tagged || !self.is_unboxed_number(value) || slots.any(|slot| slot.constant.is_some()) {
+        if held == Representation::Tagged || !self.is_unboxed_number(value) || slots.any(|slot| slot.constant.is_some())
+        {
             return None;
         }
         let (object, name, nothing) = (self.tagged(receiver.value), self.tagged(key.value), self.undefined());

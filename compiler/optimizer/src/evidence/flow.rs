@@ -269,7 +269,9 @@ impl Analysis<'_> {
                 let narrowing = Narrowing::of(block, &self.input.program.strings);
                 let before = narrowing.map(|narrowing| (narrowing, walk.frame.get(narrowing.register)));
                 // A switch on a tag waits for the objects, or it would seem to fall through all its cases.
-                if before.is_some_and(|(narrowing, ty)| narrowing.compares_text() && ty.kinds.is_empty() && ty.is_none()) {
+                if before
+                    .is_some_and(|(narrowing, ty)| narrowing.compares_text() && ty.kinds.is_empty() && ty.is_none())
+                {
                     return;
                 }
                 let union = before.and_then(|(narrowing, ty)| self.tested_union(narrowing, ty, &walk.frame));

@@ -86,6 +86,8 @@ pub struct Evidence {
     pub discriminants: HashSet<Key>,
     /// Whether the program makes a BigInt.
     pub has_bigints: bool,
+    /// Whether it names `JSON.parse`.
+    pub parses_json: bool,
     cells: PrimaryMap<CellId, Cell>,
     slots: SecondaryMap<SlotId, Option<CellId>>,
     by_origin: HashMap<Origin, ObjectId>,
@@ -161,8 +163,9 @@ impl Evidence {
         let mut holder = object;
         for _ in 0..MAX_CHAIN {
             let parents = self.ty(self.objects[holder].parent);
-            // A function whose `prototype` is replaced has two: the later one is in use.
-            match self.sets.members(parents).last() {
+            // A function whose `prototype` is replaced has two: the one that it was made with is not in use.
+            let is_replacement = |&&parent: &&ObjectId| !matches!(self.objects[parent].origin, Origin::Prototype(_));
+            match self.sets.members(parents).iter().max_by_key(is_replacement) {
                 _ if parents.may_be(types::Kinds::UNKNOWN) => break,
                 Some(&parent) => holder = parent,
                 None if self.is_inherited_by_all(key) => break,
@@ -246,6 +249,7 @@ impl<'a> Analysis<'a> {
             natives: NativeId::all().filter_map(|id| Some(((id.owner(), strings.find(id.name())?), id))).collect(),
             inherited_by_all: natives::INHERITED_BY_ALL.iter().filter_map(|name| strings.find(name)).collect(),
             has_bigints: strings.find("BigInt").is_some(),
+            parses_json: ["JSON", "parse"].iter().all(|name| strings.find(name).is_some()),
             ..Evidence::default()
         };
         Self {

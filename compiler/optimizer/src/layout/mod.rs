@@ -138,7 +138,9 @@ impl Layouts {
             let complete = !data.escaped && !data.unstable && blueprint.added.len() <= MAX_PERMUTED;
             self.families[object] = Family { shapes: shapes.clone(), complete };
         }
-        if let Some(&object) = objects.iter().find(|&&object| evidence.objects[object].escaped) {
+        // `JSON.parse` makes its objects in the shapes of the literals that have the same keys.
+        let may_be_parsed = evidence.parses_json && blueprint.constructor.is_none();
+        if let Some(&object) = objects.iter().find(|&&object| evidence.objects[object].escaped || may_be_parsed) {
             for &shape in &shapes {
                 self.shapes[shape]
                     .slots
