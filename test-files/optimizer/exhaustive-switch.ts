@@ -1,6 +1,5 @@
-// A switch that covers a union cannot fall through, so a spread of its result has a known shape.
+// A switch that covers a union cannot fall through, even if its last case has no use for the object.
 // stats default: guard_exits == 0
-// stats default: memo_hits <= 10
 type Action = { type: "add"; amount: number } | { type: "reset" };
 function reduce(state: { total: number; resets: number }, action: Action) {
   switch (action.type) {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use ingot_abi::frame::{FIRST_PARAMETER, FunctionKind, Suspension};
 use ingot_ir::ops::{Annotation, Block, BlockId, Function, FunctionId, Key, Op, Operand, Reg, Terminator, Test};
 use ingot_ir::ssa::Point;
@@ -52,6 +53,8 @@ struct Walk<'a> {
     frame: Frame,
     /// The ranks of the blocks whose entry has grown.
     pending: BTreeSet<usize>,
+    /// What is left of a union at each later test of a `switch`, where its register may be dead.
+    unions: HashMap<BlockId, (Reg, Type)>,
 }
 
 impl Analysis<'_> {
@@ -62,7 +65,8 @@ impl Analysis<'_> {
             self.constructions[id] = Some(Construction::guess(function, cfg));
         }
         let frame = self.first_frame(id, function);
-        let mut walk = Walk { cfg, facts: FunctionFacts::default(), frame, pending: BTreeSet::new() };
+        let mut walk =
+            Walk { cfg, facts: FunctionFacts::default(), frame, pending: BTreeSet::new(), unions: HashMap::default() };
         self.flow_to(&mut walk, Function::ENTRY);
         while let Some(rank) = walk.pending.pop_first() {
             let block = cfg.graph.order[rank];
@@ -274,7 +278,7 @@ impl Analysis<'_> {
                 {
                     return;
                 }
-                let union = before.and_then(|(narrowing, ty)| self.tested_union(narrowing, ty, &walk.frame));
+                let union = before.and_then(|(narrowing, ty)| self.tested_union(narrowing, ty, walk));
                 for (target, answer) in [(then, true), (otherwise, false)] {
                     if let Some((narrowing, ty)) = before {
                         walk.frame.set(narrowing.register, narrowing.apply(ty, answer));
@@ -285,6 +289,12 @@ impl Analysis<'_> {
                             continue;
                         }
                         walk.frame.set(union.register, members);
+                        let left = (union.register, members);
+                        if walk.cfg.graph.predecessors[target].len() == 1
+                            && walk.unions.insert(target, left) != Some(left)
+                        {
+                            walk.pending.insert(walk.cfg.graph.rank(target));
+                        }
                     }
                     self.flow_to(walk, target);
                 }
@@ -338,15 +348,16 @@ impl Analysis<'_> {
     }
 
     /// Recognises a test of the property that tells the members of a union apart.
-    fn tested_union(&self, narrowing: Narrowing, tested: Type, frame: &Frame) -> Option<UnionTest> {
-        let (key, object) = self.read_from(tested)?;
-        let union = UnionTest {
-            register: object.register()?,
-            ty: frame.get(object),
-            key,
-            narrowing,
-            is_optional: tested.may_be(Kinds::UNDEFINED),
+    fn tested_union(&self, narrowing: Narrowing, tested: Type, walk: &Walk) -> Option<UnionTest> {
+        let ((key, object), block) = (self.read_from(tested)?, self.site.1.block);
+        let register = object.register()?;
+        let is_read_here = self.sites[tested.read as usize - 1].1.block == block;
+        let ty = if is_read_here || walk.cfg.live_in(block).contains(register) {
+            walk.frame.get(register)
+        } else {
+            walk.unions.get(&block).filter(|&&(other, _)| other == register)?.1
         };
+        let union = UnionTest { register, ty, key, narrowing, is_optional: tested.may_be(Kinds::UNDEFINED) };
         let has_tag =
             |&object: &_| self.evidence.objects[object].fields.get(&key).is_some_and(|field| field.tag.is_some());
         self.evidence.sets.members(union.ty).iter().any(has_tag).then_some(union)

@@ -214,7 +214,13 @@ impl Sets {
         let first = |a: u32, b: u32| if a == 0 || b == 0 { a | b } else { a.min(b) };
         let objects = self.union(a.objects, b.objects);
         let lost = if objects == SetId::MANY { Kinds::UNKNOWN } else { Kinds::empty() };
-        let (magnitude, guess, read) = (a.magnitude.max(b.magnitude), first(a.guess, b.guess), first(a.read, b.read));
+        // A test is to be traced back to a read that is not yet known to be tested.
+        let read = match (a.may_be(Kinds::ABSENT), b.may_be(Kinds::ABSENT)) {
+            (true, false) if a.read != 0 => a.read,
+            (false, true) if b.read != 0 => b.read,
+            _ => first(a.read, b.read),
+        };
+        let (magnitude, guess) = (a.magnitude.max(b.magnitude), first(a.guess, b.guess));
         Type { kinds: a.kinds | b.kinds | lost, magnitude, objects, guess, read }
     }
 
