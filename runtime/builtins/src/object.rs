@@ -1,6 +1,7 @@
 //! `Object` and `Object.prototype`.
 
 use ingot_core::abi::Representation;
+use ingot_core::array::kind_of;
 use ingot_core::intrinsics::OBJECT_PROTOTYPE;
 use ingot_core::iteration::Yields;
 use ingot_core::object::IntegrityLevel::{self, Frozen, Sealed};
@@ -241,17 +242,17 @@ fn set_proto(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 /// ECMA-262 `sec-enumerableownproperties`
 fn enumerable(cx: &mut Context, value: Value, yields: Yields) -> JsResult {
-    let (object, array) = (value.to_object(cx)?, JsArray::with_capacity(cx, Representation::Integer, 8));
+    let (object, mut array) = (value.to_object(cx)?, None);
     object.for_each_enumerable(
         cx,
         |key| !key.is_symbol(),
         |cx, key, value| {
             let key = if yields == Yields::Entries { key.to_value(cx) } else { Value::UNDEFINED };
             let item = yields.select(cx, key, value);
-            array.push(cx, item)
+            array.get_or_insert_with(|| JsArray::with_capacity(cx, kind_of(item), 6)).push(cx, item)
         },
     )?;
-    Ok(array.into())
+    Ok(array.unwrap_or_else(|| JsArray::new(cx)).into())
 }
 
 /// ECMA-262 `sec-add-entries-from-iterable`

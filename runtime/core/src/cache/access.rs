@@ -57,10 +57,23 @@ pub(crate) fn get(cx: &mut Context, receiver: Value, key: PropertyKey) -> JsResu
     if key.is_index() {
         return get_uncached(cx, receiver, key);
     }
-    let entry = shape_of(receiver).and_then(|shape| Caches::find(cx, Access::Get, shape, key));
-    entry
-        .and_then(|entry| read_data(&entry.action, receiver, key))
-        .map_or_else(|| get_named(cx, receiver, key, None), Ok)
+    if let Some(value) = get_known(cx, receiver, key.as_stored()) {
+        return Ok(value);
+    }
+    // Without a site, a hint into a dictionary would take longer to record than to find again.
+    match dictionary_entry(cx, receiver, key) {
+        Some((dictionary, entry, attributes)) if !attributes.contains(Attributes::ACCESSOR) => {
+            Ok(dictionary.value(entry))
+        }
+        _ => get_named(cx, receiver, key, None),
+    }
+}
+
+/// The value, if the table has a data property under `key`. That can be any cell, since only keys are recorded.
+#[inline(always)]
+pub(crate) fn get_known(cx: &Context, receiver: Value, key: Value) -> Option<Value> {
+    let key = PropertyKey::from_stored(key);
+    read_data(&Caches::find(cx, Access::Get, shape_of(receiver)?, key)?.action, receiver, key)
 }
 
 #[inline(always)]
@@ -139,13 +152,6 @@ fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&
         if let Some(property) = accessor(&entry.action, receiver, key) {
             return property.read(cx, receiver);
         }
-    }
-    // Without a site, a hint would take longer to record than to find again.
-    if site.is_none()
-        && let Some((dictionary, entry, attributes)) = dictionary_entry(cx, receiver, key)
-        && !attributes.contains(Attributes::ACCESSOR)
-    {
-        return Ok(dictionary.value(entry));
     }
     if let Some(action) = resolve_get(cx, receiver, key) {
         if let Some(shape) = shape_of(receiver) {

@@ -14,7 +14,7 @@ use ingot_abi::program::{Assumption, PropertyCache};
 use ingot_abi::{Header, ShapeId};
 use ingot_heap::{Collection, Tracer};
 
-pub(crate) use self::access::{Presence, define, define_at, get, get_at, presence, set, set_at};
+pub(crate) use self::access::{Presence, define, define_at, get, get_at, get_known, presence, set, set_at};
 pub use self::assumption::Invariant;
 pub(crate) use self::assumption::{arm, lacks_integer_keys, rely_on_absence, rely_on_original};
 use crate::object::{Dictionary, Place};

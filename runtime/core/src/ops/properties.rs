@@ -36,6 +36,9 @@ fn key_for(cx: &mut Context, object: Value, key: Value) -> JsResult<PropertyKey>
 
 #[inline(always)]
 pub fn get_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
+    if key.is_pointer() {
+        return cache::get_known(cx, object, key).map_or_else(|| get_other_element(cx, object, key), Ok);
+    }
     let element = as_index(key).and_then(|index| match JsArray::plain(object) {
         Some(array) => array.get(index),
         None => Fixed::of(object)?.get(index),
