@@ -13,7 +13,8 @@ mod typed_array;
 use ingot_core::intrinsics::{GLOBAL, TYPED_ARRAY_PROTOTYPE};
 use ingot_core::prelude::*;
 
-pub use data_view::DataView;
+pub use array_buffer::PROTOTYPE as ARRAY_BUFFER_PROTOTYPE;
+pub use data_view::{DATA_VIEW, DataView};
 pub use storage::{ArrayBuffer, Window};
 pub use typed_array::JsTypedArray;
 

@@ -29,6 +29,7 @@ use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
 use ingot_core::{coroutine, error as errors};
 
 pub use self::array::{ARRAY_TO_STRING, merge_sort};
+pub use self::primitives::registered_symbol;
 pub use self::timers::set_unreferenced_timeout;
 
 pub static BASE: Part = Part {
@@ -130,14 +131,16 @@ fn require_object(cx: &mut Context, value: Value, function: &str) -> JsResult<Js
 }
 
 /// The callback of one of Node's functions.
-fn require_callback(cx: &mut Context, value: Value) -> JsResult {
+pub fn require_callback(cx: &mut Context, value: Value) -> JsResult {
     if value.is_callable() { Ok(value) } else { invalid_argument(cx, "callback", "function", value) }
 }
 
-fn invalid_argument<T>(cx: &mut Context, name: &str, expected: &str, value: Value) -> JsResult<T> {
+/// Throws Node's `ERR_INVALID_ARG_TYPE`. `expected` is what `typeof` says, or the name of a class.
+pub fn invalid_argument<T>(cx: &mut Context, name: &str, expected: &str, value: Value) -> JsResult<T> {
     let shown = inspect::inspect(cx, value, inspect::Options::default())?;
     let received = if value.is_nullish() { shown } else { format!("type {} ({shown})", value.type_of()) };
-    let message = format_args!("The \"{name}\" argument must be of type {expected}. Received {received}");
+    let relation = if expected.starts_with(char::is_uppercase) { "an instance of" } else { "of type" };
+    let message = format_args!("The \"{name}\" argument must be {relation} {expected}. Received {received}");
     cx.coded_error(&errors::TYPE_ERROR_PROTOTYPE, "ERR_INVALID_ARG_TYPE", message)
 }
 

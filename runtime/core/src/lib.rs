@@ -18,6 +18,7 @@ pub mod dispose;
 mod enumerate;
 pub mod error;
 pub mod eval;
+pub mod foreign;
 pub mod function;
 pub mod globals;
 pub mod half;

@@ -73,6 +73,11 @@ impl JsTypedArray {
         allocate(cx, kind, prototype, length)
     }
 
+    /// The builtin constructor of this kind of array.
+    pub fn intrinsic_constructor(self) -> &'static Intrinsic {
+        &CONSTRUCTORS[self.kind() as usize]
+    }
+
     /// A new array of the same kind with the first `length` elements, which exist.
     pub(super) fn duplicate(self, cx: &mut Context, length: usize) -> JsResult<Self> {
         Self::new(cx, self.kind(), length).inspect(|copy| copy.copy_from(0, self, 0..length))
@@ -80,7 +85,7 @@ impl JsTypedArray {
 
     /// ECMA-262 `typedarray-species-create`
     pub(super) fn create_like(self, cx: &mut Context, arguments: &[Value], method: &str) -> JsResult<Self> {
-        let constructor = self.object().species_constructor(cx, &CONSTRUCTORS[self.kind() as usize])?;
+        let constructor = self.object().species_constructor(cx, self.intrinsic_constructor())?;
         let result = create_with(cx, constructor, arguments, method)?;
         result.require_same_content(cx, self).map(|()| result)
     }

@@ -150,6 +150,13 @@ fn to_pattern(cx: &mut Context, source: Value, flags: Value) -> JsResult<Gc<Patt
     Pattern::get(cx, source, flags)
 }
 
+impl RegExpObject {
+    /// A new object with the same source and flags.
+    pub fn duplicate(&self, cx: &mut Context) -> JsObject {
+        create(cx, self.pattern()).into()
+    }
+}
+
 /// ECMA-262 `sec-regexpcreate`, which is also the meaning of a literal.
 pub fn new_regexp(cx: &mut Context, source: Value, flags: Value) -> JsResult {
     let pattern = to_pattern(cx, source, flags)?;
