@@ -79,6 +79,12 @@ pub const PARTS: &[Part] = &[
             "take", "toArray", "windows",
         ],
     },
+    Part { symbol: "ingot_part_intl", globals: &["Intl"], names: &[] },
+    Part {
+        symbol: "ingot_part_locale_formats",
+        globals: &[],
+        names: &["toLocaleString", "toLocaleDateString", "toLocaleTimeString"],
+    },
     Part { symbol: "ingot_part_json", globals: &["JSON"], names: &["%j"] },
     Part { symbol: "ingot_part_math", globals: &["Math"], names: &[] },
     Part { symbol: "ingot_part_normalize", globals: &[], names: &["normalize"] },

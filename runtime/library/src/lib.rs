@@ -10,6 +10,7 @@ use ingot_core::process::{self, Host};
 // Programs name its part by its symbol.
 use ingot_buffers as _;
 use ingot_eval as _;
+use ingot_intl as _;
 use ingot_web as _;
 
 /// The function behind each row of the table of operations.

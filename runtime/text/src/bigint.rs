@@ -83,6 +83,8 @@ fn to_string(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 fn to_locale_string(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let value = this_bigint(cx, this, "toLocaleString")?;
-    locale::require_default(cx, args)?;
+    if let Some(result) = locale::format_specially(cx, key!("number"), value.into(), args) {
+        return result;
+    }
     text_result(cx, &locale::group_thousands(&value.to_string()))
 }

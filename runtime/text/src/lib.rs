@@ -8,7 +8,7 @@ mod bigint;
 mod date;
 mod global;
 mod json;
-mod locale;
+pub mod locale;
 mod math;
 mod number;
 mod regexp;

@@ -20,12 +20,19 @@ pub fn requested(cx: &mut Context, locales: Value) -> JsResult<Option<JsString>>
     first.defined().map(|tag| tag.to_string(cx)).transpose()
 }
 
-/// Refuses the arguments of a `toLocale…String` method, unless they ask for the default format.
-pub fn require_default(cx: &mut Context, args: Args) -> JsResult<()> {
-    if requested(cx, args.get(0))?.is_some_and(|tag| !tag.is("en-US") && !tag.is("en")) || !args.get(1).is_undefined() {
-        return cx.range_error("Formatting with options, or in a locale other than en-US, is not supported");
+/// The functions that format a number or a time value for a locale, which `ingot-intl` supplies.
+pub static FORMATTERS: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
+
+/// The result of a `toLocale…String` method, unless its arguments ask for the default format.
+pub(crate) fn format_specially(cx: &mut Context, formatter: PropertyKey, value: Value, args: Args) -> Option<JsResult> {
+    let is_english = args.get(0).as_string().is_some_and(|tag| tag.is("en-US") || tag.is("en"));
+    if (is_english || args.get(0).is_undefined()) && args.get(1).is_undefined() {
+        return None;
     }
-    Ok(())
+    Some(FORMATTERS.get(cx).get(cx, formatter).and_then(|format| match format.defined() {
+        Some(format) => format.call(cx, value, &args),
+        None => cx.range_error("Locale data is linked only into programs that name this method"),
+    }))
 }
 
 /// Puts commas into a decimal number.
@@ -44,16 +51,11 @@ pub fn group_thousands(number: &str) -> String {
 /// ECMA-402 `sup-String.prototype.localeCompare`
 pub fn compare(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (left, right) = (this_string(cx, this, "localeCompare")?, args.get(0).to_string(cx)?);
-    let collator = Collation::from_arguments(cx, args.get(1), args.get(2))?.collator(cx)?;
-    let order = match (left.units().as_ascii(), right.units().as_ascii()) {
-        (Some(left), Some(right)) => collator.compare(left, right),
-        _ => collator.compare_utf16(&wide(left.units()), &wide(right.units())),
-    };
-    Ok(Value::smi(order as i32))
+    Collation::from_arguments(cx, args.get(1), args.get(2))?.compare(cx, left, right)
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Collation {
+pub struct Collation {
     preferences: CollatorPreferences,
     strength: Option<Strength>,
     case_level: Option<CaseLevel>,
@@ -61,7 +63,16 @@ struct Collation {
 }
 
 impl Collation {
-    fn from_arguments(cx: &mut Context, locales: Value, options: Value) -> JsResult<Self> {
+    pub fn compare(self, cx: &mut Context, left: JsString, right: JsString) -> JsResult {
+        let collator = self.collator(cx)?;
+        let order = match (left.units().as_ascii(), right.units().as_ascii()) {
+            (Some(left), Some(right)) => collator.compare(left, right),
+            _ => collator.compare_utf16(&wide(left.units()), &wide(right.units())),
+        };
+        Ok(Value::smi(order as i32))
+    }
+
+    pub fn from_arguments(cx: &mut Context, locales: Value, options: Value) -> JsResult<Self> {
         let mut collation = Self::default();
         if let Some(tag) = requested(cx, locales)? {
             let Ok(locale) = tag.to_string().parse::<Locale>() else {

@@ -61,8 +61,9 @@ macro_rules! formatter {
 macro_rules! locale_formatter {
     ($name:literal, $format:path) => {
         Builtin::method($name, 0, |cx, this, args| {
-            locale::require_default(cx, args)?;
-            print(cx, this, concat!("Date.prototype.", $name), $format)
+            let time = this.downcast::<DateObject>().map(|date| date.time()).filter(|time| !time.is_nan());
+            time.and_then(|time| locale::format_specially(cx, key!($name), Value::number(time), args))
+                .unwrap_or_else(|| print(cx, this, concat!("Date.prototype.", $name), $format))
         })
     };
 }

@@ -122,7 +122,9 @@ fn to_string(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 fn to_locale_string(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let x = this_number(cx, this, "toLocaleString")?;
-    locale::require_default(cx, args)?;
+    if let Some(result) = locale::format_specially(cx, key!("number"), Value::number(x), args) {
+        return result;
+    }
     let magnitude = match x {
         _ if x.is_nan() => return decimal(cx, x),
         _ if x.is_infinite() => "∞".into(),
