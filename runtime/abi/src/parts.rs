@@ -89,6 +89,7 @@ pub const PARTS: &[Part] = &[
     Part { symbol: "ingot_part_math", globals: &["Math"], names: &[] },
     Part { symbol: "ingot_part_normalize", globals: &[], names: &["normalize"] },
     Part { symbol: "ingot_part_path", globals: &[], names: &["node:path", "node:path/posix"] },
+    Part { symbol: "ingot_part_temporal", globals: &["Temporal"], names: &["toTemporalInstant"] },
     Part { symbol: "ingot_part_regexp", globals: &["RegExp"], names: &["match", "matchAll", "search"] },
     Part { symbol: "ingot_part_base64", globals: &["atob", "btoa"], names: &[] },
     Part { symbol: "ingot_part_clone", globals: &["structuredClone"], names: &[] },

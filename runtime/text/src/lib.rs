@@ -17,7 +17,7 @@ mod string;
 use ingot_core::intrinsics::{BIGINT_PROTOTYPE, GLOBAL, NUMBER_PROTOTYPE, STRING_PROTOTYPE};
 use ingot_core::prelude::*;
 
-pub use crate::date::{DATE as DATE_CONSTRUCTOR, DateObject};
+pub use crate::date::{DATE as DATE_CONSTRUCTOR, DateObject, PROTOTYPE as DATE_PROTOTYPE};
 pub use crate::regexp::{RegExpObject, new_regexp};
 
 /// `String`, `Number` and the global functions.

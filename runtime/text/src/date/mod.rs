@@ -70,7 +70,7 @@ macro_rules! locale_formatter {
 
 static TO_UTC_STRING: Intrinsic = Intrinsic::function(formatter!("toUTCString", format::utc), &[]);
 
-static PROTOTYPE: Intrinsic = Intrinsic::object(&[
+pub static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     Builtin::object("constructor", &DATE),
     Builtin::native(formatter!("toString", format::local)),
     Builtin::native(formatter!("toDateString", format::local_date)),
