@@ -12,6 +12,7 @@ mod date_time;
 mod duration;
 mod fields;
 mod instant;
+mod locale;
 mod month_day;
 mod now;
 mod object;

@@ -19,7 +19,7 @@ fn instant(cx: &mut Context) -> JsResult<Instant> {
 }
 
 /// The zone that `Date` uses, or UTC if that has no name.
-fn system_zone(cx: &mut Context) -> JsResult<TimeZone> {
+pub fn system_zone(cx: &mut Context) -> JsResult<TimeZone> {
     let system = jiff::tz::TimeZone::system();
     let named = system.iana_name().and_then(|name| TimeZone::try_from_identifier_str(name).ok());
     named.map_or(Ok(TimeZone::utc()), |zone| zone.primary_identifier()).or_throw(cx)

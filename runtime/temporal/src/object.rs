@@ -16,7 +16,7 @@ object_class! {
         as Class::new("Temporal");
 }
 
-const _: () = assert!(Holder::A.offset as usize + size_of::<Record>() <= size_of::<Holder>());
+const _: () = assert!(Holder::A.offset + size_of::<Record>() <= size_of::<Holder>());
 const _: () = assert!(!needs_drop::<Record>());
 
 /// One of the classes of `Temporal`.
@@ -93,7 +93,7 @@ impl Record {
     }
 
     fn place(holder: Gc<Holder>) -> *mut Self {
-        (holder.address() + Holder::A.offset as usize) as *mut Self
+        (holder.address() + Holder::A.offset) as *mut Self
     }
 
     pub fn calendar(&self) -> Option<Calendar> {

@@ -23,10 +23,15 @@ pub fn requested(cx: &mut Context, locales: Value) -> JsResult<Option<JsString>>
 /// The functions that format a number or a time value for a locale, which `ingot-intl` supplies.
 pub static FORMATTERS: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
 
+/// Whether the arguments of a `toLocale…String` method ask for `en-US` without options.
+pub fn asks_for_default(args: Args) -> bool {
+    let is_english = args.get(0).as_string().is_some_and(|tag| tag.is("en-US") || tag.is("en"));
+    (is_english || args.get(0).is_undefined()) && args.get(1).is_undefined()
+}
+
 /// The result of a `toLocale…String` method, unless its arguments ask for the default format.
 pub(crate) fn format_specially(cx: &mut Context, formatter: PropertyKey, value: Value, args: Args) -> Option<JsResult> {
-    let is_english = args.get(0).as_string().is_some_and(|tag| tag.is("en-US") || tag.is("en"));
-    if (is_english || args.get(0).is_undefined()) && args.get(1).is_undefined() {
+    if asks_for_default(args) {
         return None;
     }
     Some(FORMATTERS.get(cx).get(cx, formatter).and_then(|format| match format.defined() {

@@ -84,6 +84,11 @@ impl Inspector {
             .as_string()
             .filter(|tag| !tag.is_empty())
             .map(|tag| tag.to_string());
+        // A tag such as `Temporal.Instant` is the constructor's name in full.
+        let constructor = constructor.map(|name| match &tag {
+            Some(tag) if tag.rsplit('.').next() == Some(&name) => tag.clone(),
+            _ => name,
+        });
         let tag = tag.filter(|tag| !constructor.as_ref().is_some_and(|name| name.contains(tag.as_str())));
         let is_listed = object.get_own_property(cx, key!(Symbol.toStringTag))?.is_some_and(|own| self.shows(own));
         let names = Names { tag: tag.filter(|_| !is_listed), constructor };
