@@ -153,7 +153,7 @@ fn to_pattern(cx: &mut Context, source: Value, flags: Value) -> JsResult<Gc<Patt
 impl RegExpObject {
     /// A new object with the same source and flags.
     pub fn duplicate(&self, cx: &mut Context) -> JsObject {
-        create(cx, self.pattern()).into()
+        create(cx, self.pattern())
     }
 }
 
