@@ -159,7 +159,7 @@ fn view(
         _ if buffer.is_detached() => return detached(cx),
         (Some(length), Some(available)) if length <= available / size => Some(length),
         (Some(length), _) => return cx.range_error(format_args!("{INVALID_LENGTH}{length}")),
-        (None, _) if !buffer.resizable() && buffer.byte_length() % size != 0 => {
+        (None, _) if !buffer.resizable() && !buffer.byte_length().is_multiple_of(size) => {
             return cx.range_error(format_args!("byte length of {name} should be a multiple of {size}"));
         }
         (None, Some(available)) => (!buffer.resizable()).then_some(available / size),
