@@ -220,3 +220,41 @@ fn only_a_store_that_may_need_it_has_a_barrier() {
     let old = "function f(o: { next: object | null }, held: object) { o.next = held; }";
     assert_count(&hot_ssa(&called_in_loop(old, "{ next: null }, { i }"), "f"), "Barrier", 1);
 }
+
+#[test]
+fn a_counter_that_starts_at_a_negated_value_is_an_integer() {
+    let source = "function f(r: number) { let n = 0; for (let d = -r; d <= r; d++) n ^= d; return n; }";
+    let ssa = hot_ssa(&called_in_loop(source, "i"), "f");
+    assert_count(&ssa, "Float", 0);
+}
+
+#[test]
+fn a_spread_of_what_an_exhaustive_switch_returns_is_inline() {
+    let source = "let state = { up: 0, down: 0 };
+        function next(a: { type: 'up' } | { type: 'down' }) {
+            switch (a.type) {
+                case 'up': return { ...state, up: state.up + 1 };
+                case 'down': return { ...state, down: state.down + 1 };
+            }
+        }
+        function f(i: number) { state = next(i & 1 ? { type: 'up' } : { type: 'down' }); }";
+    assert_count(&hot_ssa(&called_in_loop(source, "i"), "f"), "CopyProperties", 0);
+}
+
+#[test]
+fn a_computed_key_selects_among_the_slots_of_a_small_literal() {
+    let source = "const totals = { a: 0, b: 0, c: 0 }; function f(key: 'a' | 'b', n: number) { totals[key] += n; }";
+    assert_count(&hot_ssa(&called_in_loop(source, "i & 1 ? 'a' : 'b', i"), "f"), "Store[.", 3);
+}
+
+#[test]
+fn small_builtins_are_not_called() {
+    let source = "function f(items: number[]) { return Boolean(items.at(-1)); }";
+    assert_count(&hot_ssa(&called_in_loop(source, "[i, i]"), "f"), "CallGeneric", 0);
+}
+
+#[test]
+fn a_sum_of_unknown_values_is_not_tested_again() {
+    let source = "function f(a: any, b: any) { return (a + b) * 2; }";
+    assert_count(&hot_ssa(&called_in_loop(source, "JSON.parse('1'), JSON.parse('2')"), "f"), "IsNumber", 2);
+}
