@@ -38,6 +38,9 @@ pub fn to_decimal(number: f64) -> Decimal {
 }
 
 impl Digits {
+    pub const DEFAULT: Self =
+        Self { integer: 1, precision: Precision::Fraction(0, 3), mode: MODES[0].1, strips_integers: false };
+
     /// ECMA-402 `sec-setnfdigitoptions`. `default` is the range of fraction digits. `between` reports the options that
     /// come between the numbers of digits and the manner of rounding.
     pub fn new(

@@ -4,10 +4,12 @@ mod collator;
 mod date_time;
 mod digits;
 mod list;
+mod locale;
 mod number;
 mod options;
 mod parts;
 mod plural;
+mod relative_time;
 mod segmenter;
 mod service;
 
@@ -33,8 +35,8 @@ static INTL: Intrinsic = Intrinsic::object(&[
     Builtin::object("PluralRules", &plural::CONSTRUCTOR),
     Builtin::object("ListFormat", &list::CONSTRUCTOR),
     Builtin::object("Segmenter", &segmenter::CONSTRUCTOR),
-    missing!("RelativeTimeFormat"),
-    missing!("Locale"),
+    Builtin::object("RelativeTimeFormat", &relative_time::CONSTRUCTOR),
+    Builtin::object("Locale", &locale::CONSTRUCTOR),
     missing!("DisplayNames"),
     missing!("DurationFormat"),
     Builtin::tag("Intl"),

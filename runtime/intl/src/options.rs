@@ -5,27 +5,34 @@ use std::ops::RangeInclusive;
 use icu_locale_core::{Locale, locale};
 use ingot_core::prelude::*;
 
+use crate::locale::LocaleObject;
 use crate::unsupported;
 
 /// ECMA-402 `sec-canonicalizelocalelist`, without replacing deprecated subtags.
 fn locale_list(cx: &mut Context, locales: Value) -> JsResult<Vec<Locale>> {
     let tags = match locales.variant() {
         Variant::Undefined => List::new(),
-        Variant::String(_) => [locales].into_iter().collect(),
+        _ if locales.as_string().is_some() || locales.downcast::<LocaleObject>().is_some() => {
+            [locales].into_iter().collect()
+        }
         _ => locales.to_object(cx)?.list_from_array_like(cx)?,
     };
     let mut list = Vec::new();
     for &tag in tags.iter() {
-        if !tag.is_object() && tag.as_string().is_none() {
-            return cx.type_error("Language ID should be string or object.");
-        }
-        let tag = tag.to_string(cx)?.to_string();
-        let locale = tag.parse().or_else(|_| cx.range_error(format_args!("Invalid language tag: {tag}")))?;
+        let locale = parse_tag(cx, tag)?;
         if !list.contains(&locale) {
             list.push(locale);
         }
     }
     Ok(list)
+}
+
+pub fn parse_tag(cx: &mut Context, tag: Value) -> JsResult<Locale> {
+    if !tag.is_object() && tag.as_string().is_none() {
+        return cx.type_error("Language ID should be string or object.");
+    }
+    let tag = tag.to_string(cx)?.to_string();
+    tag.parse().or_else(|_| cx.range_error(format_args!("Invalid language tag: {tag}")))
 }
 
 pub fn canonical_locales(cx: &mut Context, _: Value, args: Args) -> JsResult {
@@ -45,7 +52,11 @@ pub struct Options {
 impl Options {
     pub fn new(cx: &mut Context, service: &'static str, args: Args) -> JsResult<Self> {
         let locale = locale_list(cx, args.get(0))?.into_iter().next().unwrap_or(locale!("en-US"));
-        let given = args.get(1).defined().map(|options| options.to_object(cx)).transpose()?;
+        Self::for_locale(cx, service, locale, args.get(1))
+    }
+
+    pub fn for_locale(cx: &mut Context, service: &'static str, locale: Locale, given: Value) -> JsResult<Self> {
+        let given = given.defined().map(|options| options.to_object(cx)).transpose()?;
         let options = Self { service, given, locale, resolved: JsObject::new(cx) };
         options.choice(cx, "localeMatcher", &["lookup", "best fit"])?;
         options.report_text(cx, "locale", &options.locale.to_string());

@@ -11,10 +11,13 @@ use ingot_core::prelude::*;
 
 use crate::string::{this_string, wide};
 
+pub const LOCALE_CLASS_NAME: &str = "Intl.Locale";
+
 /// The first locale in the `locales` argument of a method.
 pub fn requested(cx: &mut Context, locales: Value) -> JsResult<Option<JsString>> {
     let first = match locales.variant() {
         Variant::Undefined | Variant::String(_) => locales,
+        Variant::Object(object) if object.class().name == LOCALE_CLASS_NAME => locales,
         _ => locales.to_object(cx)?.get(cx, PropertyKey::index(0))?,
     };
     first.defined().map(|tag| tag.to_string(cx)).transpose()

@@ -20,7 +20,7 @@ object_class! {
 }
 
 impl UrlObject {
-    fn new(cx: &mut Context, prototype: JsObject, url: Url) -> Value {
+    fn wrap(cx: &mut Context, prototype: JsObject, url: Url) -> Value {
         let state = Foreign::new(cx, RefCell::new(url));
         Self::create(cx, prototype, state, None).into()
     }
@@ -44,7 +44,7 @@ pub static URL: Intrinsic = Intrinsic::constructor(
     &[
         Builtin::method("parse", 1, |cx, _, args| {
             let prototype = PROTOTYPE.get(cx);
-            Ok(Input::from_arguments(cx, args)?.parse().map_or(Value::NULL, |url| UrlObject::new(cx, prototype, url)))
+            Ok(Input::from_arguments(cx, args)?.parse().map_or(Value::NULL, |url| UrlObject::wrap(cx, prototype, url)))
         })
         .enumerable(),
         Builtin::method("canParse", 1, |cx, _, args| Ok(Input::from_arguments(cx, args)?.parse().is_some().into()))
@@ -145,7 +145,7 @@ impl Input {
 fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let prototype = new_instance(cx, args, "URL", &PROTOTYPE)?;
     let url = Input::from_arguments(cx, args)?.parse_or_throw(cx)?;
-    Ok(UrlObject::new(cx, prototype, url))
+    Ok(UrlObject::wrap(cx, prototype, url))
 }
 
 fn get(cx: &mut Context, this: Value, component: fn(&Url) -> &str) -> JsResult {
