@@ -35,7 +35,7 @@ def difference(source: str, modes: list[str], gc: str | None) -> str | None:
         for mode in modes if "failed" not in expected else []:
             actual = run([os.environ["INGOT"], "compile", path, "-o", executable, *MODES[mode]], environment)
             actual = actual or run([executable], environment | ({"INGOT_GC": gc} if gc else {}))
-            for wanted, got in zip(expected.split("\n"), actual.split("\n") + [""], strict=False):
+            for wanted, got in zip(expected.split("\n"), [*actual.split("\n"), ""], strict=False):
                 if wanted != got:
                     return f"{mode}:\n  node:  {wanted}\n  ingot: {got if 'failed' not in got else actual[-500:]}"
         return None if "failed" not in expected else "rejected"

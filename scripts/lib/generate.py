@@ -11,13 +11,15 @@ from dataclasses import dataclass, field, replace
 PREAMBLE = """export {};
 function show(v: any, depth: number = 0): string {
   if (typeof v === "function") return "fn";
-  if (typeof v !== "object" || v === null) return Object.is(v, -0) ? "-0" : typeof v === "string" ? `'${v.slice(0, 40)}'` : String(v);
+  if (typeof v !== "object" || v === null)
+    return Object.is(v, -0) ? "-0" : typeof v === "string" ? `'${v.slice(0, 40)}'` : String(v);
   if (depth > 2) return "...";
   const keys = Object.keys(v).slice(0, 12);
   return `{${Array.isArray(v) ? v.length + "|" : ""}${keys.map((key) => key + ":" + show(v[key], depth + 1)).join()}}`;
 }
 function report(name: string, run: () => unknown) {
-  try { console.log(name, show(run())); } catch (e: any) { console.log(name, "throws", e instanceof Error ? e.name : show(e)); }
+  try { console.log(name, show(run())); }
+  catch (e: any) { console.log(name, "throws", e instanceof Error ? e.name : show(e)); }
 }
 """
 
