@@ -26,7 +26,9 @@ fn main() -> ExitCode {
     let gc_settings = Rules::read(&root.join("gc-settings.txt"));
     let (mut trials, mut names) = (Vec::new(), Vec::new());
     for source in sources {
-        for mode in MODES {
+        // The benchmarks do too much work for baseline bodies, and are there to test the optimised ones.
+        let is_benchmark = source.starts_with(root.join("bench"));
+        for mode in MODES.into_iter().filter(|mode| !(is_benchmark && mode.name == "baseline")) {
             let name = format!("{}::{}", source.strip_prefix(&root).expect("a test file").display(), mode.name);
             let gc = gc_settings.find(&name).filter(|&settings| settings != "none").map(str::to_owned);
             let case = Case { source: source.clone(), mode, gc };
