@@ -73,6 +73,15 @@ impl Collection {
         (key, hash, entry)
     }
 
+    /// A stale word on the stack can keep a replaced table, which must not keep what is later deleted.
+    #[inline(always)]
+    fn move_to(&self, table: Gc<Table>) {
+        if table != self.table() {
+            self.table().release_contents();
+            self.set_table(table);
+        }
+    }
+
     #[inline(always)]
     pub fn size(&self) -> usize {
         self.table().len()
@@ -97,8 +106,8 @@ impl Collection {
         match (entry, value) {
             (Some(entry), Some(value)) => table.set_field(entry, 1, value),
             (Some(_), None) => {}
-            (None, Some(value)) => self.set_table(Table::insert(table, cx, hash_of_key, &[key, value], hash)),
-            (None, None) => self.set_table(Table::insert(table, cx, hash_of_key, &[key], hash)),
+            (None, Some(value)) => self.move_to(Table::insert(table, cx, hash_of_key, &[key, value], hash)),
+            (None, None) => self.move_to(Table::insert(table, cx, hash_of_key, &[key], hash)),
         }
     }
 
@@ -106,7 +115,7 @@ impl Collection {
     #[inline]
     pub fn delete(&self, cx: &mut Context, key: Value) -> bool {
         let (_, hash_of_key, entry) = self.locate(key);
-        entry.inspect(|&entry| self.set_table(Table::remove(self.table(), cx, hash_of_key, entry, hash))).is_some()
+        entry.inspect(|&entry| self.move_to(Table::remove(self.table(), cx, hash_of_key, entry, hash))).is_some()
     }
 
     /// Gives a new collection room for `count` entries.
@@ -117,7 +126,7 @@ impl Collection {
     }
 
     pub fn clear(&self, cx: &mut Context) {
-        self.set_table(self.table().cleared(cx));
+        self.move_to(self.table().cleared(cx));
     }
 
     /// The keys and values in order, as they are when their turn comes. In a set, each key is its own value.
@@ -132,4 +141,23 @@ impl Collection {
 pub fn next_entry(cursor: &mut Cursor) -> Option<(Value, Value)> {
     let entry = cursor.advance()?;
     Some((cursor.table.field(entry, 0), cursor.table.field(entry, usize::from(cursor.table.stride()) - 1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::ProgramBuilder;
+
+    #[test]
+    fn a_replaced_table_keeps_nothing_alive_and_its_cursors_go_on() {
+        let cx = ProgramBuilder::default().start();
+        let (prototype, value) = (JsObject::new(cx), JsObject::new(cx).into());
+        let map = MapObject::new(cx, prototype);
+        let (first, mut entries) = (map.table(), map.entries());
+        map.insert(cx, 0.into(), Some(value));
+        assert!(entries.next() == Some((0.into(), value)));
+        (1..20).for_each(|key: i32| map.insert(cx, key.into(), Some(value)));
+        assert!(first != map.table() && first.field(0, 1) == Value::UNDEFINED);
+        assert_eq!(entries.count(), 19);
+    }
 }

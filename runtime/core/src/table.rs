@@ -202,6 +202,14 @@ impl Table {
         self.replace(cx, 0)
     }
 
+    /// Drops the keys and values of a table that has a replacement. Cursors ask it only which entries were live.
+    #[inline(never)]
+    pub fn release_contents(&self) {
+        for entry in (0..self.used() as usize).filter(|&entry| !self.field(entry, 0).is_hole()) {
+            (0..self.stride().into()).for_each(|field| self.set_field(entry, field, Value::UNDEFINED));
+        }
+    }
+
     fn replace(&self, cx: &mut Context, capacity: usize) -> Gc<Self> {
         let successor = Self::create(cx, self.stride().into(), capacity);
         successor.set_notes(self.notes());
