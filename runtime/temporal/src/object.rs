@@ -10,13 +10,13 @@ use temporal_rs::{
     TemporalResult, TinyAsciiStr, ZonedDateTime,
 };
 
+const RECORD_SIZE: usize = size_of::<Record>().next_multiple_of(8);
+
 object_class! {
-    /// The fields are room for one [`Record`].
-    struct Holder { a: u64, b: u64, c: u64, d: u64, e: u64, f: u64, g: u64, h: u64, i: u64, j: u64, k: u64, l: u64 }
-        as Class::new("Temporal");
+    /// Room for one [`Record`]. Its padding can hold anything, so these are bytes rather than words.
+    struct Holder { bytes: [u8; RECORD_SIZE] } as Class::new("Temporal");
 }
 
-const _: () = assert!(Holder::A.offset + size_of::<Record>() <= size_of::<Holder>());
 const _: () = assert!(!needs_drop::<Record>());
 
 /// One of the classes of `Temporal`.
@@ -86,14 +86,14 @@ impl Record {
     }
 
     fn store(self, cx: &mut Context, prototype: JsObject) -> Value {
-        let holder = Holder::create(cx, prototype, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-        // SAFETY: the record fits, as asserted above. It owns nothing, and has no pointer into the heap.
+        let holder = Holder::create(cx, prototype, [0; RECORD_SIZE]);
+        // SAFETY: the bytes are as many as the record needs. It owns nothing, and has no pointer into the heap.
         unsafe { Self::place(holder).write_unaligned(self) };
         holder.into()
     }
 
     fn place(holder: Gc<Holder>) -> *mut Self {
-        (holder.address() + Holder::A.offset) as *mut Self
+        (holder.address() + Holder::BYTES.offset) as *mut Self
     }
 
     pub fn calendar(&self) -> Option<Calendar> {

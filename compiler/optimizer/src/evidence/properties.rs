@@ -261,11 +261,10 @@ impl Analysis<'_> {
             let found = if has_elements(origin) {
                 is_indexed = true;
                 self.element_of(object, constant.map(|index| index as usize))
-            } else if is_about_elements {
-                self.read(self.evidence.objects[object].contents)
-            } else if key.is(Kinds::NUMBER)
-                && matches!(origin, Origin::Literal(_))
-                && !self.evidence.objects[object].escaped
+            } else if is_about_elements
+                || (key.is(Kinds::NUMBER)
+                    && matches!(origin, Origin::Literal(_))
+                    && !self.evidence.objects[object].escaped)
             {
                 self.read(self.evidence.objects[object].contents)
             } else {

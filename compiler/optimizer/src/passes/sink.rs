@@ -30,7 +30,7 @@ pub fn run(body: &mut Body) -> bool {
         return false;
     }
     let mut sinker = Sinker { body, graph, homes, users };
-    cells.into_iter().rev().fold(false, |moved, cell| sinker.sink(cell).is_some() || moved)
+    cells.into_iter().rev().filter_map(|cell| sinker.sink(cell)).count() > 0
 }
 
 struct Sinker<'a> {
