@@ -134,7 +134,7 @@ fn arithmetic(op: RuntimeOp, lhs: Type, rhs: Type) -> Type {
             either.contains(Kinds::NEGATIVE_ZERO) || crosses(lhs, rhs) || crosses(rhs, lhs)
         }
         RuntimeOp::Remainder => {
-            kinds = kinds - Kinds::HUGE - Kinds::NEGATIVE | rhs.kinds & Kinds::HUGE | lhs.kinds & Kinds::NEGATIVE;
+            kinds = (kinds - Kinds::HUGE - Kinds::NEGATIVE) | (rhs.kinds & Kinds::HUGE) | (lhs.kinds & Kinds::NEGATIVE);
             magnitude = rhs.magnitude;
             is_signed(lhs)
         }
