@@ -41,4 +41,4 @@ for (let i = 0; i < 4_000_000 * scale; i++) {
   else if (roll < 9) shop.emit("refund", ITEMS[random(ITEMS.length)]);
   else shop.emit("tick");
 }
-console.log(totals, stock);
+console.log(JSON.stringify([totals, [...stock]]));

@@ -35,4 +35,4 @@ for (let i = 0; i < 2_500_000 * scale; i++) {
   if (result.ok) revenue += result.value.total!;
   else errors[result.error] = (errors[result.error] ?? 0) + 1;
 }
-console.log(`revenue ${revenue.toFixed(0)}`, errors);
+console.log(`revenue ${revenue.toFixed(0)} ${JSON.stringify(errors)}`);
