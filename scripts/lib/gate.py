@@ -19,9 +19,10 @@ from project import BENCHMARKS, ProgramError, benchmarks, compile_program, progr
 BASELINE = BENCHMARKS / "baseline.json"
 
 # A figure may move by this fraction, plus this amount, without counting as a change. The collector's
-# figures get more room, since a stray word on the stack can shift every later collection.
+# figures get more room, since a stray word on the stack can shift every later collection. That shows in the
+# instructions too: by 4.5% between two builds of the same source.
 TOLERANCES = {
-    "instructions": (0.03, 1_000_000),
+    "instructions": (0.08, 1_000_000),
     "bytes_allocated": (0.02, 64 << 10),
     "bytes_copied": (0.15, 1 << 20),
     "bytes_promoted": (0.15, 1 << 20),
