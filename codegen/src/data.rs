@@ -6,7 +6,6 @@ use cranelift_entity::SecondaryMap;
 use ingot_abi::cells::{Latin1Str, PRIVATE_NAME, Str, Symbol, Utf16Str};
 use ingot_abi::frame::{BASELINE_ENTRY_SYMBOL, Code, FunctionInfo, Signature};
 use ingot_abi::layout::HeapLayout;
-use ingot_abi::parts::{EVAL_PART, PARTS};
 use ingot_abi::program::{Assumption, Program, PropertyCache, START_SYMBOL, StaticShape, TypedShape};
 use ingot_abi::{Header, ShapeId, Value};
 use ingot_ir::ops::{self, Constant, FunctionId, SourceId, StaticShapeId};
@@ -79,23 +78,8 @@ fn address<'a>(emitter: &Emitter<'a>, place: Place) -> Record<'a> {
 }
 
 fn parts<'a>(emitter: &Emitter<'a>) -> Items<'a> {
-    let program = &emitter.plan.unit.program;
-    let has_directive = |name: &str| {
-        let directive: Vec<_> = name.encode_utf16().collect();
-        name.starts_with('%')
-            && program.strings.iter().any(|(_, text)| text.windows(directive.len()).any(|at| at == directive))
-    };
-    let is_spelled = |id| program.first_own_string.is_none_or(|first| id < first);
-    let mentions = |names: &[&str]| {
-        names.iter().any(|name| program.strings.find(name).is_some_and(is_spelled) || has_directive(name))
-    };
-    // Evaluated code can name anything.
-    let evaluates = mentions(EVAL_PART.names);
-    let reached = PARTS.iter().filter(|part| {
-        let is_reflected = program.reflects_on_globals && !part.globals.is_empty();
-        evaluates || is_reflected || mentions(part.names) || mentions(part.globals)
-    });
-    emitter.private_array("parts", reached.map(|part| address(emitter, Place(part.symbol, 0))))
+    let symbols = emitter.plan.unit.program.parts.iter();
+    emitter.private_array("parts", symbols.map(|symbol| address(emitter, Place(symbol, 0))))
 }
 
 fn typed_shape<'a>(emitter: &Emitter<'a>, id: StaticShapeId) -> Record<'a> {
@@ -141,10 +125,11 @@ fn function_info<'a>(
     } else {
         baseline
     };
-    let text = *texts[function.source]
-        .get_or_insert_with(|| emitter.private_text("source", &program.sources[function.source].text));
+    let source = &program.sources[function.source];
+    let (text, span) = if source.is_library { ("", 0..0) } else { (&*source.text, function.span.clone()) };
+    let text = *texts[function.source].get_or_insert_with(|| emitter.private_text("source", text));
     // SAFETY: one index suits a byte type.
-    let text = unsafe { text.const_gep(emitter.context.i8_type(), &[emitter.int(function.span.start.into())]) };
+    let text = unsafe { text.const_gep(emitter.context.i8_type(), &[emitter.int(span.start.into())]) };
     let signature = Record::of::<Signature>()
         .u32(offset_of!(Signature, parameters), function.signature.parameters)
         .byte(offset_of!(Signature, kind), function.signature.kind as u8)
@@ -160,7 +145,7 @@ fn function_info<'a>(
         .word(offset_of!(FunctionInfo, source), text)
         .optional(offset_of!(FunctionInfo, instance), instance)
         .nested(offset_of!(FunctionInfo, signature), signature)
-        .u32(offset_of!(FunctionInfo, source_length), function.span.len() as u32)
+        .u32(offset_of!(FunctionInfo, source_length), span.len() as u32)
         .u32(offset_of!(FunctionInfo, frame_size), function.registers)
         .u32(offset_of!(FunctionInfo, length), function.length)
         .u32(offset_of!(FunctionInfo, home_capture), function.home_capture.unwrap_or(u32::MAX))

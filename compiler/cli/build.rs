@@ -38,7 +38,9 @@ fn main() {
     let dependencies = fs::read_to_string(built.with_extension("d")).expect("Cargo lists the sources");
     let sources = dependencies.split_once(": ").expect("a rule of Make").1.trim().replace("\\ ", "\0");
     let sources = sources.split(' ').map(|source| source.replace('\0', " "));
-    for path in sources.chain(["Cargo.toml", "Cargo.lock", "runtime"].map(String::from)) {
+    let folders = fs::read_dir(workspace.join("runtime")).expect("the runtime's crates").flatten();
+    let manifests = folders.map(|folder| folder.path().join("Cargo.toml")).filter(|manifest| manifest.exists());
+    for path in sources.map(PathBuf::from).chain(manifests).chain(["Cargo.toml", "Cargo.lock"].map(PathBuf::from)) {
         println!("cargo::rerun-if-changed={}", workspace.join(path).display());
     }
 }

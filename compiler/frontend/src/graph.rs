@@ -10,9 +10,10 @@ use ingot_lowering::{Diagnostic, Goal, syntax};
 
 use crate::dynamic::Via;
 use crate::load::{self, Loaded};
+use crate::provided::{Mentions, PROVIDED, Provided};
 use crate::resolve::{self, Resolvers, Target};
 use crate::typescript::Settings;
-use crate::{Entry, InputType, Options};
+use crate::{Entry, InputType, Options, library};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModuleId(u32);
@@ -40,6 +41,10 @@ pub struct Module {
     pub imports: Vec<ModuleId>,
     /// What `import()` and `require()` can reach.
     pub dynamic: Vec<(Via, String, ModuleId)>,
+    /// The library file that a built-in module is the default export of.
+    pub implementation: Option<ModuleId>,
+    /// For an entry, what the program needs of the library without importing it.
+    pub provided: Vec<(&'static Provided, ModuleId)>,
     pub errors: Vec<Diagnostic>,
     /// Whether its first error is a file that does not exist.
     pub misses_import: bool,
@@ -100,10 +105,23 @@ impl Graph {
             self.by_target.insert(target, id)
         };
         while self.explored < self.modules.len() {
-            self.follow_requests(ModuleId(self.explored as u32));
-            self.explored += 1;
+            while self.explored < self.modules.len() {
+                self.follow_requests(ModuleId(self.explored as u32));
+                self.explored += 1;
+            }
+            self.provide_for(id);
         }
         id
+    }
+
+    /// Adds the library files whose names an entry, or what it reaches, mentions.
+    fn provide_for(&mut self, entry: ModuleId) {
+        let mut mentions = Mentions::default();
+        for id in self.reachable(&[entry]) {
+            self.modules[id].code.iter().for_each(|code| mentions.add(&code.mentions));
+        }
+        let reached = PROVIDED.iter().filter(|row| row.is_reached_by(&mentions));
+        self.modules[entry].provided = reached.map(|row| (row, self.add(Target::Library(row.file.into())))).collect();
     }
 
     fn add(&mut self, target: Target) -> ModuleId {
@@ -112,7 +130,13 @@ impl Graph {
         }
         let module = match &target {
             Target::File(path) => self.read(path.clone(), None, None),
-            Target::Builtin(name) => Module::new(name.into(), Source::new(name.clone(), "".into()), Format::Builtin),
+            Target::Builtin(name) | Target::LibraryBuiltin(name) => {
+                let mut source = Source::new(name.clone(), "".into());
+                source.is_library = matches!(target, Target::LibraryBuiltin(_));
+                let implementation = library::file_of_module(name).map(|file| self.add(Target::Library(file)));
+                Module { implementation, ..Module::new(name.into(), source, Format::Builtin) }
+            }
+            Target::Library(file) => Module::from_library(file),
         };
         let id = self.modules.push(module);
         self.by_target.insert(target, id);
@@ -199,10 +223,7 @@ impl Graph {
             Some(Goal::CommonJs) => Format::CommonJs,
             _ => Format::Module,
         };
-        match outcome {
-            Ok(code) => module.code = Some(code),
-            Err(errors) => module.errors.extend(errors.into_iter().map(|error| error.in_source(source))),
-        }
+        module.accept(outcome);
     }
 
     fn settings(&mut self, path: &Path) -> Result<Settings, oxc_resolver::ResolveError> {
@@ -295,12 +316,19 @@ impl Graph {
     pub fn reachable(&self, roots: &[ModuleId]) -> Vec<ModuleId> {
         self.postorder(roots, |id| {
             let module = &self.modules[id];
-            module.imports.iter().copied().chain(module.dynamic.iter().map(|&(_, _, target)| target))
+            module
+                .imports
+                .iter()
+                .copied()
+                .chain(module.dynamic.iter().map(|&(_, _, target)| target))
+                .chain(module.implementation)
+                .chain(module.provided.iter().map(|&(_, file)| file))
         })
     }
 
     pub fn errors_before_running(&self, roots: &[ModuleId]) -> Vec<Diagnostic> {
-        self.evaluation_order(roots).iter().flat_map(|&id| self.modules[id].errors.clone()).collect()
+        let library = self.reachable(roots).into_iter().filter(|&id| self.modules[id].source.is_library);
+        self.evaluation_order(roots).into_iter().chain(library).flat_map(|id| self.modules[id].errors.clone()).collect()
     }
 
     /// Which modules import themselves, directly or not.
@@ -329,6 +357,29 @@ impl Graph {
 }
 
 impl Module {
+    fn from_library(file: &str) -> Self {
+        let path = format!("{}{file}", library::SCHEME).into();
+        let Some(source) = library::source(file) else {
+            let mut module = Self::new(path, Source::new(file.into(), "".into()), Format::Module);
+            module.source.is_library = true;
+            module.errors.push(Diagnostic::new(&module.source, 0..0, "the library has no such file"));
+            return module;
+        };
+        let outcome = load::typescript(&source, Some(Goal::Module), false, &Settings::default(), false);
+        let mut module = Self { is_typescript: true, ..Self::new(path, source, Format::Module) };
+        module.accept(outcome);
+        // Only a program can hand the global object to code that reads other names from it.
+        module.code.iter_mut().for_each(|code| code.mentions.has_global_object = false);
+        module
+    }
+
+    fn accept(&mut self, outcome: load::Outcome) {
+        match outcome {
+            Ok(code) => self.code = Some(code),
+            Err(errors) => self.errors.extend(errors.into_iter().map(|error| error.in_source(&self.source))),
+        }
+    }
+
     fn new(path: PathBuf, source: Source, format: Format) -> Self {
         Self {
             path,
@@ -339,6 +390,8 @@ impl Module {
             code: None,
             imports: vec![],
             dynamic: vec![],
+            implementation: None,
+            provided: vec![],
             errors: vec![],
             misses_import: false,
         }

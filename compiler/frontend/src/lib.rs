@@ -5,8 +5,11 @@ mod assigned_fields;
 mod decorated_classes;
 mod dynamic;
 mod graph;
+mod library;
 mod link;
 mod load;
+mod parts;
+pub mod provided;
 mod resolve;
 mod startup;
 mod typescript;
@@ -115,7 +118,7 @@ fn lower_programs(programs: &[Vec<Entry>], options: &Options, chosen_at_start: b
         let runnable: Vec<_> =
             entries.iter().zip(&failures).map(|(entries, errors)| errors.is_empty().then_some(&entries[..])).collect();
         startup::write_main(&mut graph, linked, &mut program, &runnable, chosen_at_start);
-        program.first_own_string = Some(program.strings.next_id());
+        program.parts = parts::reached_by(&program);
         let prelude = options.prelude.map(|text| lower_prelude(text, &mut program)).unwrap_or_default();
         Batch { output: Output { program, inputs: graph.inputs, prelude }, failures }
     })

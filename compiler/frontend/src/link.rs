@@ -73,6 +73,10 @@ pub fn link(graph: &mut Graph, program: &mut Program) -> SecondaryMap<ModuleId, 
     while let Some(id) = linker.pending_namespaces.pop() {
         linker.fill_namespace(id);
     }
+    for module in graph.modules.values() {
+        module.implementation.into_iter().for_each(|file| linker.expose(file, "default"));
+        module.provided.iter().for_each(|&(row, file)| linker.expose(file, row.export));
+    }
     for (id, mut linkage) in graph.modules.keys().zip(linkages) {
         linker.bind_namespace_members(id, &mut linkage);
         linker.linked[id].linkage = Rc::new(linkage);
@@ -122,6 +126,20 @@ impl<'a> Linker<'a> {
             self.pending_namespaces.push(id);
             slot
         })
+    }
+
+    /// Lets the runtime read one export of a library file. The others stay out of its namespace, unless that is
+    /// needed whole, so that the optimizer still sees all their uses.
+    fn expose(&mut self, id: ModuleId, name: &str) {
+        self.namespace(id);
+        self.add_to_namespace(id, name.into());
+    }
+
+    fn add_to_namespace(&mut self, id: ModuleId, name: Atom) {
+        if let Ok(slot) = self.resolve_export(id, &name, &mut HashSet::default()) {
+            self.program.slots[slot].exposed = true;
+            self.linked[id].exports.insert(name, slot);
+        }
     }
 
     fn resolve_import(
@@ -215,12 +233,7 @@ impl<'a> Linker<'a> {
                     .extend(interface.star_exports.iter().map(|&request| self.graph.modules[module].imports[request]));
             }
         }
-        for name in names {
-            if let Ok(slot) = self.resolve_export(id, &name, &mut HashSet::default()) {
-                self.program.slots[slot].exposed = true;
-                self.linked[id].exports.insert(name, slot);
-            }
-        }
+        names.into_iter().for_each(|name| self.add_to_namespace(id, name));
     }
 
     fn bind_namespace_members(&self, id: ModuleId, linkage: &mut Linkage) {

@@ -8,18 +8,20 @@ use swc_core::common::comments::SingleThreadedComments;
 use swc_ecma_ast::{ExprStmt, ModuleDecl, ModuleItem, Program, Str};
 use swc_ecma_parser::{EsSyntax, Syntax, TsSyntax};
 
-use crate::annotations;
 use crate::dynamic::{self, Requests};
+use crate::provided::Mentions;
 use crate::typescript::{self, Settings};
+use crate::{annotations, library};
 
 pub struct Loaded {
     pub unit: Unit,
     pub goal: Goal,
     pub requests: Requests,
+    pub mentions: Mentions,
     pub annotations: HashMap<Span, Annotation>,
 }
 
-type Outcome = Result<Loaded, Vec<SyntaxError>>;
+pub type Outcome = Result<Loaded, Vec<SyntaxError>>;
 
 fn analyze(
     tree: Program,
@@ -28,9 +30,10 @@ fn analyze(
     annotations: HashMap<Span, Annotation>,
     expose_home_object: bool,
 ) -> Outcome {
-    let requests = dynamic::find(&tree);
+    let (requests, mut mentions) = (dynamic::find(&tree), Mentions::of(&tree));
     let unit = Unit::analyze(tree, text, goal, Environment::default(), expose_home_object)?;
-    Ok(Loaded { unit, goal, requests, annotations })
+    mentions.variables.retain(|name| goal == Goal::Script || !unit.declares(name));
+    Ok(Loaded { unit, goal, requests, mentions, annotations })
 }
 
 /// Without a goal, a text is CommonJS unless it is valid only as a module, as in Node.
@@ -72,12 +75,15 @@ pub fn typescript(
 fn transformed(source: &Source, syntax: Syntax, goal: Goal, settings: &Settings, expose_home_object: bool) -> Outcome {
     let comments = SingleThreadedComments::default();
     let parse = |goal| ingot_lowering::parse(&source.text, syntax, goal, syntax.jsx().then_some(&comments as _));
-    let tree = parse(goal).or_else(|errors| match goal {
+    let mut tree = parse(goal).or_else(|errors| match goal {
         Goal::CommonJs => parse(Goal::Module).ok().filter(is_commonjs_with_declarations).ok_or(errors),
         _ => Err(errors),
     })?;
     if goal == Goal::CommonJs && tree.is_module() && !is_commonjs_with_declarations(&tree) {
         return Err(vec![SyntaxError::new(Span::default(), "Cannot use import statement outside a module")]);
+    }
+    if let Some(name) = source.name.strip_prefix("node:").filter(|_| source.is_library) {
+        library::bind_require(&mut tree, name);
     }
     let annotations = annotations::collect(&tree);
     let mut tree = typescript::transform(tree, source, syntax, goal, settings, &comments)?;

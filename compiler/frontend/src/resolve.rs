@@ -6,7 +6,8 @@ use std::sync::Arc;
 use ingot_lowering::Goal;
 use oxc_resolver::{ModuleType, PackageType, ResolveError, ResolveOptions, Resolver, TsConfig, TsconfigDiscovery};
 
-use crate::dynamic::Via;
+use crate::dynamic::{Via, is_relative};
+use crate::library;
 
 /// The extensions of the files that can be compiled in, in the order in which they are tried.
 pub const EXTENSIONS: [&str; 9] = [".js", ".json", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", ".mts", ".cts"];
@@ -17,6 +18,10 @@ pub enum Target {
     File(PathBuf),
     /// A module of the runtime, with its `node:` or `ingot:`.
     Builtin(String),
+    /// The same for a file of the library. The registry evaluates those, where `main` may call the others.
+    LibraryBuiltin(String),
+    /// A file of the library.
+    Library(String),
 }
 
 pub struct Resolvers {
@@ -46,6 +51,14 @@ impl Resolvers {
     }
 
     pub fn resolve(&self, from: &Path, specifier: &str, via: Via) -> Result<Target, ResolveError> {
+        if let Some(from) = library::file_at(from) {
+            return Ok(match specifier.strip_prefix(library::SCHEME) {
+                Some(file) => Target::Library(file.to_owned()),
+                None if is_relative(specifier) => Target::Library(library::join(from, specifier)),
+                None if specifier.contains(':') => Target::LibraryBuiltin(specifier.to_owned()),
+                None => return Err(ResolveError::NotFound(specifier.to_owned())),
+            });
+        }
         if specifier.starts_with("ingot:") {
             return Ok(Target::Builtin(specifier.to_owned()));
         }

@@ -2,6 +2,7 @@
 //!
 //! Where the order of evaluation is known, `main` calls the bodies one by one. Top-level `await`,
 //! `import()`, `import.meta`, CommonJS and JSON need the runtime's registry, which `main` then fills first.
+//! Library files are always left to the registry, since many of them run only on demand.
 
 use cranelift_entity::SecondaryMap;
 use ingot_abi::frame::{FunctionKind, Signature};
@@ -10,11 +11,13 @@ use ingot_ir::ops::{
     Constant, Function, FunctionId, Key, Op, Operand, Program, Reg, RuntimeOp, SlotId, Source, SourceId, Terminator,
 };
 use ingot_lowering::builder::{Builder, boolean, number};
+use swc_core::atoms::Atom;
 
 use crate::PROGRAM_VARIABLE;
 use crate::dynamic::Via;
 use crate::graph::{Format, Graph, ModuleId};
 use crate::link::Linked;
+use crate::provided::Place;
 
 const SIGNATURE: Signature =
     Signature { parameters: 0, kind: FunctionKind::Plain, strict: true, rest: false, arguments: false };
@@ -54,7 +57,7 @@ pub fn write_main(
     let roots: Vec<_> = programs.iter().flatten().flat_map(|entries| entries.iter().copied()).collect();
     let mut compiled = SecondaryMap::new();
     for id in graph.reachable(&roots) {
-        compiled[id] = compile(graph, id, &linked[id], program);
+        compiled[id] = compile(graph, id, &linked, program);
     }
     let modules = Modules { graph, linked, compiled };
     let mut starts = vec![];
@@ -73,8 +76,8 @@ pub fn write_main(
     }
 }
 
-fn compile(graph: &mut Graph, id: ModuleId, linked: &Linked, program: &mut Program) -> Compiled {
-    let module = &mut graph.modules[id];
+fn compile(graph: &mut Graph, id: ModuleId, all: &SecondaryMap<ModuleId, Linked>, program: &mut Program) -> Compiled {
+    let (module, linked) = (&mut graph.modules[id], &all[id]);
     let mut compiled = Compiled { needs_registry: module.format == Format::Json, ..Compiled::default() };
     if let Some(code) = module.code.take() {
         compiled.needs_registry |= code.requests.needs_registry || code.unit.has_top_level_await();
@@ -85,7 +88,8 @@ fn compile(graph: &mut Graph, id: ModuleId, linked: &Linked, program: &mut Progr
     }
     let is_imported = linked.is_imported || module.format != Format::CommonJs;
     if is_imported && !matches!(module.format, Format::Module | Format::Script) {
-        let facade = Writer::new(program).facade(id, module.format, &module.source.name, linked);
+        let default = module.implementation.and_then(|file| all[file].exports.get(&Atom::from("default")).copied());
+        let facade = Writer::new(program).facade(id, module.format, &module.source.name, linked, default);
         compiled.facade = Some(program.functions.push(facade));
     }
     compiled
@@ -100,15 +104,17 @@ struct Modules<'a> {
 impl Modules<'_> {
     fn start(&self, entries: &[ModuleId], mut writer: Writer) -> Function {
         let reachable = self.graph.reachable(entries);
-        let uses_registry = reachable.iter().any(|&id| self.compiled[id].needs_registry);
+        let is_library = |id: ModuleId| self.graph.modules[id].source.is_library;
+        let uses_registry = reachable.iter().any(|&id| self.compiled[id].needs_registry && !is_library(id));
         for &id in &reachable {
             let mark = writer.code.mark();
             self.instantiate(id, &mut writer);
-            if uses_registry {
+            if uses_registry || is_library(id) {
                 self.register(id, &mut writer);
             }
             writer.code.release(mark);
         }
+        entries.iter().for_each(|&id| self.provide(id, &mut writer));
         if entries.last().is_some_and(|&id| self.graph.modules[id].format != Format::Module) {
             writer.code.perform(RuntimeOp::StartClassicEntry, []);
         }
@@ -149,6 +155,22 @@ impl Modules<'_> {
             let exports: Vec<_> = exports.collect();
             let value = writer.code.computed(RuntimeOp::NewNamespace, exports);
             writer.code.emit(Op::StoreSlot { slot, value });
+        }
+    }
+
+    /// Defines the globals and their members that are written in TypeScript.
+    fn provide(&self, entry: ModuleId, writer: &mut Writer) {
+        for (row, _) in &self.graph.modules[entry].provided {
+            let holder = match row.place {
+                Place::Global => "globalThis",
+                Place::MemberOf(global) => global,
+                Place::Runtime => continue,
+            };
+            let names = [holder, row.name, row.file, row.export].map(|text| writer.string(text));
+            writer.code.perform(
+                RuntimeOp::DefineLibraryProperty,
+                names.into_iter().chain([boolean(row.is_enumerable)]).collect::<Vec<_>>(),
+            );
         }
     }
 
@@ -217,19 +239,35 @@ impl<'a> Writer<'a> {
         dst.into()
     }
 
-    /// Runs a module that is no ES module, and copies what importers want of it into their slots.
-    fn facade(mut self, id: ModuleId, format: Format, name: &str, linked: &Linked) -> Function {
+    /// Runs a module that is no ES module, and copies what importers want of it into their slots. `default`
+    /// is the slot that has the exports of a module of the library, in which the optimizer can follow them.
+    fn facade(
+        mut self,
+        id: ModuleId,
+        format: Format,
+        name: &str,
+        linked: &Linked,
+        default: Option<SlotId>,
+    ) -> Function {
         let specifier = (format == Format::Builtin).then(|| self.string(name));
         let exports = match specifier {
             Some(specifier) => self.code.computed(RuntimeOp::BuiltinModule, [specifier]),
             None => self.code.computed(RuntimeOp::RequireModule, [number(id.as_u32()), boolean(false)]),
         };
+        let exports = default.map_or(exports, |slot| {
+            let dst = self.code.temporary();
+            self.code.emit(Op::LoadSlot { dst, slot });
+            dst.into()
+        });
         let dst = self.code.temporary();
         for (name, &slot) in &linked.exports {
             let key = self.string(name);
             let value = match specifier {
                 _ if name == "default" => exports,
-                Some(specifier) => self.code.compute(dst, RuntimeOp::BuiltinExport, [exports, key, specifier]),
+                Some(specifier) => {
+                    self.code.perform(RuntimeOp::CheckBuiltinExport, [exports, key, specifier]);
+                    self.get(dst, exports, name)
+                }
                 None => self.code.compute(dst, RuntimeOp::GetElement, [exports, key]),
             };
             self.code.emit(Op::StoreSlot { slot, value });

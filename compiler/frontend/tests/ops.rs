@@ -1,8 +1,8 @@
 //! What the front end promises the optimizer about its ops, and the user about errors.
 
-use ingot_abi::parts::EVAL_MARKER;
 use ingot_frontend::{Batch, Diagnostic, Entry, InputType, Options, compile_many};
 use ingot_ir::ops::{Program, verify};
+use ingot_lowering::EVAL_MARKER;
 
 fn batch(name: &str, text: &str, input_type: Option<InputType>, options: &Options) -> Batch {
     let entry = Entry { path: name.into(), text: Some(text.into()), input_type };

@@ -25,6 +25,9 @@ pub use self::parse::{javascript, parse};
 pub use self::scopes::environment::Environment;
 use self::scopes::{FunctionScopes, Scopes, hidden};
 
+/// The string constant that is added to a program that can get at `eval` or a `Function` constructor.
+pub const EVAL_MARKER: &str = "ingot:eval";
+
 /// How a text is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
@@ -113,13 +116,21 @@ impl Unit {
         self.scopes.has_top_level_await
     }
 
+    /// Whether the top level of a module or of a CommonJS file declares `name`.
+    pub fn declares(&self, name: &Atom) -> bool {
+        self.scopes.scopes[self.top.body].get(name.clone()).is_some()
+    }
+
     /// Adds the unit's functions to `program`, which already has its source.
     pub fn lower(mut self, program: &mut ops::Program, source: SourceId, linkage: &Linkage) -> Lowered {
         self.scopes.frames[self.top.frame].runs_once |= linkage.runs_once;
         self.scopes.resolve(linkage.cyclic);
-        program.reflects_on_globals |= self.scopes.reflects_on_globals || self.scopes.reaches_eval;
-        if self.scopes.reaches_eval {
-            program.strings.intern(ingot_abi::parts::EVAL_MARKER);
+        // The library spells out every global that it needs, and evaluates no text.
+        if !program.sources[source].is_library {
+            program.reflects_on_globals |= self.scopes.reflects_on_globals || self.scopes.reaches_eval;
+            if self.scopes.reaches_eval {
+                program.strings.intern(EVAL_MARKER);
+            }
         }
         lower::lower(&self, program, source, linkage)
     }

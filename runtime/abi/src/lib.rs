@@ -10,7 +10,6 @@ pub mod header;
 pub mod layout;
 pub mod mutator;
 pub mod operations;
-pub mod parts;
 pub mod program;
 pub mod shape;
 pub mod value;

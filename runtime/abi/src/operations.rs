@@ -170,9 +170,11 @@ macro_rules! with_runtime_operations {
         /// Says that the entry is no ES module, so that the ticks that it queues come before its microtasks.
         start_classic_entry() -> Value [];
         /// The object whose properties are the exports of a module of the runtime.
-        builtin_module(specifier: Value) -> Value [allocates, throws];
-        /// One of those exports. A missing one is a `SyntaxError`.
-        builtin_export(exports: Value, name: Value, specifier: Value) -> Value [calls_js];
+        builtin_module(specifier: Value) -> Value [calls_js];
+        /// Throws a `SyntaxError` unless `name` is one of those exports.
+        check_builtin_export(exports: Value, name: Value, specifier: Value) -> Value [calls_js];
+        /// Gives the global `holder` a property that holds an export of a library file, which runs at the first read.
+        define_library_property(holder: Value, name: Value, file: Value, export: Value, is_enumerable: Value) -> Value [calls_js];
         import_module(referrer: Value, specifier: Value, options: Value) -> Value [calls_js];
         import_meta(module: Value) -> Value [allocates];
 

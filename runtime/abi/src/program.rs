@@ -25,7 +25,7 @@ pub struct Program {
     pub shapes: Slice<StaticShape>,
     pub caches: Slice<PropertyCache>,
     pub assumptions: Slice<Assumption>,
-    /// The addresses of the [`PARTS`](crate::parts::PARTS) that the program can reach.
+    /// The addresses of the optional parts of the runtime that the program can reach.
     pub parts: Slice<*const ()>,
     /// Whether `Symbol.homeObject` exists.
     pub expose_home_object: bool,

@@ -1,6 +1,6 @@
 //! The builtins for objects, functions, collections, control flow and the process.
 //!
-//! [`BASE`] is in every program. The other parts are listed in `ingot_abi::parts`.
+//! [`BASE`] is in every program. The other parts are listed in the front end's `parts.rs`.
 
 mod array;
 mod collections;
@@ -26,7 +26,7 @@ use ingot_core::intrinsics::{
 };
 use ingot_core::prelude::*;
 use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
-use ingot_core::{coroutine, error as errors};
+use ingot_core::{coroutine, error as errors, modules};
 
 pub use self::array::{ARRAY_TO_STRING, merge_sort};
 pub use self::primitives::registered_symbol;
@@ -87,7 +87,7 @@ static GLOBALS: &[Builtin] = &[
     Builtin::object("global", &GLOBAL).enumerable(),
 ];
 
-/// Declares optional parts under the symbols that `ingot_abi::parts` gives them.
+/// Declares optional parts under the symbols that the front end's `parts.rs` gives them.
 macro_rules! parts {
     ($($name:ident = $symbol:literal: $extensions:expr;)*) => {$(
         #[unsafe(export_name = $symbol)]
@@ -110,6 +110,8 @@ parts! {
     ])];
     WEAK = "ingot_part_weak": [(&GLOBAL, collections::weak::GLOBALS)];
     PATH = "ingot_part_path": [(&MODULES, &[Builtin::object("node:path", &path::PATH), Builtin::object("node:path/posix", &path::PATH)])];
+    LIBRARY = "ingot_part_library": [(&MODULES, &[Builtin::object("ingot:library", &modules::library::EXPORTS)])];
+    MODULE = "ingot_part_module": [(&MODULES, &[Builtin::object("node:module", &modules::commonjs::EXPORTS)])];
     PROMISE_COMBINATORS = "ingot_part_promise": [(&PROMISE, promise::COMBINATORS)];
     FROM_ASYNC = "ingot_part_from_async": [(&array::ARRAY, &[Builtin::method("fromAsync", 1, array::from_async)])];
     REFLECT = "ingot_part_reflect": [(&GLOBAL, &[Builtin::object("Reflect", &reflect::REFLECT)])];

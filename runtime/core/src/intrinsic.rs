@@ -9,7 +9,7 @@ use crate::roots::LazyRoot;
 use crate::symbol::well_known;
 use crate::{Args, Attributes, Class, Context, JsObject, JsString, NativeCode, PropertyKey, ValueExt, key};
 
-/// A group of builtins that is linked as a whole. Those that are optional are listed in `ingot_abi::parts`.
+/// A group of builtins that is linked as a whole. Those that are optional are listed in the front end's `parts.rs`.
 pub struct Part {
     /// Properties for intrinsics that are declared elsewhere. Globals are those of [`GLOBAL`](crate::intrinsics::GLOBAL).
     pub extensions: &'static [(&'static Intrinsic, &'static [Builtin])],

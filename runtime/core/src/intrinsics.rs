@@ -20,11 +20,7 @@ pub static GLOBAL: Intrinsic = Intrinsic::object(&[
 ]);
 
 /// Has a property for each built-in module, under its specifier. The own properties of that object are its exports.
-pub static MODULES: Intrinsic = Intrinsic::object(&[
-    Builtin::object("ingot:internals", &INTERNALS),
-    Builtin::object("node:module", &crate::modules::commonjs::EXPORTS),
-])
-.inherits_nothing();
+pub static MODULES: Intrinsic = Intrinsic::object(&[Builtin::object("ingot:internals", &INTERNALS)]).inherits_nothing();
 
 /// `ingot:internals`.
 pub static INTERNALS: Intrinsic = Intrinsic::object(&[]);

@@ -24,8 +24,8 @@ pub struct Program {
     /// Whether the program can name a global that it does not spell out, as through `eval` or `globalThis[name]`.
     pub reflects_on_globals: bool,
     pub expose_home_object: bool,
-    /// The strings from this one on were added by the compiler, and link no part of the runtime.
-    pub first_own_string: Option<StringId>,
+    /// The symbols of the optional parts of the runtime that the program can reach.
+    pub parts: Vec<&'static str>,
 }
 
 impl Program {
@@ -47,6 +47,8 @@ pub struct Source {
     /// The path as a user would write it, without the builder's directories.
     pub name: String,
     pub text: Arc<str>,
+    /// Whether it is a file of ingot's own library, whose text stays out of the executable.
+    pub is_library: bool,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -59,7 +61,7 @@ pub struct Position {
 
 impl Source {
     pub fn new(name: String, text: Arc<str>) -> Self {
-        Self { name, text, line_starts: OnceLock::new() }
+        Self { name, text, is_library: false, line_starts: OnceLock::new() }
     }
 
     pub fn position(&self, offset: u32) -> Position {
@@ -92,11 +94,6 @@ impl Strings {
 
     pub fn intern(&mut self, text: &str) -> StringId {
         self.intern_units(&text.encode_utf16().collect::<Vec<_>>())
-    }
-
-    /// The id that the next new string gets.
-    pub fn next_id(&self) -> StringId {
-        self.units.next_key()
     }
 
     pub fn find(&self, text: &str) -> Option<StringId> {

@@ -146,8 +146,8 @@ fn require(cx: &mut Context, from: &str, id: Value, parent: Option<JsObject>) ->
     let request = request(cx, id)?;
     match specifier::resolve(cx, from, &request, Via::Require) {
         Some(module) => load(cx, module, parent),
-        None if request.starts_with("node:") => require_builtin(cx, &request),
-        None => find_builtin(cx, &request).map_or_else(|| not_found(cx, &request), Ok),
+        None if request.starts_with("node:") || find_builtin(cx, &request).is_some() => require_builtin(cx, &request),
+        None => not_found(cx, &request),
     }
 }
 

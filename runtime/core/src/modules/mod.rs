@@ -6,6 +6,7 @@
 pub mod commonjs;
 pub mod dynamic;
 pub mod evaluate;
+pub mod library;
 pub mod namespace;
 mod specifier;
 
@@ -108,31 +109,38 @@ pub fn start_classic_entry(cx: &mut Context) -> Value {
     Value::UNDEFINED
 }
 
-/// The exports of a module of the runtime, if it has one of that name.
-fn find_builtin(cx: &mut Context, specifier: &str) -> Option<Value> {
+/// A built-in module that the executable holds.
+enum BuiltinModule {
+    Native(Value),
+    /// The default export of this file.
+    Library(String),
+}
+
+fn find_builtin(cx: &mut Context, specifier: &str) -> Option<BuiltinModule> {
     let name = if specifier.contains(':') { specifier.to_owned() } else { format!("node:{specifier}") };
-    let key = PropertyKey::from_text(cx, &name);
-    MODULES.get(cx).peek(cx, key)
+    library::file_of_module(cx, &name).map(BuiltinModule::Library).or_else(|| {
+        let key = PropertyKey::from_text(cx, &name);
+        MODULES.get(cx).peek(cx, key).map(BuiltinModule::Native)
+    })
 }
 
 fn require_builtin(cx: &mut Context, specifier: &str) -> JsResult {
-    find_builtin(cx, specifier).map_or_else(
-        || {
-            cx.coded_error(
-                &crate::error::ERROR_PROTOTYPE,
-                "ERR_UNKNOWN_BUILTIN_MODULE",
-                format_args!("No such built-in module: {specifier}"),
-            )
-        },
-        Ok,
-    )
+    match find_builtin(cx, specifier) {
+        Some(BuiltinModule::Native(exports)) => Ok(exports),
+        Some(BuiltinModule::Library(file)) => library::export(cx, &file, "default"),
+        None => cx.coded_error(
+            &crate::error::ERROR_PROTOTYPE,
+            "ERR_UNKNOWN_BUILTIN_MODULE",
+            format_args!("No such built-in module: {specifier}"),
+        ),
+    }
 }
 
 pub fn builtin_module(cx: &mut Context, specifier: Value) -> JsResult {
     require_builtin(cx, &text(specifier))
 }
 
-pub fn builtin_export(cx: &mut Context, exports: Value, name: Value, specifier: Value) -> JsResult {
+pub fn check_builtin_export(cx: &mut Context, exports: Value, name: Value, specifier: Value) -> JsResult {
     let (object, key) = (exports.to_object(cx)?, name.to_property_key(cx)?);
     if !object.has_property(cx, key)? {
         return cx.syntax_error(format_args!(
@@ -140,7 +148,7 @@ pub fn builtin_export(cx: &mut Context, exports: Value, name: Value, specifier: 
             text(specifier)
         ));
     }
-    object.get(cx, key)
+    Ok(Value::UNDEFINED)
 }
 
 /// `promise.then(...)`, without looking anything up.

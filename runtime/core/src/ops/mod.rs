@@ -23,9 +23,10 @@ pub use crate::globals::{check_global_declaration, declare_global, delete_global
 pub use crate::modules::commonjs::require_module;
 pub use crate::modules::dynamic::{import_meta, import_module};
 pub use crate::modules::evaluate::evaluate_module;
+pub use crate::modules::library::define_library_property;
 pub use crate::modules::namespace::{new_namespace, snapshot_namespace};
 pub use crate::modules::{
-    builtin_export, builtin_module, define_module, define_module_error, define_specifier, start_classic_entry,
+    builtin_module, check_builtin_export, define_module, define_module_error, define_specifier, start_classic_entry,
 };
 use crate::prelude::*;
 

@@ -1,5 +1,8 @@
 //! The optional parts of the runtime. A program links those that it can reach, and the linker drops the rest.
 
+use ingot_ir::ops::Program;
+use ingot_lowering::EVAL_MARKER;
+
 /// A group of builtins that is linked as a whole.
 pub struct Part {
     /// The symbol of the runtime's description of the part.
@@ -13,8 +16,24 @@ pub struct Part {
     pub names: &'static [&'static str],
 }
 
-/// The string constant that the front end adds to a program that can get at `eval` or a `Function` constructor.
-pub const EVAL_MARKER: &str = "ingot:eval";
+/// The symbols of the parts that a program can reach.
+pub fn reached_by(program: &Program) -> Vec<&'static str> {
+    let has_directive = |name: &str| {
+        let directive: Vec<_> = name.encode_utf16().collect();
+        name.starts_with('%')
+            && program.strings.iter().any(|(_, text)| text.windows(directive.len()).any(|at| at == directive))
+    };
+    let mentions =
+        |names: &[&str]| names.iter().any(|name| program.strings.find(name).is_some() || has_directive(name));
+    let evaluates = mentions(EVAL_PART.names);
+    let reached = PARTS.iter().filter(|part| {
+        let is_global = !part.globals.is_empty();
+        // Evaluated code can name anything but a module.
+        let is_evaluated = evaluates && (is_global || part.names.iter().any(|name| !name.contains(':')));
+        is_evaluated || program.reflects_on_globals && is_global || mentions(part.names) || mentions(part.globals)
+    });
+    reached.map(|part| part.symbol).collect()
+}
 
 pub const EVAL_PART: Part = Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript"] };
 
@@ -52,6 +71,8 @@ pub const PARTS: &[Part] = &[
     Part { symbol: "ingot_part_collections", globals: &["Map", "Set"], names: &[] },
     Part { symbol: "ingot_part_from_async", globals: &[], names: &["fromAsync"] },
     Part { symbol: "ingot_part_internals", globals: &[], names: &["ingot:internals"] },
+    Part { symbol: "ingot_part_library", globals: &[], names: &["ingot:library"] },
+    Part { symbol: "ingot_part_module", globals: &[], names: &["node:module"] },
     Part { symbol: "ingot_part_process", globals: &["process"], names: &[] },
     Part { symbol: "ingot_part_promise", globals: &["Promise"], names: &[] },
     Part { symbol: "ingot_part_proxy", globals: &["Proxy"], names: &[] },

@@ -1,0 +1,124 @@
+//! What library files provide without being imported. A file is compiled in if the program mentions its row.
+
+use foldhash::HashSet;
+use swc_core::atoms::Atom;
+use swc_core::ecma::visit::{Visit, VisitWith};
+use swc_ecma_ast::{Expr, Ident, IdentName, Program, Prop, Str};
+
+pub const PROVIDED: &[Provided] = &[
+    // Globals.
+    // Members of globals.
+
+    // What the runtime loads.
+];
+
+/// An export of a library file, and the name that a program reaches it by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Provided {
+    pub place: Place,
+    pub name: &'static str,
+    /// Relative to `runtime/lib`.
+    pub file: &'static str,
+    pub export: &'static str,
+    pub is_enumerable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A writable and configurable global. The file runs when it is first read.
+    Global,
+    /// Likewise, but a property of this global.
+    MemberOf(&'static str),
+    /// No property: the runtime loads the export with `ingot_core::modules::library::export`.
+    Runtime,
+}
+
+impl Provided {
+    pub const fn new(place: Place, name: &'static str, file: &'static str, export: &'static str) -> Self {
+        Self { place, name, file, export, is_enumerable: false }
+    }
+
+    /// A global that the file exports under the same name.
+    pub const fn global(name: &'static str, file: &'static str) -> Self {
+        Self::new(Place::Global, name, file, name)
+    }
+
+    pub const fn enumerable(self) -> Self {
+        Self { is_enumerable: true, ..self }
+    }
+
+    pub fn is_reached_by(&self, mentions: &Mentions) -> bool {
+        let has = |names: &HashSet<Atom>, name: &str| names.contains(&Atom::from(name));
+        match self.place {
+            Place::Global => {
+                has(&mentions.variables, self.name) || mentions.has_global_object && has(&mentions.names, self.name)
+            }
+            Place::MemberOf(_) | Place::Runtime => has(&mentions.names, self.name),
+        }
+    }
+}
+
+/// Which names of [`PROVIDED`] some code spells out.
+#[derive(Clone, Default)]
+pub struct Mentions {
+    /// As variables.
+    pub variables: HashSet<Atom>,
+    /// In any way: as variables, keys or strings.
+    names: HashSet<Atom>,
+    /// Whether any key may be one of the global object.
+    pub has_global_object: bool,
+}
+
+impl Mentions {
+    pub fn of(tree: &Program) -> Self {
+        let mut finder = Finder { wanted: PROVIDED.iter().map(|row| row.name).collect(), found: Self::default() };
+        tree.visit_with(&mut finder);
+        finder.found
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.variables.extend(other.variables.iter().cloned());
+        self.names.extend(other.names.iter().cloned());
+        self.has_global_object |= other.has_global_object;
+    }
+}
+
+struct Finder {
+    wanted: HashSet<&'static str>,
+    found: Mentions,
+}
+
+impl Finder {
+    fn name(&mut self, name: &str) {
+        self.found.names.extend(self.wanted.contains(name).then(|| name.into()));
+    }
+
+    fn variable(&mut self, name: &Ident) {
+        self.found.has_global_object |= name.sym == "globalThis" || name.sym == "global";
+        self.found.variables.extend(self.wanted.contains(&*name.sym).then(|| name.sym.clone()));
+    }
+}
+
+impl Visit for Finder {
+    fn visit_expr(&mut self, expr: &Expr) {
+        expr.as_ident().into_iter().for_each(|name| self.variable(name));
+        expr.visit_children_with(self);
+    }
+
+    fn visit_prop(&mut self, property: &Prop) {
+        property.as_shorthand().into_iter().for_each(|name| self.variable(name));
+        property.visit_children_with(self);
+    }
+
+    fn visit_ident(&mut self, name: &Ident) {
+        self.name(&name.sym);
+    }
+
+    fn visit_ident_name(&mut self, name: &IdentName) {
+        self.name(&name.sym);
+    }
+
+    fn visit_str(&mut self, text: &Str) {
+        text.value.as_str().into_iter().for_each(|text| self.name(text));
+    }
+}
