@@ -16,8 +16,8 @@ use std::fmt;
 use std::num::NonZero;
 use std::sync::Mutex;
 
-use ingot_ir::Unit;
 use ingot_ir::ops::FunctionId;
+use ingot_ir::{Unit, ssa};
 use inkwell::context::Context;
 use inkwell::targets::TargetMachine;
 
@@ -101,18 +101,28 @@ impl Piece {
     /// The slowest pieces come first, so that the threads finish together.
     fn split(plan: &Plan) -> Vec<Self> {
         let unit = plan.unit;
-        let instructions = |&body: &usize| unit.bodies[body].blocks.values().map(|block| block.insts.len() + 1).sum();
+        let instructions = |&body: &usize| unit.bodies[body].size();
         let ops = |&id: &FunctionId| unit.program.functions[id].blocks.values().map(|block| block.ops.len() + 1).sum();
-        let optimized = chunks(0..unit.bodies.len(), instructions, OPTIMIZED_PIECE);
+        let optimized = [ssa::Effort::Full, ssa::Effort::Frugal].into_iter().flat_map(|effort| {
+            chunks(
+                (0..unit.bodies.len()).filter(move |&body| unit.bodies[body].effort == effort),
+                instructions,
+                OPTIMIZED_PIECE,
+            )
+        });
         let baseline = chunks(plan.functions.iter().copied(), ops, BASELINE_PIECE);
-        let mut pieces: Vec<_> = optimized.into_iter().map(|optimized| Self { optimized, ..Self::default() }).collect();
+        let mut pieces: Vec<_> = optimized.map(|optimized| Self { optimized, ..Self::default() }).collect();
         pieces.extend(baseline.into_iter().map(|baseline| Self { baseline, ..Self::default() }));
         pieces.last_mut().expect("every program has a main function").data = true;
         pieces
     }
 
-    fn effort(&self) -> Effort {
-        if self.optimized.is_empty() { Effort::Quick } else { Effort::Full }
+    fn effort(&self, plan: &Plan) -> Effort {
+        match self.optimized.iter().map(|&body| plan.unit.bodies[body].effort).max() {
+            None => Effort::Quick,
+            Some(ssa::Effort::Frugal) => Effort::Frugal,
+            Some(ssa::Effort::Full) => Effort::Full,
+        }
     }
 
     fn translate<'a>(
@@ -122,7 +132,7 @@ impl Piece {
         target: &Target,
     ) -> Result<(Emitter<'a>, TargetMachine), Error> {
         let emitter = Emitter::new(context, plan);
-        let machine = target.prepare(&emitter.module, self.effort())?;
+        let machine = target.prepare(&emitter.module, self.effort(plan))?;
         if self.data {
             data::define(&emitter);
         }
@@ -141,7 +151,7 @@ impl Piece {
     fn compile(&self, plan: &Plan, target: &Target) -> Result<Vec<u8>, Error> {
         let context = Context::create();
         let (emitter, machine) = self.translate(plan, &context, target)?;
-        target::compile(&emitter.module, &machine, self.effort())
+        target::compile(&emitter.module, &machine, self.effort(plan))
     }
 }
 

@@ -20,6 +20,7 @@ pub struct Target {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effort {
     Quick,
+    Frugal,
     Full,
 }
 
@@ -43,7 +44,11 @@ impl Target {
     /// Makes `module` one for this target, and returns the machine that compiles it.
     pub(crate) fn prepare(&self, module: &Module, effort: Effort) -> Result<TargetMachine, Error> {
         let triple = TargetTriple::create(&self.triple);
-        let level = if effort == Effort::Full { OptimizationLevel::Default } else { OptimizationLevel::None };
+        let level = match effort {
+            Effort::Quick => OptimizationLevel::None,
+            Effort::Frugal => OptimizationLevel::Less,
+            Effort::Full => OptimizationLevel::Default,
+        };
         let machine = targets::Target::from_triple(&triple)
             .map_err(llvm_error)?
             .create_target_machine(&triple, self.cpu, self.features, level, RelocMode::Static, CodeModel::Small)

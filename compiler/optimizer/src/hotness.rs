@@ -1,4 +1,4 @@
-//! Decides which functions and loops get optimised bodies.
+//! Decides which functions and loops get optimised bodies, and in which order they may spend the budget.
 //!
 //! A function is hot if a loop, a recursion or a builtin can call it, directly or through others. Its
 //! whole body is optimised. A function that is not hot runs in its baseline body, but for its loops.
@@ -12,19 +12,24 @@ use ingot_ir::ssa::Entry;
 use crate::Level;
 use crate::cfg::Cfg;
 use crate::evidence::Evidence;
+use crate::evidence::types::Kinds;
 
 /// The ops that a default build optimises, before inlining.
-const BUDGET: usize = 40_000;
+const BUDGET: usize = 150_000;
 /// The ops of loops that get a second optimised body, which the baseline body can enter after an exit.
 const REENTRY_BUDGET: usize = 4_000;
 /// Larger functions cost LLVM more time than they are likely to repay.
 const MAX_FUNCTION: usize = 20_000;
 const MAX_HEAT: u8 = 4;
+/// An op whose result is unknown has a general path, which takes as much code as this many others.
+const VAGUE_WEIGHT: usize = 4;
 
 pub struct Hotness {
-    /// The bodies to build.
+    /// The bodies to build, the most promising first.
     pub bodies: Vec<(FunctionId, Entry)>,
-    /// The ops in a function and all that it calls; `usize::MAX` if any of them loops or recurses.
+    /// The ops in each function, weighed by the code that they take.
+    pub sizes: SecondaryMap<FunctionId, usize>,
+    /// The size of a function and all that it calls; `usize::MAX` if any of them loops or recurses.
     pub weights: SecondaryMap<FunctionId, usize>,
 }
 
@@ -35,7 +40,12 @@ pub fn rank(
     substitutes: &EntitySet<FunctionId>,
     level: Level,
 ) -> Hotness {
-    let (weights, recursive) = weigh(program, cfgs, evidence);
+    let mut sizes = SecondaryMap::new();
+    for (id, cfg) in cfgs {
+        let ops = evidence.functions[id].iter().flat_map(|facts| facts.ops.values().flatten());
+        sizes[id] = cfg.size + VAGUE_WEIGHT * ops.filter(|op| op.result.may_be(Kinds::UNKNOWN)).count();
+    }
+    let (weights, recursive) = weigh(&sizes, cfgs, evidence);
     let heat = heat(program, cfgs, evidence, &recursive);
     let is_candidate = |&id: &FunctionId| {
         let is_reached = evidence.functions[id].is_some() || (level == Level::All && evidence.made_at[id].is_some());
@@ -45,7 +55,9 @@ pub fn rank(
     let depth = |id: FunctionId| {
         cfgs[id].graph.loops.iter().map(|found| cfgs[id].graph.loops_of(found.header).count()).max().unwrap_or(0)
     };
-    candidates.sort_by_key(|&id| (Reverse(usize::from(heat[id]) + depth(id)), cfgs[id].size));
+    candidates.sort_by_cached_key(|&id| {
+        (program.is_dependency(id), Reverse(usize::from(heat[id]) + depth(id)), cfgs[id].size)
+    });
 
     let (mut budget, mut reentry_budget) = (if level == Level::All { usize::MAX } else { BUDGET }, REENTRY_BUDGET);
     let spend = |budget: &mut usize, cost| budget.checked_sub(cost).map(|left| *budget = left).is_some();
@@ -66,8 +78,7 @@ pub fn rank(
             }
         }
     }
-    bodies.sort_by_key(|&(id, _)| id);
-    Hotness { bodies, weights }
+    Hotness { bodies, sizes, weights }
 }
 
 fn callees(id: FunctionId, evidence: &Evidence) -> impl Iterator<Item = FunctionId> {
@@ -76,13 +87,13 @@ fn callees(id: FunctionId, evidence: &Evidence) -> impl Iterator<Item = Function
 
 /// Returns the weights, and at least one function of each recursion.
 fn weigh(
-    program: &Program,
+    sizes: &SecondaryMap<FunctionId, usize>,
     cfgs: &PrimaryMap<FunctionId, Cfg>,
     evidence: &Evidence,
 ) -> (SecondaryMap<FunctionId, usize>, EntitySet<FunctionId>) {
     let mut weights = SecondaryMap::with_default(usize::MAX);
     let (mut seen, mut active, mut recursive) = (EntitySet::new(), EntitySet::new(), EntitySet::new());
-    for root in program.functions.keys() {
+    for root in cfgs.keys() {
         let mut stack = Vec::new();
         let mut next = Some(root);
         loop {
@@ -97,9 +108,8 @@ fn weigh(
                     let (id, _) = stack.pop().expect("a function's callees have run out");
                     active.remove(id);
                     if cfgs[id].graph.loops.is_empty() {
-                        weights[id] = callees(id, evidence)
-                            .map(|callee| weights[callee])
-                            .fold(cfgs[id].size, usize::saturating_add);
+                        weights[id] =
+                            callees(id, evidence).map(|callee| weights[callee]).fold(sizes[id], usize::saturating_add);
                     }
                 }
             }

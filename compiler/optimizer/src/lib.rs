@@ -6,6 +6,7 @@
 mod build;
 mod cfg;
 mod constants;
+mod effort;
 mod evidence;
 mod hotness;
 mod layout;
@@ -57,15 +58,20 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
         initializers: &initializers,
         conventions: &conventions,
         integer_slots: &integer_slots,
+        sizes: &hotness.sizes,
         weights: &hotness.weights,
     };
     let mut tables = Tables::default();
+    let mut pools = effort::Pools::default();
     let mut build = |&(function, entry)| {
-        let mut body = build::body(&knowledge, &mut tables, function, entry);
+        let effort = pools.effort(&knowledge, function);
+        let mut body = build::body(&knowledge, &mut tables, function, entry, effort);
         passes::run(&mut body, &layouts.shapes);
+        pools.charge(&program, &body);
         body
     };
-    let bodies = hotness.bodies.iter().map(&mut build).collect();
+    let mut bodies: Vec<_> = hotness.bodies.iter().map(&mut build).collect();
+    bodies.sort_by_key(|body| body.function);
     let assumptions = tables.assumptions.into_iter().collect();
     Unit { program, shapes: layouts.shapes, assumptions, bodies, conventions, integer_slots, caches: tables.caches }
 }

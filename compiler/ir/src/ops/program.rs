@@ -29,6 +29,12 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether a function is part of a package or of ingot's library, rather than of the project.
+    pub fn is_dependency(&self, function: FunctionId) -> bool {
+        let source = &self.sources[self.functions[function].source];
+        source.is_library || source.name.contains("node_modules/")
+    }
+
     pub const MAIN: FunctionId = FunctionId(0);
 }
 

@@ -210,9 +210,18 @@ pub enum Entry {
     Loop(BlockId),
 }
 
+/// How much build time a body is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// It stays about as large as its own ops, and LLVM only selects instructions and allocates registers.
+    Frugal,
+    Full,
+}
+
 #[derive(Clone, Debug)]
 pub struct Body {
     pub function: FunctionId,
+    pub effort: Effort,
     pub entry: Entry,
     pub insts: PrimaryMap<Value, Inst>,
     pub blocks: PrimaryMap<Block, BlockData>,
@@ -223,9 +232,14 @@ pub struct Body {
 impl Body {
     pub const ENTRY: Block = Block(0);
 
-    pub fn new(function: FunctionId, entry: Entry) -> Self {
+    /// The instructions and terminators in the blocks that can be reached.
+    pub fn size(&self) -> usize {
+        self.graph().order.iter().map(|&block| self.blocks[block].insts.len() + 1).sum()
+    }
+
+    pub fn new(function: FunctionId, entry: Entry, effort: Effort) -> Self {
         let (insts, blocks, states) = (PrimaryMap::new(), PrimaryMap::new(), PrimaryMap::new());
-        let mut body = Self { function, entry, insts, blocks, states, constants: HashMap::default() };
+        let mut body = Self { function, effort, entry, insts, blocks, states, constants: HashMap::default() };
         body.new_block(false);
         body
     }

@@ -4,7 +4,7 @@ use ingot_abi::Representation;
 use ingot_abi::frame::{FIRST_PARAMETER, FunctionKind};
 use ingot_ir::ops::{Function, FunctionId, Key, Operand, Reg, StaticShapeId, StringId};
 use ingot_ir::shape_id;
-use ingot_ir::ssa::{Allocation, Comparison, Member, Opcode, Rep, Static, Value};
+use ingot_ir::ssa::{Allocation, Comparison, Effort, Member, Opcode, Rep, Static, Value};
 
 use super::paths::{Arrivals, Otherwise, Path, any_of};
 use super::{Builder, ByShape, Callee, Item, Outcome};
@@ -21,6 +21,7 @@ const HIGHER_ORDER: usize = 400;
 const BODY_BUDGET: usize = 6000;
 /// Tiny functions may be nested twice as deep.
 const MAX_DEPTH: usize = 10;
+const FRUGAL_DEPTH: usize = 3;
 /// The most functions that a call tests for.
 const MAX_TARGETS: usize = 6;
 
@@ -190,7 +191,12 @@ impl Builder<'_> {
     }
 
     pub(super) fn has_room(&self, size: usize) -> bool {
-        let (budget, depth) = if size <= TINY { (4 * BODY_BUDGET, 2 * MAX_DEPTH) } else { (BODY_BUDGET, MAX_DEPTH) };
+        let (budget, depth) = match self.body.effort {
+            Effort::Frugal if size > TINY => return false,
+            Effort::Frugal => (BODY_BUDGET, FRUGAL_DEPTH),
+            Effort::Full if size > TINY => (BODY_BUDGET, MAX_DEPTH),
+            Effort::Full => (4 * BODY_BUDGET, 2 * MAX_DEPTH),
+        };
         self.frames.len() < depth && self.body.insts.len() < if self.is_first_choice() { budget } else { budget / 8 }
     }
 
@@ -202,6 +208,12 @@ impl Builder<'_> {
 
     fn should_inline(&self, id: FunctionId, args: &[Item]) -> bool {
         let (cfg, function) = (&self.known.cfgs[id], &self.known.program.functions[id]);
+        // The program's own code is small enough to take its general paths along.
+        let size = if self.known.program.is_dependency(id) || self.body.effort == Effort::Frugal {
+            self.known.sizes[id]
+        } else {
+            cfg.size
+        };
         let is_function = |item: &Item| self.known.evidence.only_function(item.ty).is_some();
         let limit = if self.is_cold() || (!cfg.graph.loops.is_empty() && !self.is_first_choice()) {
             0
@@ -218,7 +230,7 @@ impl Builder<'_> {
         let catches =
             function.blocks.values().any(|block| block.handler.is_some_and(|handler| !cfg.always_throws(handler)));
         let is_plain = matches!(function.signature.kind, FunctionKind::Ordinary | FunctionKind::Plain);
-        is_plain && self.can_inline(id) && cfg.size <= limit && may_repeat && !catches && self.has_room(cfg.size)
+        is_plain && self.can_inline(id) && size <= limit && may_repeat && !catches && self.has_room(size)
     }
 
     /// Calls `callee`, which is proved to be a closure of `function`.

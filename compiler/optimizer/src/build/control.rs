@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ingot_abi::frame::FunctionKind;
 use ingot_ir::ops::{self, BlockId, Constant, Function, FunctionId, Reg, RuntimeOp, Test};
-use ingot_ir::ssa::{Body, Entry, Frame, Location, Member, Opcode, Point, Rep, State, Terminator, Value};
+use ingot_ir::ssa::{Body, Effort, Entry, Frame, Location, Member, Opcode, Point, Rep, State, Terminator, Value};
 
 use super::convert::Signed;
 use super::paths::{Otherwise, Path};
@@ -284,6 +284,7 @@ impl Builder<'_> {
         graph.loops[index].is_innermost
             && weight <= MAX_PEELED
             && self.is_first_choice()
+            && self.body.effort == Effort::Full
             && !self.is_cold_at(graph.loops[index].header)
     }
 

@@ -32,7 +32,7 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 use ingot_abi::frame::FIRST_PARAMETER;
 use ingot_ir::ops::{BlockId, Constant, Function, FunctionId, Program, Reg, SlotId, StaticShapeId};
-use ingot_ir::ssa::{Block, Body, Entry, Point, Rep, Value};
+use ingot_ir::ssa::{Block, Body, Effort, Entry, Point, Rep, Value};
 use ingot_ir::{Assumption, Convention};
 
 use self::paths::{Arrivals, Cases, Path};
@@ -52,6 +52,7 @@ pub struct Knowledge<'a> {
     pub initializers: &'a Initializers,
     pub conventions: &'a SecondaryMap<FunctionId, Option<Convention>>,
     pub integer_slots: &'a EntitySet<SlotId>,
+    pub sizes: &'a SecondaryMap<FunctionId, usize>,
     pub weights: &'a SecondaryMap<FunctionId, usize>,
 }
 
@@ -84,11 +85,11 @@ pub fn conventions(
     conventions
 }
 
-pub fn body(knowledge: &Knowledge, tables: &mut Tables, function: FunctionId, entry: Entry) -> Body {
+pub fn body(knowledge: &Knowledge, tables: &mut Tables, function: FunctionId, entry: Entry, effort: Effort) -> Body {
     let mut builder = Builder {
         known: knowledge,
         tables,
-        body: Body::new(function, entry),
+        body: Body::new(function, entry, effort),
         block: Body::ENTRY,
         is_dead: false,
         env: Vec::new(),
