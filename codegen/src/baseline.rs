@@ -22,6 +22,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::values::{BasicMetadataValueEnum, IntValue, PointerValue};
 
 use crate::emitter::{Built, Emitter};
+use crate::locations::Spot;
 use crate::record::Record;
 
 pub const GUARD_FAILED: u32 = 1 << 30;
@@ -39,6 +40,7 @@ pub fn define(emitter: &Emitter, id: FunctionId) {
     let body = emitter.function(&plan.baseline_symbol(id), emitter.body_type());
     emitter.add_attributes(body, &["noinline", "optnone"]);
     emitter.begin(body);
+    emitter.locations.begin(&emitter.builder, body, id);
 
     let ops = function.blocks.values().flat_map(|block| &block.ops);
     let graph = Graph::new(Function::ENTRY, |block| function.blocks[block].successors());
@@ -93,6 +95,7 @@ impl<'a> Translator<'_, 'a> {
             self.resumed.iter().map(|(&point, &block)| (e.plan.resume_number(self.id, point), block)).collect();
         cases.sort_unstable_by_key(|&(number, _)| number);
         e.enter(self.dispatch);
+        e.builder.unset_current_debug_location();
         let resume = e.builder.build_load(e.context.i32_type(), self.resume, "").built().into_int_value();
         // The common case comes first, as an unoptimised switch is a chain of comparisons.
         let others = e.new_block();
@@ -123,9 +126,14 @@ impl<'a> Translator<'_, 'a> {
                 }
                 self.resumed.insert(point, e.current_block());
             }
-            if let Some(op) = block.ops.get(index) {
-                self.op(&op.item);
+            let op = block.ops.get(index).map(|op| &op.item);
+            let is_traced = op.map_or(block.terminator.item.may_throw(), |op| {
+                op.may_throw() || matches!(op, Op::Runtime { op: RuntimeOp::NewError, .. })
+            });
+            if is_traced || e.plan.options.debug_info {
+                e.locations.set(&e.builder, &[Spot::at(&e.plan.unit.program, self.id, point)]);
             }
+            op.into_iter().for_each(|op| self.op(op));
         }
         self.terminator(&block.terminator.item);
     }
@@ -133,6 +141,7 @@ impl<'a> Translator<'_, 'a> {
     /// Hands the frame to the loop's optimised body, unless that keeps failing.
     fn enter_loop(&self, header: BlockId) {
         let e = self.emitter;
+        e.locations.hide(&e.builder);
         let counters = e.private_variable("loop_counters", Record::of::<[u64; 2]>());
         let (failures, visits) = (counters, e.offset(counters, 8));
         let visit = e.add(e.load(visits), 1);

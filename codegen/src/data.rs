@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_entity::SecondaryMap;
 use ingot_abi::cells::{Latin1Str, PRIVATE_NAME, Str, Symbol, Utf16Str};
+use ingot_abi::cpu::REQUIRE_LEVEL_SYMBOL;
 use ingot_abi::frame::{BASELINE_ENTRY_SYMBOL, Code, FunctionInfo, Signature};
 use ingot_abi::layout::HeapLayout;
 use ingot_abi::program::{Assumption, Program, PropertyCache, START_SYMBOL, StaticShape, TypedShape};
@@ -16,6 +17,7 @@ use inkwell::values::PointerValue;
 use crate::emitter::Emitter;
 use crate::plan::{self, Place};
 use crate::record::{Items, Record};
+use crate::trace_data;
 
 const STATIC_FLAGS: u8 = Header::STATIC | Header::OLD;
 
@@ -35,8 +37,8 @@ pub fn define(emitter: &Emitter) {
     let slots = source.slots.values().map(|_| Record::of::<Value>().u64(0, Value::HOLE.bits()));
     emitter.define_shared(plan::SLOTS, slots.collect(), false);
     emitter.define_shared(plan::CACHES, Record::zeroed(emitter.plan.caches * size_of::<PropertyCache>()), false);
-    let mut texts = SecondaryMap::new();
-    let functions = emitter.plan.functions.iter().map(|&id| function_info(emitter, id, &mut texts));
+    let texts = source_texts(emitter);
+    let functions = emitter.plan.functions.iter().map(|&id| function_info(emitter, id, &texts));
     emitter.define_shared(plan::FUNCTIONS, functions.collect(), true);
     let assumptions = unit.assumptions.values().map(|found| assumption(emitter, found));
     emitter.define_shared(plan::ASSUMPTIONS, assumptions.collect(), false);
@@ -50,6 +52,7 @@ pub fn define(emitter: &Emitter) {
         .slice(offset_of!(Program, caches), shared(plan::CACHES, emitter.plan.caches))
         .slice(offset_of!(Program, assumptions), shared(plan::ASSUMPTIONS, unit.assumptions.len()))
         .slice(offset_of!(Program, parts), parts(emitter))
+        .nested(offset_of!(Program, traces), trace_data::traces(emitter, &texts))
         .byte(offset_of!(Program, expose_home_object), source.expose_home_object);
     main(emitter, emitter.private_constant("program", program));
 }
@@ -110,11 +113,20 @@ fn assumption<'a>(emitter: &Emitter<'a>, assumption: &ingot_ir::Assumption) -> R
         .optional(offset_of!(Assumption, function), assumption.function.map(info))
 }
 
-fn function_info<'a>(
-    emitter: &Emitter<'a>,
-    id: FunctionId,
-    texts: &mut SecondaryMap<SourceId, Option<PointerValue<'a>>>,
-) -> Record<'a> {
+/// The text of each source that `toString` and the report of an uncaught exception can show.
+fn source_texts<'a>(emitter: &Emitter<'a>) -> SecondaryMap<SourceId, Items<'a>> {
+    let (plan, program) = (emitter.plan, &emitter.plan.unit.program);
+    let mut texts = SecondaryMap::<SourceId, Items>::new();
+    for id in plan.functions.iter().map(|&id| program.functions[id].source) {
+        let source = &program.sources[id];
+        if source.is_file() && !source.is_library && !plan.options.strip_source {
+            texts[id].get_or_insert_with(|| (emitter.private_text("source", &source.text), source.text.len()));
+        }
+    }
+    texts
+}
+
+fn function_info<'a>(emitter: &Emitter<'a>, id: FunctionId, texts: &SecondaryMap<SourceId, Items<'a>>) -> Record<'a> {
     let (plan, program) = (emitter.plan, &emitter.plan.unit.program);
     let function = &program.functions[id];
     let code = |symbol: &str, ty| emitter.function(symbol, ty).as_global_value().as_pointer_value();
@@ -125,11 +137,10 @@ fn function_info<'a>(
     } else {
         baseline
     };
-    let source = &program.sources[function.source];
-    let (text, span) = if source.is_library { ("", 0..0) } else { (&*source.text, function.span.clone()) };
-    let text = *texts[function.source].get_or_insert_with(|| emitter.private_text("source", text));
-    // SAFETY: one index suits a byte type.
-    let text = unsafe { text.const_gep(emitter.context.i8_type(), &[emitter.int(span.start.into())]) };
+    let text = texts[function.source].map(|(text, _)| {
+        // SAFETY: one index suits a byte type.
+        unsafe { text.const_gep(emitter.context.i8_type(), &[emitter.int(function.span.start.into())]) }
+    });
     let signature = Record::of::<Signature>()
         .u32(offset_of!(Signature, parameters), function.signature.parameters)
         .byte(offset_of!(Signature, kind), function.signature.kind as u8)
@@ -142,10 +153,10 @@ fn function_info<'a>(
         .word(offset_of!(FunctionInfo, baseline), baseline)
         .word(offset_of!(FunctionInfo, body), body)
         .word(offset_of!(FunctionInfo, name), emitter.constant(Constant::String(function.name)))
-        .word(offset_of!(FunctionInfo, source), text)
+        .optional(offset_of!(FunctionInfo, source), text)
         .optional(offset_of!(FunctionInfo, instance), instance)
         .nested(offset_of!(FunctionInfo, signature), signature)
-        .u32(offset_of!(FunctionInfo, source_length), span.len() as u32)
+        .u32(offset_of!(FunctionInfo, source_length), text.map_or(0, |_| function.span.len() as u32))
         .u32(offset_of!(FunctionInfo, frame_size), function.registers)
         .u32(offset_of!(FunctionInfo, length), function.length)
         .u32(offset_of!(FunctionInfo, home_capture), function.home_capture.unwrap_or(u32::MAX))
@@ -156,6 +167,10 @@ fn main<'a>(emitter: &Emitter<'a>, program: PointerValue<'a>) {
     let start = emitter.function(START_SYMBOL, int.fn_type(&[int.into(), pointer, pointer], false));
     let main = emitter.function("main", int.fn_type(&[int.into(), pointer], false));
     emitter.begin(main);
+    if let Some(level) = emitter.plan.target.uncommon_level() {
+        let require = emitter.function(REQUIRE_LEVEL_SYMBOL, emitter.context.void_type().fn_type(&[int.into()], false));
+        emitter.call_site(require, &[emitter.int32(level).into()]);
+    }
     let args: Vec<_> = main.get_param_iter().map(Into::into).chain([program.into()]).collect();
     emitter.finish(emitter.call(start, &args));
 }

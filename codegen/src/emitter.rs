@@ -2,7 +2,7 @@
 //!
 //! Values and addresses are `i64`s, and become pointers only to be accessed.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
 
 use foldhash::HashMap;
@@ -23,7 +23,9 @@ use inkwell::values::{
 };
 use inkwell::{AddressSpace, GlobalVisibility, IntPredicate};
 
-use crate::plan::{Place, Plan};
+use crate::imports::{Import, Imports};
+use crate::locations::Locations;
+use crate::plan::{FUNCTION_PREFIX, Place, Plan};
 use crate::record::{Items, Record};
 
 /// Building an instruction fails only if the builder has no position or the operands' types differ.
@@ -48,23 +50,35 @@ pub struct ShapeGlobals<'a> {
 
 pub struct Emitter<'a> {
     pub context: &'a Context,
+    /// It must be dropped before the module.
+    pub locations: Locations<'a>,
     pub module: Module<'a>,
     pub builder: Builder<'a>,
     pub plan: &'a Plan<'a>,
     pub word: IntType<'a>,
     pub pointer: PointerType<'a>,
+    pub imports: Imports,
+    /// Whether the module has numbers of its own in place of names that depend on the rest of the program.
+    is_anonymous: bool,
+    /// Whether new calls can be in a stack trace, and so must not be merged with calls from other places.
+    pub traces_calls: Cell<bool>,
     shapes: RefCell<HashMap<StaticShapeId, ShapeGlobals<'a>>>,
 }
 
 impl<'a> Emitter<'a> {
-    pub fn new(context: &'a Context, plan: &'a Plan<'a>) -> Self {
+    pub fn new(context: &'a Context, plan: &'a Plan<'a>, is_anonymous: bool) -> Self {
+        let module = context.create_module("program");
         Self {
             context,
-            module: context.create_module("program"),
+            locations: Locations::new(context, &module, plan),
+            module,
             builder: context.create_builder(),
             plan,
             word: context.i64_type(),
             pointer: context.ptr_type(AddressSpace::default()),
+            imports: Imports::default(),
+            is_anonymous,
+            traces_calls: Cell::new(false),
             shapes: RefCell::default(),
         }
     }
@@ -93,7 +107,24 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    pub fn place(&self, Place(symbol, offset): Place) -> PointerValue<'a> {
+    pub fn place(&self, place: Place) -> PointerValue<'a> {
+        if self.is_anonymous {
+            return self.external(&self.imports.name(Import::Place(place)));
+        }
+        // SAFETY: one index suits a byte type.
+        unsafe { self.external(place.0).const_gep(self.context.i8_type(), &[self.int(place.1 as u64)]) }
+    }
+
+    /// A number for constant data, which depends on the rest of the program.
+    fn imported_word(&self, word: u64) -> IntValue<'a> {
+        if self.is_anonymous {
+            self.external(&self.imports.name(Import::Word(word))).const_to_int(self.word)
+        } else {
+            self.int(word)
+        }
+    }
+
+    fn external(&self, symbol: &str) -> PointerValue<'a> {
         let global = self.module.get_global(symbol).unwrap_or_else(|| {
             // An array without a length: LLVM assumes nothing about the size of the definition.
             let global = self.module.add_global(self.context.i8_type().array_type(0), None, symbol);
@@ -101,13 +132,12 @@ impl<'a> Emitter<'a> {
             global.set_alignment(8);
             global
         });
-        // SAFETY: one index suits a byte type.
-        unsafe { global.as_pointer_value().const_gep(self.context.i8_type(), &[self.int(offset as u64)]) }
+        global.as_pointer_value()
     }
 
     fn global(&self, name: &str, record: Record<'a>) -> GlobalValue<'a> {
         let value = record.finish(self);
-        let global = self.module.add_global(value.get_type(), None, name);
+        let global = self.module.add_global(value.get_type(), None, if self.is_anonymous { "" } else { name });
         global.set_initializer(&value);
         global.set_alignment(8);
         global
@@ -155,7 +185,8 @@ impl<'a> Emitter<'a> {
             let head = Record::of::<KeyList>()
                 .u32(offset_of!(KeyList, count), shape.slots.len() as u32)
                 .u32(offset_of!(KeyList, capacity), shape.capacity)
-                .u32(offset_of!(KeyList, shape), shape_id(id).0);
+                // The word after the shape is reserved.
+                .word(offset_of!(KeyList, shape), self.imported_word(shape_id(id).0.into()));
             let keys = shape.slots.iter().map(|slot| Record::of::<Value>().word(0, self.constant(slot.key.into())));
             ShapeGlobals {
                 keys: self.private_constant(&format!("{id}.keys"), std::iter::once(head).chain(keys).collect()),
@@ -177,6 +208,9 @@ impl<'a> Emitter<'a> {
 
     /// Declares a function, unless the module has it.
     pub fn function(&self, symbol: &str, ty: FunctionType<'a>) -> FunctionValue<'a> {
+        let is_import = self.is_anonymous && symbol.starts_with(FUNCTION_PREFIX);
+        let import = is_import.then(|| self.imports.name(Import::Function(symbol.to_owned())));
+        let symbol = import.as_deref().unwrap_or(symbol);
         self.module.get_function(symbol).unwrap_or_else(|| {
             let function = self.module.add_function(symbol, ty, None);
             self.add_attributes(function, &["nounwind"]);
@@ -187,10 +221,12 @@ impl<'a> Emitter<'a> {
     /// Starts the definition of `function`, and moves to its first block.
     pub fn begin(&self, function: FunctionValue<'a>) {
         // Endless recursion must exhaust the stack, and the stack must be walkable.
-        for (name, value) in [("frame-pointer", "all"), ("disable-tail-calls", "true")] {
+        let tuning = self.plan.target.tuning().map(|cpu| ("tune-cpu", cpu));
+        for (name, value) in [("frame-pointer", "all"), ("disable-tail-calls", "true")].into_iter().chain(tuning) {
             function.add_attribute(AttributeLoc::Function, self.context.create_string_attribute(name, value));
         }
         self.builder.position_at_end(self.context.append_basic_block(function, ""));
+        self.builder.unset_current_debug_location();
     }
 
     pub fn attribute(&self, name: &str) -> Attribute {
@@ -246,6 +282,13 @@ impl<'a> Emitter<'a> {
     pub fn call_site(&self, function: FunctionValue<'a>, args: &[BasicMetadataValueEnum<'a>]) -> CallSiteValue<'a> {
         let site = self.builder.build_call(function, args, "").built();
         site.set_call_convention(function.get_call_conventions());
+        self.traced(site)
+    }
+
+    pub fn traced(&self, site: CallSiteValue<'a>) -> CallSiteValue<'a> {
+        if self.traces_calls.get() {
+            site.add_attribute(AttributeLoc::Function, self.attribute("nomerge"));
+        }
         site
     }
 

@@ -9,6 +9,11 @@ use ingot_ir::ops::{BlockId, FunctionId, Op, PrivateId, Program, SlotId, StringI
 use ingot_ir::ssa::{Allocation, Entry, Opcode, Point, Static};
 use ingot_ir::{AssumptionId, Unit};
 
+use crate::{Options, Target};
+
+/// What the symbols of the program's functions start with.
+pub const FUNCTION_PREFIX: &str = "js.";
+
 pub const STRINGS: &str = "ingot.strings";
 pub const PRIVATE_NAMES: &str = "ingot.private_names";
 pub const SLOTS: &str = "ingot.slots";
@@ -17,11 +22,13 @@ pub const ASSUMPTIONS: &str = "ingot.assumptions";
 pub const FUNCTIONS: &str = "ingot.functions";
 
 /// An offset from a symbol.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place(pub &'static str, pub usize);
 
 pub struct Plan<'a> {
     pub unit: &'a Unit,
+    pub target: &'a Target,
+    pub options: Options,
     /// The functions that can run, in order.
     pub functions: Vec<FunctionId>,
     pub caches: usize,
@@ -36,9 +43,11 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(unit: &'a Unit) -> Self {
+    pub fn new(unit: &'a Unit, target: &'a Target, options: Options) -> Self {
         let mut plan = Self {
             unit,
+            target,
+            options,
             functions: needed_functions(unit),
             caches: unit.caches as usize,
             ranks: SecondaryMap::new(),
@@ -99,6 +108,11 @@ impl<'a> Plan<'a> {
         Place(FUNCTIONS, self.ranks[id] * size_of::<FunctionInfo>())
     }
 
+    /// The index of the function's description, if it has one.
+    pub fn number(&self, id: FunctionId) -> Option<u32> {
+        (self.functions[self.ranks[id]] == id).then_some(self.ranks[id] as u32)
+    }
+
     /// The index of the first cache of the function's baseline body.
     pub fn first_cache(&self, id: FunctionId) -> usize {
         self.first_caches[id]
@@ -142,8 +156,14 @@ impl<'a> Plan<'a> {
         let program = &self.unit.program;
         let name = program.strings.lossy(program.functions[id].name);
         let name: String = name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(64).collect();
-        format!("js.{name}.{id}.{role}")
+        format!("{FUNCTION_PREFIX}{name}.{id}.{role}")
     }
+}
+
+/// The function that a symbol of an executable is a body of.
+pub fn function_of_symbol(symbol: &str) -> Option<FunctionId> {
+    let id = symbol.strip_prefix(FUNCTION_PREFIX)?.split('.').nth(1)?;
+    id.trim_start_matches(char::is_alphabetic).parse().ok().map(FunctionId::from_u32)
 }
 
 /// The place of a string that the runtime defines.

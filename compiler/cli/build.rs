@@ -17,8 +17,8 @@ fn main() {
     let mut cargo = Command::new(variable("CARGO"));
     cargo.args(["build", "--package", "ingot-runtime", "--profile", profile]).current_dir(&workspace);
     cargo.arg("--target-dir").arg(&target_dir);
-    // Under Clippy, this would lint the runtime and make the next real build start again.
-    cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env_remove("CARGO_BUILD_TARGET");
+    // This also displaces Clippy, which would lint the runtime and make the next real build start again.
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", workspace.join("runtime/frame-pointers")).env_remove("CARGO_BUILD_TARGET");
     let mut products = target_dir;
     if variable("TARGET") != variable("HOST") {
         cargo.args(["--target", &variable("TARGET")]);

@@ -79,6 +79,7 @@ impl<'a> Emitter<'a> {
         let name = format!("{}.preserving", op.row().name);
         self.module.get_function(&name).unwrap_or_else(|| {
             let (target, here) = (self.runtime_function(op), self.current_block());
+            let location = self.builder.get_current_debug_location();
             let wrapper = self.function(&name, target.get_type());
             wrapper.set_linkage(Linkage::Internal);
             // The barrier's path is too common to pay for the vector registers.
@@ -88,6 +89,7 @@ impl<'a> Emitter<'a> {
             let args: Vec<_> = wrapper.get_param_iter().map(Into::into).collect();
             self.finish(self.call(target, &args));
             self.enter(here);
+            location.into_iter().for_each(|location| self.builder.set_current_debug_location(location));
             wrapper
         })
     }
@@ -172,13 +174,8 @@ impl<'a> Translator<'_, 'a> {
         let code = self.to_pointer(self.load_integer(callee, Member::CODE));
         let entry = self.to_pointer(self.load(self.offset(code, offset_of!(Code, entry))));
         let args = [callee.into(), this.into(), self.constant(Constant::Undefined).into(), count, list];
-        merge.give(
-            self.builder
-                .build_indirect_call(self.entry_type(), entry, &args, "")
-                .built()
-                .try_as_basic_value()
-                .unwrap_basic(),
-        );
+        let call = self.builder.build_indirect_call(self.entry_type(), entry, &args, "").built();
+        merge.give(self.traced(call).try_as_basic_value().unwrap_basic());
         self.enter(general);
         let text = self.constant(Constant::String(text)).into();
         let result = merge

@@ -19,7 +19,9 @@ use inkwell::values::{BasicValueEnum, IntValue, PointerValue};
 use super::Translator;
 use crate::baseline::{GUARD_FAILED, THROWN};
 use crate::emitter::Built;
+use crate::locations::Spot;
 use crate::record::Record;
+use crate::trace_data::position;
 
 pub(super) struct Exits<'a> {
     entry: BasicBlock<'a>,
@@ -123,11 +125,8 @@ impl<'a> Translator<'_, 'a> {
 
     fn location(&self, frame: &Frame) -> String {
         let program = &self.plan.unit.program;
-        let function = &program.functions[frame.function];
-        let block = &function.blocks[frame.point.block];
-        let offset = block.ops.get(frame.point.index as usize).map_or(block.terminator.offset, |op| op.offset);
-        let source = &program.sources[function.source];
-        let position = source.position(offset);
+        let source = &program.sources[program.functions[frame.function].source];
+        let position = Spot::at(program, frame.function, frame.point).position(program);
         format!("{}:{}:{}", source.name, position.line, position.column)
     }
 
@@ -138,7 +137,14 @@ impl<'a> Translator<'_, 'a> {
                 .u64(offset_of!(ExitRegister, register), register.0.into())
                 .nested(offset_of!(ExitRegister, value), value)
         });
+        // A caller's point is the one after its call.
+        let (program, call) =
+            (&self.plan.unit.program, Point { index: frame.point.index.saturating_sub(1), ..frame.point });
         Record::of::<ExitFrame>()
+            .nested(
+                offset_of!(ExitFrame, position),
+                position(Spot::at(program, frame.function, call).position(program)),
+            )
             .word(offset_of!(ExitFrame, function), self.place(self.plan.function_info(frame.function)))
             .slice(offset_of!(ExitFrame, registers), self.private_array("exit.registers", registers))
             .u32(offset_of!(ExitFrame, resume), resume(frame.point))
@@ -227,6 +233,7 @@ impl<'a> Translator<'_, 'a> {
         let Some(longest) = taken.iter().map(|(_, _, words)| words.len()).max() else { return };
         let tail = self.new_block();
         self.builder.position_before(&self.exits.entry.get_first_instruction().expect("the first block has allocas"));
+        self.builder.unset_current_debug_location();
         let array = self.words(longest);
         self.enter(tail);
         let descriptor = self.builder.build_phi(self.pointer, "").built();
@@ -239,6 +246,7 @@ impl<'a> Translator<'_, 'a> {
             descriptor.add_incoming(&[(&exit, block)]);
         }
         self.enter(tail);
+        self.locations.hide(&self.builder);
         let frame = match self.body.entry {
             Entry::Direct => self.pointer.const_null().into(),
             Entry::Coroutine | Entry::Loop(_) => self.function.get_params()[0],

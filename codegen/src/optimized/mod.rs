@@ -11,6 +11,7 @@ mod values;
 use std::ops::Deref;
 
 use cranelift_entity::SecondaryMap;
+use ingot_ir::ops::RuntimeOp;
 use ingot_ir::ssa::{Block, Body, Entry, Opcode, Rep, Static, Terminator, Value};
 use inkwell::basic_block::BasicBlock;
 use inkwell::intrinsics::Intrinsic;
@@ -21,6 +22,7 @@ use inkwell::values::{
 
 use self::exits::Exits;
 use crate::emitter::{Built, Emitter};
+use crate::locations::Spot;
 
 pub fn define(emitter: &Emitter, index: usize) {
     let body = &emitter.plan.unit.bodies[index];
@@ -33,6 +35,7 @@ pub fn define(emitter: &Emitter, index: usize) {
     // Inlining is the optimizer's decision: it alone can keep exits and stack checks right.
     emitter.add_attributes(function, &["noinline"]);
     emitter.begin(function);
+    emitter.locations.begin(&emitter.builder, function, body.function);
     Translator::new(emitter, body, function).translate();
     if body.entry == Entry::Direct {
         entry::define_generic(emitter, body.function);
@@ -103,6 +106,7 @@ impl<'e, 'a> Translator<'e, 'a> {
             self.enter(self.target(block));
             let mut rest = body.blocks[block].insts.as_slice();
             while let Some(&value) = rest.first() {
+                self.locate(value);
                 let done = if body.as_allocation(value).is_some() {
                     self.allocate(rest)
                 } else {
@@ -111,9 +115,27 @@ impl<'e, 'a> Translator<'e, 'a> {
                 };
                 rest = &rest[done..];
             }
+            self.traces_calls.set(false);
             self.terminator(&body.blocks[block].terminator);
         }
         self.finish_exits();
+    }
+
+    /// Says where an instruction is in the source, if a stack trace or a debugger may ask.
+    fn locate(&self, value: Value) {
+        let opcode = self.body.opcode(value);
+        self.traces_calls.set(opcode.effects().throws || *opcode == Opcode::Runtime(RuntimeOp::NewError));
+        match self.body.origins[value].filter(|_| self.traces_calls.get() || self.plan.options.debug_info) {
+            Some(origin) => {
+                let chain = self.body.call_chain(origin);
+                let mut spots: Vec<_> =
+                    chain.map(|at| Spot::at(&self.plan.unit.program, at.function, at.point)).collect();
+                spots.reverse();
+                self.locations.set(&self.builder, &spots);
+            }
+            None if self.traces_calls.get() => self.locations.hide(&self.builder),
+            None => self.builder.unset_current_debug_location(),
+        }
     }
 
     fn target(&self, block: Block) -> BasicBlock<'a> {
@@ -264,6 +286,7 @@ impl<'e, 'a> Translator<'e, 'a> {
                 self.jump(unwind);
             }
             Terminator::Decline => {
+                self.locations.hide(&self.builder);
                 let args: Vec<_> = self.function.get_param_iter().map(Into::into).collect();
                 self.finish(self.call(self.baseline(), &args));
             }

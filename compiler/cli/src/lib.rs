@@ -8,7 +8,7 @@ mod report;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use ingot_codegen::{Split, Target};
+use ingot_codegen::Target;
 use ingot_frontend::InputType;
 use ingot_ir::Unit;
 use ingot_optimizer::Level;
@@ -44,12 +44,12 @@ impl Emit {
         }
     }
 
-    fn produce(self, unit: &Unit, target: &Target) -> Result<Vec<u8>> {
+    fn produce(self, unit: &Unit, target: &Target, options: ingot_codegen::Options) -> Result<Vec<u8>> {
         Ok(match self {
             Self::Ops => unit.program.to_string().into(),
             Self::Ssa => unit.ssa_text().into(),
-            Self::Llvm => ingot_codegen::emit_llvm(unit, target)?.into(),
-            Self::Obj => ingot_codegen::emit_objects(unit, target, Split::Single)?.concat(),
+            Self::Llvm => ingot_codegen::emit_llvm(unit, target, options)?.into(),
+            Self::Obj => ingot_codegen::emit_object(unit, target, options, &())?,
         })
     }
 }
@@ -76,7 +76,7 @@ pub struct Job {
 impl Job {
     /// Writes the output, or else leaves whatever is there untouched.
     pub fn run(&self) -> Result<()> {
-        let target = Target::new(&self.target)?;
+        let target = Target::new(&self.target, None)?;
         ensure!(
             self.emit.is_some() || is_host(&self.target),
             "cannot link for {}: this ingot has a runtime for {} only\n`--emit obj` writes an object file for that target",
@@ -94,12 +94,11 @@ impl Job {
         let output = Output::prepare(self.output.clone().map_or_else(|| self.default_output(), Ok)?, inputs)?;
 
         let unit = ingot_optimizer::optimize(lowered.program, &lowered.prelude, self.level);
+        let options = ingot_codegen::Options { debug_info: self.symbols == Symbols::Keep, strip_source: false };
         match self.emit {
-            Some(form) => std::fs::write(output.draft(), form.produce(&unit, &target)?)
+            Some(form) => std::fs::write(output.draft(), form.produce(&unit, &target, options)?)
                 .with_context(|| format!("cannot write {}", output.draft().display()))?,
-            None => {
-                link(&ingot_codegen::emit_objects(&unit, &target, Split::Parallel)?, &output.draft(), self.symbols)?
-            }
+            None => link(&ingot_codegen::emit_object(&unit, &target, options, &())?, &output.draft(), self.symbols)?,
         }
         output.publish()
     }

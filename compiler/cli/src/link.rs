@@ -23,15 +23,13 @@ pub enum Symbols {
 }
 
 /// Links `objects`, as codegen emits them for the host, into the executable `output`.
-pub fn link(objects: &[Vec<u8>], output: &Path, symbols: Symbols) -> Result<()> {
+pub fn link(object: &[u8], output: &Path, symbols: Symbols) -> Result<()> {
     let scratch = tempfile::tempdir().context("cannot create a temporary directory")?;
     let runtime = Archive::runtime(scratch.path()).context("cannot unpack the runtime")?;
     let mut command = c_compiler(scratch.path())?;
-    for (index, object) in objects.iter().enumerate() {
-        let path = scratch.path().join(format!("{index}.o"));
-        fs::write(&path, object).with_context(|| format!("cannot write {}", path.display()))?;
-        command.arg(path);
-    }
+    let path = scratch.path().join("program.o");
+    fs::write(&path, object).with_context(|| format!("cannot write {}", path.display()))?;
+    command.arg(path);
     command.arg(runtime.path()).arg("-o").arg(output);
     // Each shared library costs start-up time, and libgcc would be loaded only to print a backtrace.
     command.args(["-no-pie", "-static-libgcc", "-Wl,--gc-sections,--as-needed"]).args(SYSTEM_LIBRARIES);
@@ -39,8 +37,6 @@ pub fn link(objects: &[Vec<u8>], output: &Path, symbols: Symbols) -> Result<()> 
         let script = scratch.path().join("strip.ld");
         fs::write(&script, DISCARD_UNWIND_TABLES).with_context(|| format!("cannot write {}", script.display()))?;
         command.args([concat!("-Wl,--strip-all", env!("INGOT_PLAIN_FAILURES")), "-T"]).arg(script);
-    } else {
-        command.arg("-Wl,--strip-debug");
     }
     if let Some(directory) = lld_directory() {
         command.arg("-fuse-ld=lld").arg("-B").arg(directory);

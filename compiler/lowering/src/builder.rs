@@ -224,6 +224,7 @@ impl Builder {
         let blocks = self.order.iter().filter_map(|&id| self.blocks[id].take());
         Function {
             name,
+            label: None,
             signature: self.signature,
             length: 0,
             registers: self.registers,

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
-use ingot_codegen::{Split, Target};
+use ingot_codegen::Target;
 use ingot_frontend::{Batch, Entry, InputType, Options};
 use ingot_optimizer::Level;
 use serde::{Deserialize, Serialize};
@@ -97,7 +97,7 @@ fn build(programs: Vec<Program>, mode: Mode, executable: Option<&Path>) -> Resul
         };
         let unit = ingot_optimizer::optimize(lowered.program, &lowered.prelude, level);
         ingot::link(
-            &ingot_codegen::emit_objects(&unit, &Target::new(&ingot::host())?, Split::Parallel)?,
+            &ingot_codegen::emit_object(&unit, &Target::new(&ingot::host(), None)?, Default::default(), &())?,
             executable,
             ingot::Symbols::Strip,
         )?;

@@ -8,6 +8,7 @@ use crate::cells::Str;
 use crate::layout::Gc;
 use crate::program::TypedShape;
 use crate::shape::{Representation, ShapeId};
+use crate::trace::Position;
 use crate::value::{JsResult, Value};
 
 pub const CALLEE: u32 = 0;
@@ -185,6 +186,8 @@ pub struct ExitFrame {
     pub handler: u32,
     /// The register that gets the result of that call; [`NO_REGISTER`] for none.
     pub result: u32,
+    /// Where that call is, for stack traces.
+    pub position: Position,
     /// Whether `new` made this frame, whose result is therefore completed as `construct` does.
     pub constructing: bool,
 }

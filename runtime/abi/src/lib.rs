@@ -5,6 +5,7 @@
 //! and little-endian, so the offsets computed here hold for all of them.
 
 pub mod cells;
+pub mod cpu;
 pub mod frame;
 pub mod header;
 pub mod layout;
@@ -12,6 +13,7 @@ pub mod mutator;
 pub mod operations;
 pub mod program;
 pub mod shape;
+pub mod trace;
 pub mod value;
 
 pub use header::Header;

@@ -6,6 +6,7 @@ use crate::cells::Str;
 use crate::frame::{FunctionInfo, Slice};
 use crate::layout::Gc;
 use crate::shape::ShapeId;
+use crate::trace::Traces;
 use crate::value::Value;
 
 /// The symbol of `extern "C" fn(argc: c_int, argv: *const *const c_char, program: &Program) -> c_int`,
@@ -27,6 +28,7 @@ pub struct Program {
     pub assumptions: Slice<Assumption>,
     /// The addresses of the optional parts of the runtime that the program can reach.
     pub parts: Slice<*const ()>,
+    pub traces: Traces,
     /// Whether `Symbol.homeObject` exists.
     pub expose_home_object: bool,
 }

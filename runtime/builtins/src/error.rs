@@ -1,7 +1,9 @@
 //! The constructors of errors, and `Error.prototype`.
 
+pub use ingot_core::error::to_string;
 use ingot_core::error::{self, *};
 use ingot_core::prelude::*;
+use ingot_core::trace;
 
 pub static ERROR: Intrinsic = Intrinsic::constructor(
     "Error",
@@ -10,6 +12,7 @@ pub static ERROR: Intrinsic = Intrinsic::constructor(
     &ERROR_PROTOTYPE,
     &[
         Builtin::method("captureStackTrace", 2, capture_stack_trace),
+        Builtin::object("prepareStackTrace", &trace::PREPARE_STACK_TRACE),
         Builtin::method("isError", 1, |_, _, args| Ok(is_error(args.get(0)).into())),
         Builtin::constant("stackTraceLimit", 10.0).with(Attributes::DEFAULT),
     ],
@@ -56,7 +59,7 @@ fn create(
 ) -> JsResult<JsObject> {
     let prototype = default.for_new_target(cx, args.new_target())?;
     let message = message.defined().map(|message| message.to_string(cx)).transpose()?;
-    let error = error::new(cx, prototype, message);
+    let error = error::construct(cx, prototype, message, args.new_target());
     if let Some(options) = options.as_object()
         && options.has_property(cx, key!("cause"))?
     {
@@ -88,18 +91,10 @@ fn construct_suppressed(cx: &mut Context, prototype: &'static Intrinsic, args: A
     Ok(error.into())
 }
 
-/// ECMA-262 `sec-error.prototype.tostring`
-pub fn to_string(cx: &mut Context, error: JsObject) -> JsResult<JsString> {
-    let mut text = |key, default| error.get(cx, key)?.defined().map_or(Ok(default), |value| value.to_string(cx));
-    let (name, message) = (text(key!("name"), string!("Error"))?, text(key!("message"), JsString::empty())?);
-    join_name_and_message(cx, name, message)
-}
-
 fn capture_stack_trace(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let Some(object) = args.get(0).as_object() else {
         return cx.type_error(format_args!("Invalid argument {}", describe(args.get(0))));
     };
-    let header = to_string(cx, object)?;
-    object.define_property_or_throw(cx, key!("stack"), Descriptor::data(header.into(), Attributes::HIDDEN))?;
+    trace::capture(cx, object, args.get(1))?;
     Ok(Value::UNDEFINED)
 }

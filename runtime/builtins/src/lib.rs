@@ -20,6 +20,7 @@ mod proxy;
 mod reflect;
 mod timers;
 
+pub use self::error::ERROR;
 use ingot_core::intrinsics::{
     ARRAY_PROTOTYPE, ASYNC_ITERATOR_PROTOTYPE, BOOLEAN_PROTOTYPE, FUNCTION_PROTOTYPE, GLOBAL, INTERNALS,
     ITERATOR_PROTOTYPE, MAP_PROTOTYPE, MODULES, OBJECT_PROTOTYPE, SET_PROTOTYPE, SYMBOL_PROTOTYPE,
@@ -123,7 +124,10 @@ parts! {
 
 /// The text that reports an uncaught exception.
 pub fn describe_uncaught(cx: &mut Context, exception: Value) -> String {
-    let text = inspect::inspect(cx, exception, inspect::Options { bare_errors: true, ..inspect::Options::default() });
+    if let Some(text) = exception.as_string() {
+        return text.to_string();
+    }
+    let text = inspect::inspect(cx, exception, inspect::Options { depth: 5, ..inspect::Options::default() });
     cx.settle(text).unwrap_or_else(|_| describe(exception).to_string())
 }
 

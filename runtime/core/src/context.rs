@@ -63,6 +63,7 @@ pub struct Context {
     /// Whether a script has declared a global `let`, `const` or class.
     pub(crate) has_global_lexicals: bool,
     pub(crate) counters: Counters,
+    pub(crate) traces: crate::trace::State,
     pub(crate) registered_cells: [bool; ShapeId::FIRST_OBJECT.0 as usize],
     pub(crate) bigint_operations: Option<&'static bigint::Operations>,
     identity_hash: u32,
@@ -103,6 +104,7 @@ impl Context {
             modules: Registry::default(),
             has_global_lexicals: false,
             counters: Counters::default(),
+            traces: crate::trace::State::new(),
             registered_cells: [false; _],
             bigint_operations: None,
             identity_hash: 0,

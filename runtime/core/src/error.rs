@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use crate::prelude::*;
+use crate::trace;
 
 /// The class of the objects that have `[[ErrorData]]`.
 pub static CLASS: Class = Class::new("Error");
@@ -37,18 +38,28 @@ native_errors! {
 
 /// A new error with its `stack`, and its `message` if there is one.
 pub fn new(cx: &mut Context, prototype: JsObject, message: Option<JsString>) -> JsObject {
-    let error = JsObject::of_class(cx, &CLASS, Some(prototype), 4);
-    let name = prototype.peek(cx, key!("name")).and_then(Value::as_string).unwrap_or_else(|| string!("Error"));
-    let inherited = |cx: &mut Context| prototype.peek(cx, key!("message"))?.as_string();
-    let text = message.or_else(|| inherited(cx)).unwrap_or_else(JsString::empty);
-    // The header of a message near the length limit is the name alone.
-    let fits = name.len() + text.len() + 2 <= JsString::MAX_LENGTH;
-    let header = if fits { join_name_and_message(cx, name, text).unwrap_or(name) } else { name };
-    error.put(cx, key!("stack"), header.into(), Attributes::HIDDEN);
+    construct(cx, prototype, message, Value::UNDEFINED)
+}
+
+/// As [`new`], with a stack that starts where `new_target` was called.
+pub fn construct(cx: &mut Context, prototype: JsObject, message: Option<JsString>, new_target: Value) -> JsObject {
+    let error = JsObject::of_class(cx, &CLASS, Some(prototype), 5);
+    trace::install(cx, error, new_target);
     if let Some(message) = message {
         error.put(cx, key!("message"), message.into(), Attributes::HIDDEN);
     }
     error
+}
+
+/// ECMA-262 `sec-error.prototype.tostring`
+pub fn to_string(cx: &mut Context, error: JsObject) -> JsResult<JsString> {
+    let (name, message) = name_and_message(cx, error)?;
+    join_name_and_message(cx, name, message)
+}
+
+pub(crate) fn name_and_message(cx: &mut Context, error: JsObject) -> JsResult<(JsString, JsString)> {
+    let mut text = |key, default| error.get(cx, key)?.defined().map_or(Ok(default), |value| value.to_string(cx));
+    Ok((text(key!("name"), string!("Error"))?, text(key!("message"), JsString::empty())?))
 }
 
 /// The text that `Error.prototype.toString` makes of these.
@@ -89,6 +100,7 @@ impl Context {
     pub fn throw_new(&mut self, prototype: &'static Intrinsic, message: &dyn Display) -> Thrown {
         let error = self.new_error(prototype, message);
         self.exception.set(Some(error.into()));
+        self.traces.thrown = (Value::from(error).bits(), 0);
         Thrown
     }
 
@@ -97,6 +109,7 @@ impl Context {
     pub fn coded_error<T>(&mut self, prototype: &'static Intrinsic, code: &str, message: impl Display) -> JsResult<T> {
         let error = self.new_error(prototype, &message);
         let code = JsString::new(self, code);
+        trace::show_code(self, error, code);
         error.put(self, key!("code"), code.into(), Attributes::DEFAULT);
         self.throw(error.into())
     }

@@ -45,6 +45,7 @@ pub mod symbol;
 mod table;
 #[cfg(test)]
 mod testing;
+pub mod trace;
 pub mod typed_array;
 pub mod wrapper;
 

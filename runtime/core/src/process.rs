@@ -8,7 +8,7 @@ use ingot_abi::program::Program;
 use ingot_heap::Options;
 
 use crate::prelude::*;
-use crate::{error, function, output, stats};
+use crate::{error, function, output, stats, trace};
 
 /// The machine stack that programs run on. With it, every kind of recursion goes deeper than in Node.
 const STACK_SIZE: usize = 8 << 20;
@@ -31,6 +31,8 @@ pub struct Host {
     pub parts: &'static [&'static Part],
     /// The part that `Program::expose_home_object` asks for.
     pub home_object: &'static Part,
+    /// `Error`, which has the settings of stack traces.
+    pub error: &'static Intrinsic,
     /// The text that reports an uncaught exception.
     pub describe_uncaught: fn(&mut Context, Value) -> String,
 }
@@ -120,6 +122,7 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char, program: &'static P
         libc::mprotect(stack.cast(), 64 << 10, libc::PROT_NONE);
         cx.mutator.stack_limit.set(stack.addr() + STACK_RESERVE);
         cx.heap.set_stack_base(stack.addr() + STACK_SIZE);
+        (cx.traces.stack_base, cx.traces.settings) = (stack.addr() + STACK_SIZE, Some(host.error));
         psm::replace_stack(stack, STACK_SIZE, || run(cx))
     }
 }
@@ -195,8 +198,9 @@ impl Context {
     }
 
     fn print_uncaught(&mut self, exception: Value) {
+        let excerpt = trace::excerpt(self, exception).unwrap_or_default();
         let text = (self.process.describe_uncaught)(self, exception);
-        output::write_stderr(format!("Uncaught {text}\n").as_bytes());
+        output::write_stderr(format!("{excerpt}\n{text}\n").as_bytes());
     }
 
     #[cold]
@@ -204,7 +208,9 @@ impl Context {
         if self.emit("unhandledRejection", &[reason, promise])? {
             return Ok(());
         }
-        let is_error = reason.as_object().is_some_and(|reason| reason.peek(self, key!("stack")).is_some());
+        let is_error = reason.as_object().is_some_and(|reason| reason.find(self, key!("stack")).is_some());
+        // The report points at where the reason was made.
+        self.traces.thrown = (0, 0);
         let exception = if is_error {
             reason
         } else {

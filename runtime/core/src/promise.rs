@@ -92,6 +92,19 @@ impl Promise {
     }
 }
 
+/// The coroutine at the end of a chain of pending promises that each have one waiter.
+pub(crate) fn final_waiter(promise: Gc<Promise>) -> Option<Value> {
+    /// Promises can follow one another in a circle.
+    const MAX_CHAIN: usize = 100;
+    let next = |waiter: &Value| match Reaction::from_value(*waiter) {
+        Some(reaction) => Some(reaction.target()),
+        None => {
+            waiter.downcast::<Promise>().filter(|promise| promise.state() == PENDING).map(|promise| promise.contents())
+        }
+    };
+    std::iter::successors(Some(promise.into()), next).take(MAX_CHAIN).last()
+}
+
 /// `FulfillPromise` or `RejectPromise`.
 pub fn settle(cx: &mut Context, promise: Gc<Promise>, outcome: Outcome) {
     debug_assert_eq!(promise.state(), PENDING);

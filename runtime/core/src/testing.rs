@@ -92,6 +92,7 @@ impl ProgramBuilder {
             caches: Slice::EMPTY,
             assumptions: Slice::EMPTY,
             parts: Slice::EMPTY,
+            traces: ingot_abi::trace::Traces::EMPTY,
             expose_home_object: false,
         }));
         // SAFETY: the program is well formed, and each test has a thread of its own.

@@ -23,6 +23,7 @@ mod operations {
 static HOST: Host = Host {
     parts: &[&ingot_builtins::BASE, &ingot_text::BASE],
     home_object: &ingot_builtins::HOME_OBJECT,
+    error: &ingot_builtins::ERROR,
     describe_uncaught: ingot_builtins::describe_uncaught,
 };
 
@@ -34,4 +35,17 @@ static HOST: Host = Host {
 pub unsafe extern "C" fn ingot_start(argc: c_int, argv: *const *const c_char, program: &'static Program) -> c_int {
     // SAFETY: the caller vouches for the operands.
     unsafe { process::start(argc, argv, program, &HOST) }
+}
+
+/// Ends the process, with an explanation, unless the processor can run code that was compiled for `level`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ingot_require_cpu_level(level: u32) {
+    let missing = ingot_abi::cpu::missing_features(level).join(", ");
+    if !missing.is_empty() {
+        let message = format!(
+            "This program needs an x86-64-v{level} processor, and this one lacks {missing}. Compile it without --cpu.\n"
+        );
+        ingot_core::output::write_stderr(message.as_bytes());
+        std::process::exit(126);
+    }
 }

@@ -62,7 +62,7 @@ codes! {
 
 pub fn new(cx: &mut Context, name: &str, message: &str) -> JsResult {
     let (prototype, name, message) = (PROTOTYPE.get(cx), JsString::new(cx, name), JsString::new(cx, message));
-    Ok(create(cx, prototype, name, message)?.into())
+    Ok(create(cx, prototype, name, message).into())
 }
 
 pub fn throw<T>(cx: &mut Context, name: &str, message: &str) -> JsResult<T> {
@@ -75,16 +75,14 @@ pub fn duplicate(cx: &mut Context, object: JsObject) -> JsResult<Option<JsObject
     let [name, message] = [&NAME, &MESSAGE].map(|key| object.get_hidden(cx, key).and_then(Value::as_string));
     let Some((name, message)) = name.zip(message) else { return Ok(None) };
     let prototype = PROTOTYPE.get(cx);
-    create(cx, prototype, name, message).map(Some)
+    Ok(Some(create(cx, prototype, name, message)))
 }
 
-fn create(cx: &mut Context, prototype: JsObject, name: JsString, message: JsString) -> JsResult<JsObject> {
+fn create(cx: &mut Context, prototype: JsObject, name: JsString, message: JsString) -> JsObject {
     let exception = error::new(cx, prototype, None);
-    let stack = error::join_name_and_message(cx, name, message)?;
-    exception.put(cx, key!("stack"), stack.into(), Attributes::HIDDEN);
     exception.set_hidden(cx, &NAME, name.into());
     exception.set_hidden(cx, &MESSAGE, message.into());
-    Ok(exception)
+    exception
 }
 
 fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
@@ -96,7 +94,7 @@ fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
         None => args.get(1),
     };
     let name = name.defined().map_or(Ok(string!("Error")), |name| name.to_string(cx))?;
-    let exception = create(cx, prototype, name, message)?;
+    let exception = create(cx, prototype, name, message);
     if let Some(options) = options
         && options.has_property(cx, key!("cause"))?
     {

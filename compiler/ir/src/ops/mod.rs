@@ -328,6 +328,8 @@ pub struct Block {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     pub name: StringId,
+    /// What a stack trace calls it, if that is more than its name.
+    pub label: Option<Box<str>>,
     pub signature: Signature,
     /// The `length` property.
     pub length: u32,

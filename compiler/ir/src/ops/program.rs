@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use foldhash::HashMap;
+pub use ingot_abi::trace::Position;
 
 use super::{Function, FunctionId, PrivateId, SlotId, StringId, handles};
 
@@ -36,6 +37,16 @@ impl Program {
     }
 
     pub const MAIN: FunctionId = FunctionId(0);
+
+    /// What a function is called in a backtrace or a report.
+    pub fn title(&self, id: FunctionId) -> String {
+        let function = &self.functions[id];
+        match (&function.label, self.strings.lossy(function.name)) {
+            (Some(label), _) => label.to_string(),
+            (None, name) if !name.is_empty() => name,
+            (None, _) => if function.span.is_empty() { "<top level>" } else { "<anonymous>" }.to_owned(),
+        }
+    }
 }
 
 /// A binding of a scope that is entered at most once. It starts as the hole.
@@ -55,28 +66,55 @@ pub struct Source {
     pub text: Arc<str>,
     /// Whether it is a file of ingot's own library, whose text stays out of the executable.
     pub is_library: bool,
-    line_starts: OnceLock<Vec<u32>>,
+    lines: OnceLock<Lines>,
 }
 
-/// A place in a source, counted from one. Columns count characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
+/// What turns offsets into positions without reading the text.
+#[derive(Clone, Debug)]
+struct Lines {
+    starts: Vec<u32>,
+    /// The end of each character that is not ASCII, and by how much bytes outnumber code units up to there.
+    wide: Vec<(u32, u32)>,
+}
+
+impl Lines {
+    fn new(text: &str) -> Self {
+        let (mut lines, mut excess) = (Self { starts: vec![0], wide: vec![(0, 0)] }, 0);
+        for (start, character) in text.char_indices().filter(|&(_, character)| !matches!(character, ' '..='~')) {
+            let end = start + character.len_utf8();
+            if matches!(character, '\n' | '\u{2028}' | '\u{2029}')
+                || (character == '\r' && !text[end..].starts_with('\n'))
+            {
+                lines.starts.push(end as u32);
+            }
+            if !character.is_ascii() {
+                excess += (character.len_utf8() - character.len_utf16()) as u32;
+                lines.wide.push((end as u32, excess));
+            }
+        }
+        lines
+    }
+
+    fn units_before(&self, offset: u32) -> u32 {
+        offset - self.wide[self.wide.partition_point(|&(end, _)| end <= offset) - 1].1
+    }
 }
 
 impl Source {
     pub fn new(name: String, text: Arc<str>) -> Self {
-        Self { name, text, is_library: false, line_starts: OnceLock::new() }
+        Self { name, text, is_library: false, lines: OnceLock::new() }
+    }
+
+    /// Whether someone has written it. The names of the texts that the compiler makes are in angle brackets.
+    pub fn is_file(&self) -> bool {
+        !self.name.starts_with('<')
     }
 
     pub fn position(&self, offset: u32) -> Position {
-        let starts = self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect()
-        });
-        let line = starts.partition_point(|&start| start <= offset);
-        let before = self.text.get(starts[line - 1] as usize..offset as usize).unwrap_or_default();
-        Position { line, column: before.chars().count() + 1 }
+        let lines = self.lines.get_or_init(|| Lines::new(&self.text));
+        let line = lines.starts.partition_point(|&start| start <= offset);
+        let column = lines.units_before(offset) - lines.units_before(lines.starts[line - 1]) + 1;
+        Position { line: line as u32, column }
     }
 }
 

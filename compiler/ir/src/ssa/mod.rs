@@ -12,7 +12,7 @@ mod opcode;
 mod print;
 mod verify;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use foldhash::HashMap;
 use ingot_abi::Representation;
 use smallvec::{SmallVec, smallvec};
@@ -29,6 +29,8 @@ handles! {
     Value = "v";
     Block = "block";
     StateId = "state";
+    /// A call that has been inlined.
+    InlinedCall = "inlined";
 }
 
 /// How a value is held.
@@ -79,6 +81,15 @@ impl Point {
     pub fn next(self) -> Self {
         Self { index: self.index + 1, ..self }
     }
+}
+
+/// The op that an instruction was made for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub function: FunctionId,
+    pub point: Point,
+    /// `None` in the body's own function.
+    pub caller: Option<InlinedCall>,
 }
 
 /// The baseline frames that stand for a place in an optimised body, outermost first.
@@ -226,6 +237,9 @@ pub struct Body {
     pub insts: PrimaryMap<Value, Inst>,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub states: PrimaryMap<StateId, State>,
+    /// Every instruction that can make an error has one, for its stack trace.
+    pub origins: SecondaryMap<Value, Option<Origin>>,
+    pub inlined_calls: PrimaryMap<InlinedCall, Origin>,
     constants: HashMap<Opcode, Value>,
 }
 
@@ -239,7 +253,8 @@ impl Body {
 
     pub fn new(function: FunctionId, entry: Entry, effort: Effort) -> Self {
         let (insts, blocks, states) = (PrimaryMap::new(), PrimaryMap::new(), PrimaryMap::new());
-        let mut body = Self { function, effort, entry, insts, blocks, states, constants: HashMap::default() };
+        let (origins, inlined_calls, constants) = Default::default();
+        let mut body = Self { function, effort, entry, insts, blocks, states, origins, inlined_calls, constants };
         body.new_block(false);
         body
     }
@@ -324,6 +339,11 @@ impl Body {
 
     pub fn graph(&self) -> Graph<Block> {
         Graph::new(Self::ENTRY, |block| self.blocks[block].terminator.successors())
+    }
+
+    /// `origin` and the inlined calls that lead to it, innermost first.
+    pub fn call_chain(&self, origin: Origin) -> impl Iterator<Item = Origin> {
+        std::iter::successors(Some(origin), |origin| Some(self.inlined_calls[origin.caller?]))
     }
 
     /// The states that a block refers to, each time that it does.

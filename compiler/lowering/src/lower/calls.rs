@@ -135,6 +135,7 @@ impl<'a> Lowerer<'a> {
         }
         self.at(call.span);
         let bound = self.callee(callee, None, dst);
+        self.at_call_of(callee);
         let offset = self.code.offset;
         let (arguments, text) = (self.arguments(&call.args), self.text(callee));
         self.code.offset = offset;
@@ -149,6 +150,16 @@ impl<'a> Lowerer<'a> {
         self.emit_call(dst, bound, arguments, text);
         self.code.enter(end);
         dst.into()
+    }
+
+    /// As in V8, a call is at the name of its callee, or else at its parenthesis.
+    fn at_call_of(&mut self, callee: &Expr) {
+        let member = callee.as_member().or_else(|| callee.as_opt_chain()?.base.as_member());
+        match member.map(|member| &member.prop).filter(|key| !key.is_computed()) {
+            Some(key) => self.at(key.span()),
+            None if callee.is_ident() => self.at(callee.span()),
+            None => self.at(callee.span().shrink_to_hi()),
+        }
     }
 
     fn direct_eval(&mut self, arguments: &Arguments, dst: Reg) {
@@ -274,7 +285,7 @@ impl<'a> Lowerer<'a> {
                     self.code.jump_if(Test::Nullish, bound.callee, short);
                 }
                 let (arguments, text) = (self.arguments(&call.args), self.text(&call.callee));
-                self.at(call.callee.span());
+                self.at_call_of(&call.callee);
                 Err(self.emit_call(scratch, bound, arguments, text))
             }
         }

@@ -34,7 +34,8 @@ impl<'a> Lowerer<'a> {
                         .inspect(|ident| this.initialize_in(scopes.name, ident.sym.clone(), constructor.into()));
                 };
                 bind_name(this, !scopes.binds_name_late);
-                this.members(class, constructor.into(), prototype);
+                let owner = this.static_name(name).map(|name| this.program.strings.lossy(name)).unwrap_or_default();
+                this.members(class, &owner, constructor.into(), prototype);
                 if let Some(frame) = scopes.fields_frame {
                     let name = this.intern("<instance_members_initializer>");
                     let function = this.add_function(frame, PLAIN, name, |this| this.instance_fields(class, Reg::THIS));
@@ -107,7 +108,7 @@ impl<'a> Lowerer<'a> {
         rest.map_or(span, |rest| span.with_lo(span.hi - BytePos(rest.len() as u32)))
     }
 
-    fn members(&mut self, class: &'a Class, constructor: Operand, prototype: Operand) {
+    fn members(&mut self, class: &'a Class, owner: &str, constructor: Operand, prototype: Operand) {
         for method in class.body.iter().filter_map(ClassMember::as_private_method) {
             self.with_temporaries(|this| {
                 let name = syntax::private_name(&method.key);
@@ -123,6 +124,7 @@ impl<'a> Lowerer<'a> {
                 ClassMember::Method(ClassMethod { key, function, span, is_static, kind, .. }) => {
                     let (target, key) = (if *is_static { constructor } else { prototype }, this.property_key(key));
                     let closure = this.method(class, function, *span, *is_static, Name::Key(key, *kind));
+                    this.label_method(owner);
                     match kind {
                         MethodKind::Method => this.code.perform(RuntimeOp::DefineMethod, [target, key, closure]),
                         MethodKind::Getter => {

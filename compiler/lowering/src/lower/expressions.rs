@@ -173,6 +173,9 @@ impl<'a> Lowerer<'a> {
         };
         let offset = self.code.offset;
         let mut result = self.named(value, name, register);
+        if let Target::Member(member) = target {
+            self.label_assigned(member, value);
+        }
         if dst.is_some() && matches!(target, Target::Array(_) | Target::Object(_)) {
             result = self.code.copy(register, result);
         }

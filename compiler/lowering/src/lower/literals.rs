@@ -213,7 +213,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn property_value(&mut self, literal: &'a ObjectLit, property: &'a Prop, key: Operand) -> Operand {
-        self.fresh(|this, dst| match (property, syntax::literal_method(property)) {
+        let value = self.fresh(|this, dst| match (property, syntax::literal_method(property)) {
             (Prop::Shorthand(name), _) => {
                 let place = this.name_place(name);
                 this.read_name(place, false, dst)
@@ -226,6 +226,10 @@ impl<'a> Lowerer<'a> {
                 this.resume_scope(home, |this| this.closure(&callable, Name::Key(key, kind), dst))
             }
             _ => unreachable!("analysis refuses this property"),
-        })
+        });
+        if property.is_method() || property.as_key_value().is_some_and(|pair| super::labels::is_function(&pair.value)) {
+            self.label_method("Object");
+        }
+        value
     }
 }

@@ -12,6 +12,7 @@ mod coroutines;
 mod describe;
 mod expressions;
 mod functions;
+mod labels;
 mod literals;
 mod loops;
 mod operators;

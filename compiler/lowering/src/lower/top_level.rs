@@ -49,6 +49,9 @@ impl<'a> Lowerer<'a> {
             this.statement_list(&unit.statements);
             this.code.terminate(Terminator::Return(this.function.completion.map_or(Operand::UNDEFINED, Operand::from)));
         });
+        if is_commonjs {
+            self.label_method("Object");
+        }
     }
 
     fn prelude(&mut self, statements: &'a [Stmt]) {

@@ -23,6 +23,7 @@ impl Builder<'_> {
         };
         let value = self.body.new_inst(opcode, args, rep);
         self.body.insts[value].state = state;
+        self.body.origins[value] = self.origin();
         self.body.blocks[self.block].insts.push(value);
         value
     }

@@ -32,7 +32,7 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 use ingot_abi::frame::FIRST_PARAMETER;
 use ingot_ir::ops::{BlockId, Constant, Function, FunctionId, Program, Reg, SlotId, StaticShapeId};
-use ingot_ir::ssa::{Block, Body, Effort, Entry, Point, Rep, Value};
+use ingot_ir::ssa::{Block, Body, Effort, Entry, InlinedCall, Origin, Point, Rep, Value};
 use ingot_ir::{Assumption, Convention};
 
 use self::paths::{Arrivals, Cases, Path};
@@ -134,6 +134,7 @@ enum Outcome {
 /// A function whose ops are being interpreted: the body's own, or one that is being inlined.
 struct Activation {
     function: FunctionId,
+    caller: Option<InlinedCall>,
     /// Where its registers start in the environment.
     base: usize,
     point: Point,
@@ -178,6 +179,10 @@ impl<'a> Builder<'a> {
         self.frames.last_mut().expect("a function is being interpreted")
     }
 
+    fn origin(&self) -> Option<Origin> {
+        self.frames.last().map(|&Activation { function, point, caller, .. }| Origin { function, point, caller })
+    }
+
     fn function(&self) -> &'a Function {
         &self.known.program.functions[self.frame().function]
     }
@@ -201,7 +206,19 @@ impl<'a> Builder<'a> {
         self.env.resize(base + self.known.program.functions[function].registers as usize, undefined);
         let (point, live) = (Point::start(Function::ENTRY), Rc::new([]));
         let (pending, returns, rest, is_substitute) = Default::default();
-        self.frames.push(Activation { function, base, point, live, pending, returns, rest, instance, is_substitute });
+        let caller = self.origin().map(|origin| self.body.inlined_calls.push(origin));
+        self.frames.push(Activation {
+            function,
+            caller,
+            base,
+            point,
+            live,
+            pending,
+            returns,
+            rest,
+            instance,
+            is_substitute,
+        });
     }
 
     fn register(&self, register: Reg) -> Item {

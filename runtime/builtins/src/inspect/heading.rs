@@ -220,7 +220,7 @@ impl Inspector {
             let heading = if title.contains(&name) { title } else { format!("{title} [{name}]") };
             stack.replace_range(..name.len(), &heading);
         }
-        if !stack.contains("\n    at ") && !self.options.bare_errors {
+        if !stack.contains("\n    at ") {
             stack = format!("[{stack}]");
         }
         Ok(indent_lines(stack, self.indent))

@@ -31,8 +31,6 @@ pub struct Options {
     pub width: usize,
     /// So many of the innermost levels may share a line.
     pub compact: usize,
-    /// Whether an error whose stack has no frames goes without the brackets that mark it as such.
-    pub bare_errors: bool,
 }
 
 impl Default for Options {
@@ -46,7 +44,6 @@ impl Default for Options {
             max_string_length: 10_000,
             width: 80,
             compact: 3,
-            bare_errors: false,
         }
     }
 }

@@ -13,6 +13,7 @@ use ingot_abi::cells::{Closure, Elements};
 use ingot_abi::frame::{self, FunctionInfo, FunctionKind, ResumeMode, Suspension};
 
 pub use self::async_function::ASYNC_FUNCTION_PROTOTYPE;
+pub(crate) use self::async_function::AsyncCall;
 pub use self::async_generator::{ASYNC_GENERATOR_FUNCTION_PROTOTYPE, ASYNC_GENERATOR_PROTOTYPE};
 pub use self::from_sync::{async_from_sync, get_async_iterator};
 pub use self::generator::{GENERATOR_FUNCTION_PROTOTYPE, GENERATOR_PROTOTYPE};

@@ -6,6 +6,7 @@ use ingot_abi::{Representation, ShapeId};
 use super::{Frame, complete_construction, frame_pointer, new_closure};
 use crate::array::plain_kind;
 use crate::prelude::*;
+use crate::trace::Waiting;
 
 /// The live values of an exit.
 struct State {
@@ -103,7 +104,7 @@ impl State {
             match inner {
                 [] if self.throwing => Err(Thrown),
                 [] => return Ok(this.resume),
-                _ => self.finish(cx, inner),
+                _ => Waiting::during(cx, this, |cx| self.finish(cx, inner)),
             }
         };
         match outcome {

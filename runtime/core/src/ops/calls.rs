@@ -38,6 +38,7 @@ pub fn construct_list(cx: &mut Context, callee: Value, new_target: Value, list: 
 
 #[inline(always)]
 pub fn throw(cx: &mut Context, value: Value) -> JsResult {
+    crate::trace::note_throw(cx, value);
     cx.throw(value)
 }
 

@@ -1,0 +1,148 @@
+//! The parts of a program that LLVM compiles one by one, and that a later build can use again.
+//!
+//! An object is kept under the hash of its LLVM module, so it is never stale. For that hash to survive an edit
+//! elsewhere, a module names nothing outside itself (see [`imports`](crate::imports)), and where a piece ends depends
+//! on the functions there rather than on all that come before.
+
+use std::hash::{Hash, Hasher};
+
+use ingot_ir::ops::FunctionId;
+use ingot_ir::ssa;
+use inkwell::context::Context;
+use inkwell::targets::TargetMachine;
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::code_map::{self, Row};
+use crate::emitter::Emitter;
+use crate::imports::Import;
+use crate::locations::Sites;
+use crate::plan::Plan;
+use crate::target::{self, Effort};
+use crate::{Error, Surroundings, baseline, data, optimized};
+
+/// The mean cost of a piece. It does not depend on the machine, so that the same input gives the same bytes everywhere.
+const BASELINE_PIECE: usize = 10_000;
+const OPTIMIZED_PIECE: usize = 2_000 * INSTRUCTION_COST;
+/// The time that LLVM takes for an instruction of an optimised body, in ops of a baseline one.
+const INSTRUCTION_COST: usize = 30;
+const FUNCTION_DATA_COST: usize = 4;
+
+/// The contents of one LLVM module.
+#[derive(Default)]
+pub struct Piece {
+    data: bool,
+    baseline: Vec<FunctionId>,
+    /// Indexes of bodies.
+    optimized: Vec<usize>,
+    pub cost: usize,
+}
+
+/// The object of a piece, with what the numbers in it stand for.
+pub struct Compiled {
+    pub object: Vec<u8>,
+    pub imports: Vec<Import>,
+    pub sites: Sites,
+    pub rows: Vec<Row>,
+}
+
+impl Piece {
+    pub fn whole(plan: &Plan) -> Self {
+        let optimized = (0..plan.unit.bodies.len()).collect();
+        Self { data: true, baseline: plan.functions.clone(), optimized, cost: 0 }
+    }
+
+    pub fn split(plan: &Plan) -> Vec<Self> {
+        let unit = plan.unit;
+        let ops = |id: FunctionId| unit.program.functions[id].blocks.values().map(|block| block.ops.len() + 1).sum();
+        let bodies = |effort| {
+            let bodies = unit.bodies.iter().enumerate().filter(move |(_, body)| body.effort == effort);
+            cut(plan, bodies.map(|(index, body)| (index, body.function, body.size() * INSTRUCTION_COST)), OPTIMIZED_PIECE)
+        };
+        let functions = plan.functions.iter().map(|&id| (id, id, ops(id)));
+
+        let optimized =
+            bodies(ssa::Effort::Full).chain(bodies(ssa::Effort::Frugal)).map(|(optimized, cost)| Self { optimized, cost, ..Self::default() });
+        let baseline =
+            cut(plan, functions, BASELINE_PIECE).map(|(baseline, cost)| Self { baseline, cost, ..Self::default() });
+        let data = Self { data: true, cost: plan.functions.len() * FUNCTION_DATA_COST, ..Self::default() };
+        optimized.chain(baseline).chain([data]).collect()
+    }
+
+    fn effort(&self, plan: &Plan) -> Effort {
+        match self.optimized.iter().map(|&body| plan.unit.bodies[body].effort).max() {
+            None if self.data => Effort::Data,
+            None => Effort::Quick,
+            Some(ssa::Effort::Frugal) => Effort::Frugal,
+            Some(ssa::Effort::Full) => Effort::Full,
+        }
+    }
+
+    pub fn translate<'a>(
+        &self,
+        plan: &'a Plan<'a>,
+        context: &'a Context,
+    ) -> Result<(Emitter<'a>, TargetMachine), Error> {
+        let emitter = Emitter::new(context, plan, !self.data);
+        let machine = plan.target.prepare(&emitter.module, self.effort(plan))?;
+        if self.data {
+            data::define(&emitter);
+        }
+        for &function in &self.baseline {
+            baseline::define(&emitter, function);
+        }
+        for &body in &self.optimized {
+            optimized::define(&emitter, body);
+        }
+        emitter.locations.finish();
+        if cfg!(debug_assertions) {
+            emitter.module.verify().map_err(target::llvm_error)?;
+        }
+        Ok((emitter, machine))
+    }
+
+    pub fn compile(&self, plan: &Plan, around: &dyn Surroundings) -> Result<Compiled, Error> {
+        let context = Context::create();
+        let (emitter, machine) = self.translate(plan, &context)?;
+        // Nearly every edit changes the data.
+        let key = (!self.data).then(|| {
+            let mut hasher = Xxh3::new();
+            (plan.target, self.effort(plan), target::RECIPE).hash(&mut hasher);
+            hasher.update(emitter.module.write_bitcode_to_memory().as_slice());
+            hasher.digest128()
+        });
+        let object = match key.and_then(|key| around.recall(key)) {
+            Some(object) => object,
+            None => {
+                let object = target::compile(&emitter.module, &machine, self.effort(plan))?;
+                key.inspect(|&key| around.keep(key, &object));
+                object
+            }
+        };
+        let rows = code_map::read(&object, plan.options.debug_info)?;
+        Ok(Compiled { object, imports: emitter.imports.take(), sites: emitter.locations.take_sites(), rows })
+    }
+}
+
+/// Cuts items, each of some function and with a cost, into runs that cost `mean` on average.
+///
+/// A run ends after an item with a chance in proportion to the item's cost, which the function's own name and size decide.
+fn cut<T>(
+    plan: &Plan,
+    items: impl Iterator<Item = (T, FunctionId, usize)>,
+    mean: usize,
+) -> impl Iterator<Item = (Vec<T>, usize)> {
+    let program = &plan.unit.program;
+    let mut runs = vec![(Vec::new(), 0)];
+    for (item, id, cost) in items {
+        let function = &program.functions[id];
+        let mut hasher = Xxh3::new();
+        (&program.strings[function.name], function.span.len()).hash(&mut hasher);
+        let (run, total) = runs.last_mut().expect("a run has been started");
+        run.push(item);
+        *total += cost;
+        if (hasher.finish() % mean as u64) < cost as u64 || *total >= 2 * mean {
+            runs.push((Vec::new(), 0));
+        }
+    }
+    runs.into_iter().filter(|(run, _)| !run.is_empty())
+}
