@@ -56,12 +56,19 @@ impl Piece {
         let ops = |id: FunctionId| unit.program.functions[id].blocks.values().map(|block| block.ops.len() + 1).sum();
         let bodies = |effort| {
             let bodies = unit.bodies.iter().enumerate().filter(move |(_, body)| body.effort == effort);
-            cut(plan, bodies.map(|(index, body)| (index, body.function, body.size() * INSTRUCTION_COST)), OPTIMIZED_PIECE)
+            cut(
+                plan,
+                bodies.map(|(index, body)| (index, body.function, body.size() * INSTRUCTION_COST)),
+                OPTIMIZED_PIECE,
+            )
         };
         let functions = plan.functions.iter().map(|&id| (id, id, ops(id)));
 
-        let optimized =
-            bodies(ssa::Effort::Full).chain(bodies(ssa::Effort::Frugal)).map(|(optimized, cost)| Self { optimized, cost, ..Self::default() });
+        let optimized = bodies(ssa::Effort::Full).chain(bodies(ssa::Effort::Frugal)).map(|(optimized, cost)| Self {
+            optimized,
+            cost,
+            ..Self::default()
+        });
         let baseline =
             cut(plan, functions, BASELINE_PIECE).map(|(baseline, cost)| Self { baseline, cost, ..Self::default() });
         let data = Self { data: true, cost: plan.functions.len() * FUNCTION_DATA_COST, ..Self::default() };

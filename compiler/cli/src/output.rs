@@ -8,13 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-pub struct Output {
-    destination: Destination,
-    /// Holds the draft. For a file it is beside the destination, where a rename is atomic.
-    scratch: TempDir,
-}
-
-enum Destination {
+pub enum Output {
     File(PathBuf),
     /// A device or a pipe, which must be written to rather than replaced.
     Stream(PathBuf),
@@ -25,47 +19,46 @@ impl Output {
     /// Checks that `path` can be written, and that it is none of the `inputs` under any name.
     pub fn prepare<'a>(path: PathBuf, inputs: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
         let destination = match fs::metadata(&path) {
-            _ if path.as_os_str() == "-" => Destination::Stdout,
+            _ if path.as_os_str() == "-" => Self::Stdout,
             Ok(existing) => {
                 let is_same = |other: fs::Metadata| (other.dev(), other.ino()) == (existing.dev(), existing.ino());
                 let is_input = inputs.into_iter().any(|input| fs::metadata(input).is_ok_and(is_same));
                 ensure!(!is_input, "the output {} is one of the inputs\nchoose another with -o", path.display());
                 ensure!(!existing.is_dir(), "the output {} is a directory\nchoose another with -o", path.display());
-                if existing.is_file() { Destination::File(fs::canonicalize(&path)?) } else { Destination::Stream(path) }
+                if existing.is_file() { Self::File(fs::canonicalize(&path)?) } else { Self::Stream(path) }
             }
-            Err(_) => Destination::File(path),
+            Err(_) => Self::File(path),
         };
-        let scratch = match &destination {
-            Destination::File(path) => {
-                let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-                let scratch = tempfile::Builder::new().prefix(".ingot-").tempdir_in(directory);
-                // The error would name the scratch directory, which means nothing to the user.
-                scratch.map_err(|error| io::Error::from(error.kind())).with_context(|| cannot_write(path))?
-            }
-            Destination::Stream(_) | Destination::Stdout => {
-                TempDir::new().context("cannot create a temporary directory")?
-            }
-        };
-        Ok(Self { destination, scratch })
+        // The directory is made again later, so that a build that is killed meanwhile leaves nothing behind.
+        destination.scratch()?;
+        Ok(destination)
     }
 
-    /// Where the result is to be written before it is published.
-    pub fn draft(&self) -> PathBuf {
-        self.scratch.path().join("output")
+    /// A directory for the draft. For a file it is beside the destination, where a rename is atomic.
+    fn scratch(&self) -> Result<TempDir> {
+        let Self::File(path) = self else { return TempDir::new().context("cannot create a temporary directory") };
+        let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let scratch = tempfile::Builder::new().prefix(".ingot-").tempdir_in(directory);
+        // The error would name the scratch directory, which means nothing to the user.
+        scratch.map_err(|error| io::Error::from(error.kind())).with_context(|| cannot_write(path))
     }
 
-    pub fn publish(self) -> Result<()> {
-        let copy_to = |sink: &mut dyn io::Write| match io::copy(&mut File::open(self.draft())?, sink) {
+    /// Publishes what `produce` writes to the path that it is given.
+    pub fn write(self, produce: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        let scratch = self.scratch()?;
+        let draft = scratch.path().join("output");
+        produce(&draft)?;
+        let copy_to = |sink: &mut dyn io::Write| match io::copy(&mut File::open(&draft)?, sink) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
             _ => Ok(()),
         };
-        match &self.destination {
-            Destination::File(path) => fs::rename(self.draft(), path).with_context(|| cannot_write(path)),
-            Destination::Stream(path) => {
+        match &self {
+            Self::File(path) => fs::rename(&draft, path).with_context(|| cannot_write(path)),
+            Self::Stream(path) => {
                 let stream = File::options().write(true).open(path);
                 stream.and_then(|mut stream| copy_to(&mut stream)).with_context(|| cannot_write(path))
             }
-            Destination::Stdout => copy_to(&mut io::stdout().lock()).context("cannot write to standard output"),
+            Self::Stdout => copy_to(&mut io::stdout().lock()).context("cannot write to standard output"),
         }
     }
 }

@@ -1,39 +1,96 @@
-//! Rendering errors for the terminal.
+//! Telling the user of errors and warnings, on standard error.
 
+use std::io::IsTerminal;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use ingot_frontend::{Diagnostic, Failure};
+use ingot_ir::ops::Source;
+use serde_json::json;
 
 /// Later errors are mostly echoes of the first.
 const MAX_DIAGNOSTICS: usize = 20;
 
-/// The text to show for `error`, with ANSI styles. Lines of a message after its first are advice or detail.
-pub fn render_error(error: &anyhow::Error) -> String {
-    let Some(Failure { diagnostics, .. }) = error.downcast_ref() else {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Text with excerpts of the source
+    #[default]
+    Human,
+    /// One JSON object to a line
+    Json,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Reporter {
+    pub format: Format,
+}
+
+impl Reporter {
+    /// Whether a person watches a terminal that can redraw a line.
+    pub(crate) fn is_interactive(self) -> bool {
+        self.format == Format::Human
+            && std::io::stderr().is_terminal()
+            && std::env::var_os("TERM").is_some_and(|name| name != "dumb")
+    }
+
+    /// Lines of a message after its first are advice or detail.
+    pub fn error(self, error: &anyhow::Error) {
+        if let Some(Failure { diagnostics, .. }) = error.downcast_ref() {
+            return self.diagnostics(Level::ERROR, "error", diagnostics);
+        }
         let message = format!("{error:#}");
         let (title, note) = message.split_once('\n').map_or((&*message, None), |(title, note)| (title, Some(note)));
-        return render(
-            Group::with_title(Level::ERROR.primary_title(title)).elements(note.map(|note| Level::NOTE.message(note))),
-        );
-    };
-    let mut sorted: Vec<&Diagnostic> = diagnostics.iter().collect();
-    sorted.sort_by_key(|diagnostic| (&diagnostic.file, diagnostic.span.start));
-    let mut reports: Vec<String> =
-        sorted.iter().take(MAX_DIAGNOSTICS).map(|diagnostic| render(group(diagnostic))).collect();
-    if sorted.len() > MAX_DIAGNOSTICS {
-        reports.push(format!("and {} more errors", sorted.len() - MAX_DIAGNOSTICS));
+        match self.format {
+            Format::Json => eprintln!("{}", json!({ "severity": "error", "message": title, "help": note })),
+            Format::Human => {
+                let group = Group::with_title(Level::ERROR.primary_title(title));
+                anstream::eprintln!("{}", render(group.elements(note.map(|note| Level::NOTE.message(note)))));
+            }
+        }
     }
-    reports.join("\n\n")
+
+    pub fn warn(self, warnings: &[Diagnostic]) {
+        self.diagnostics(Level::WARNING, "warning", warnings);
+    }
+
+    pub fn note(self, message: &str) {
+        match self.format {
+            Format::Json => eprintln!("{}", json!({ "severity": "note", "message": message })),
+            Format::Human => eprintln!("{message}"),
+        }
+    }
+
+    fn diagnostics(self, level: Level, severity: &str, diagnostics: &[Diagnostic]) {
+        let mut sorted: Vec<&Diagnostic> = diagnostics.iter().collect();
+        sorted.sort_by_key(|diagnostic| (&diagnostic.file, diagnostic.span.start));
+        if self.format == Format::Json {
+            return sorted.into_iter().for_each(|diagnostic| eprintln!("{}", to_json(severity, diagnostic)));
+        }
+        for diagnostic in sorted.iter().take(MAX_DIAGNOSTICS) {
+            anstream::eprintln!("{}\n", render(group(level.clone(), diagnostic)));
+        }
+        if sorted.len() > MAX_DIAGNOSTICS {
+            eprintln!("and {} more {severity}s", sorted.len() - MAX_DIAGNOSTICS);
+        }
+    }
+}
+
+fn to_json(severity: &str, Diagnostic { message, file, source, span, help }: &Diagnostic) -> serde_json::Value {
+    let text = Source::new(String::new(), source.clone());
+    let [start, end] = [span.start, span.end].map(|offset| text.position(source.floor_char_boundary(offset) as u32));
+    json!({
+        "severity": severity, "message": message, "help": help, "file": file,
+        "line": start.line, "column": start.column, "endLine": end.line, "endColumn": end.column,
+    })
 }
 
 fn render(group: Group<'_>) -> String {
     Renderer::styled().render(&[group])
 }
 
-fn group(diagnostic: &Diagnostic) -> Group<'_> {
+fn group<'a>(level: Level<'a>, diagnostic: &'a Diagnostic) -> Group<'a> {
     let Diagnostic { message, file, source, span, help } = diagnostic;
-    let group = Group::with_title(Level::ERROR.primary_title(message));
+    let group = Group::with_title(level.primary_title(message));
     let group = if source.is_empty() {
         group.element(annotate_snippets::Origin::path(file))
     } else {

@@ -60,7 +60,7 @@ pub struct Graph {
     resolvers: Resolvers,
     /// The folder of the first entry, which the names of all files are relative to.
     base: Option<(PathBuf, PathBuf)>,
-    options: Options,
+    pub options: Options,
 }
 
 impl Graph {

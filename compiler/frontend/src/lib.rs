@@ -18,7 +18,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use ingot_ir::ops::{FunctionId, Program, Source};
-pub use ingot_lowering::Diagnostic;
+pub use ingot_lowering::{Define, Diagnostic};
 use ingot_lowering::{Goal, Linkage};
 
 use self::graph::Graph;
@@ -42,6 +42,8 @@ pub struct Options {
     /// Whether a file that neither its extension nor its package gives a type is always a module.
     pub default_to_module: bool,
     pub expose_home_object: bool,
+    /// They apply to every file but those of ingot's own library.
+    pub defines: Vec<Define>,
     /// Strict TypeScript that holds only function declarations, which end up in [`Output::prelude`].
     pub prelude: Option<&'static str>,
 }

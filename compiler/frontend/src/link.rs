@@ -101,6 +101,9 @@ impl<'a> Linker<'a> {
             Linkage { module: id.as_u32(), cyclic, runs_once: self.graph.modules[id].is_entry, ..Linkage::default() };
         let Some(code) = &self.graph.modules[id].code else { return linkage };
         linkage.annotations = code.annotations.clone();
+        if !self.graph.modules[id].source.is_library {
+            linkage.defines = self.graph.options.defines.clone();
+        }
         let interface = &code.unit.interface;
         let imports: HashMap<_, _> =
             interface.imports.iter().map(|import| (&import.local.sym, &import.imported)).collect();

@@ -4,6 +4,7 @@
 //! [`parse`]d, analysed as a [`Unit`], and then lowered into a program under some [`Linkage`].
 
 pub mod builder;
+mod define;
 mod diagnostic;
 pub mod dynamic;
 mod early;
@@ -19,6 +20,7 @@ use swc_atoms::Atom;
 use swc_common::Span;
 use swc_ecma_ast::{Program, Stmt};
 
+pub use self::define::Define;
 pub use self::diagnostic::{Diagnostic, SyntaxError};
 use self::modules::Interface;
 pub use self::parse::{javascript, parse};
@@ -64,6 +66,8 @@ pub struct Linkage {
     pub imports: HashMap<Atom, ImportedSlot>,
     /// For each imported namespace, by its local name, the exports that can be read without it.
     pub namespaces: HashMap<Atom, HashMap<Atom, ImportedSlot>>,
+    /// The last that fits an expression replaces it.
+    pub defines: Vec<Define>,
     /// What the types claim of declared names and of the operands of casts.
     pub annotations: HashMap<Span, Annotation>,
 }

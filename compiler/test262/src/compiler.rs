@@ -96,11 +96,8 @@ fn build(programs: Vec<Program>, mode: Mode, executable: Option<&Path>) -> Resul
             Mode::All => Level::All,
         };
         let unit = ingot_optimizer::optimize(lowered.program, &lowered.prelude, level);
-        ingot::link(
-            &ingot_codegen::emit_object(&unit, &Target::new(&ingot::host(), None)?, Default::default(), &())?,
-            executable,
-            ingot::Symbols::Strip,
-        )?;
+        let object = ingot_codegen::emit_object(&unit, &Target::new(&ingot::host(), None)?, Default::default(), &())?;
+        ingot::Linker::default().link(&object, executable, &ingot::Cache::from_environment()?)?;
     }
     Ok(failures.iter().map(|diagnostics| diagnostics.first().map(ToString::to_string)).collect())
 }

@@ -60,7 +60,17 @@ impl<'a> Lowerer<'a> {
         value
     }
 
+    /// The constant that the command line has put in the place of `expr`.
+    pub fn defined(&mut self, expr: &Expr) -> Option<Operand> {
+        let is_global = |name: &swc_ecma_ast::Ident| self.find(name.sym.clone()).is_none();
+        let define = self.linkage.defines.iter().rfind(|define| define.root_in(expr).is_some_and(is_global))?;
+        Some(define.constant(&mut self.program.strings).into())
+    }
+
     fn expression_by_kind(&mut self, expr: &'a Expr, name: Name, dst: Reg) -> Operand {
+        if let Some(constant) = self.defined(expr) {
+            return constant;
+        }
         match expr {
             Expr::Paren(inner) => self.named(&inner.expr, name, dst),
             Expr::Lit(literal) => self.literal(literal, dst),

@@ -214,10 +214,10 @@ impl<'a> Lowerer<'a> {
 
     fn property_value(&mut self, literal: &'a ObjectLit, property: &'a Prop, key: Operand) -> Operand {
         let value = self.fresh(|this, dst| match (property, syntax::literal_method(property)) {
-            (Prop::Shorthand(name), _) => {
+            (Prop::Shorthand(name), _) => this.defined(&name.clone().into()).unwrap_or_else(|| {
                 let place = this.name_place(name);
                 this.read_name(place, false, dst)
-            }
+            }),
             (Prop::KeyValue(pair), _) => this.named(&pair.value, Name::Key(key, MethodKind::Method), dst),
             (_, Some((_, function, kind))) => {
                 let span = property.span().with_lo(function.span.lo.min(property.span().lo));

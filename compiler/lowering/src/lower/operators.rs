@@ -75,7 +75,7 @@ impl<'a> Lowerer<'a> {
         };
         let value = match (operation, unary.arg.unwrap_parens()) {
             (RuntimeOp::Negate, Expr::Lit(Lit::BigInt(big))) => return self.big_integer(&-&*big.value, dst),
-            (RuntimeOp::TypeOf, Expr::Ident(name)) => {
+            (RuntimeOp::TypeOf, expr @ Expr::Ident(name)) if self.defined(expr).is_none() => {
                 let (scratch, place) = (self.code.scratch(dst), self.name_place(name));
                 self.read_name(place, true, scratch)
             }

@@ -6,12 +6,17 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::time::SystemTime;
-use std::{env, slice};
+
+use super::{Cache, Entry, evict, files_in};
 
 /// Once the archives in the cache exceed this, the least recently used are deleted.
-const MAX_CACHE_SIZE: u64 = 256 << 20;
+pub(super) const LIMIT: u64 = 256 << 20;
 const PREFIX: &str = "runtime-";
+const SUFFIX: &str = ".a";
+/// A hash of the archive.
+pub const RUNTIME_KEY: &str = env!("INGOT_RUNTIME_KEY");
 
 // `include_bytes!` would take the compiler seconds after every change to the runtime. The key is
 // here to make the assembly change whenever the file does.
@@ -44,9 +49,9 @@ pub struct Archive {
 
 impl Archive {
     /// Finds or puts the runtime in the cache. If the cache cannot be used, `scratch` stands in for it.
-    pub fn runtime(scratch: &Path) -> io::Result<Self> {
-        let unpack = |directory: &Path| Self::unpack(directory, env!("INGOT_RUNTIME_KEY"), embedded(), MAX_CACHE_SIZE);
-        cache_directory().and_then(|cache| unpack(&cache).ok()).map_or_else(|| unpack(scratch), Ok)
+    pub fn runtime(cache: &Cache, scratch: &Path) -> io::Result<Self> {
+        let unpack = |directory: &Path| Self::unpack(directory, RUNTIME_KEY, embedded(), LIMIT);
+        cache.directory().and_then(|directory| unpack(directory).ok()).map_or_else(|| unpack(scratch), Ok)
     }
 
     pub fn path(&self) -> &Path {
@@ -54,7 +59,7 @@ impl Archive {
     }
 
     fn unpack(directory: &Path, key: &str, contents: &[u8], max_size: u64) -> io::Result<Self> {
-        let path = directory.join(format!("{PREFIX}{key}.a"));
+        let path = directory.join(format!("{PREFIX}{key}{SUFFIX}"));
         if let Ok(file) = File::open(&path) {
             file.lock_shared()?;
             // It may have been evicted before it was locked, or cut short by a crash of the system.
@@ -65,39 +70,20 @@ impl Archive {
             }
         }
         fs::create_dir_all(directory)?;
-        let mut draft = tempfile::Builder::new().prefix(PREFIX).tempfile_in(directory)?;
+        let mut draft = tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).tempfile_in(directory)?;
         draft.as_file().lock_shared()?;
         draft.write_all(contents)?;
         let file = draft.persist(&path)?;
-        evict(directory, max_size)?;
+        evict(files(directory), max_size);
         Ok(Self { path, _lock: file })
     }
 }
 
-fn cache_directory() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let user_cache = || variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-    variable("INGOT_CACHE_DIR").or_else(|| Some(user_cache()?.join("ingot")))
-}
-
-fn evict(directory: &Path, max_size: u64) -> io::Result<()> {
-    let mut archives: Vec<_> = fs::read_dir(directory)?
-        .flatten()
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX))
-        .filter_map(|entry| {
-            let metadata = entry.metadata().ok()?;
-            Some((metadata.modified().ok()?, metadata.len(), entry.path()))
-        })
-        .collect();
-    archives.sort();
-    let mut size: u64 = archives.iter().map(|(_, size, _)| size).sum();
-    for (_, archive_size, path) in archives {
-        let remove = |file: File| file.try_lock().is_ok() && fs::remove_file(&path).is_ok();
-        if size > max_size && File::open(&path).is_ok_and(remove) {
-            size -= archive_size;
-        }
-    }
-    Ok(())
+/// The archives in the cache's directory.
+pub(super) fn files(directory: &Path) -> Vec<Entry> {
+    let is_archive =
+        |name: &std::ffi::OsStr| name.to_str().is_some_and(|name| name.starts_with(PREFIX) && name.ends_with(SUFFIX));
+    files_in(directory).into_iter().filter(|file| file.path.file_name().is_some_and(is_archive)).collect()
 }
 
 #[cfg(test)]
@@ -137,7 +123,7 @@ mod tests {
         std::thread::scope(|scope| {
             for _ in 0..8 {
                 scope.spawn(|| {
-                    let archive = Archive::unpack(cache.path(), "key", &contents, MAX_CACHE_SIZE).unwrap();
+                    let archive = Archive::unpack(cache.path(), "key", &contents, LIMIT).unwrap();
                     assert!(fs::read(archive.path()).unwrap() == contents);
                 });
             }
