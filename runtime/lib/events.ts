@@ -1,5 +1,6 @@
 // `node:events`. The class is in `internal/emitter.ts`; this adds the functions around it.
 
+import { listenersOf } from "ingot:event-target";
 import { EventEmitter, defaults, maxListenersOf } from "./internal/emitter.ts";
 import type { EventName, Listener } from "./internal/emitter.ts";
 import { abortedBy, invalidArgType } from "./internal/errors.ts";
@@ -146,7 +147,7 @@ export function on(source: Source, name: EventName, options: OnOptions = {}): As
 export function getEventListeners(source: Source, name: EventName): Function[] {
   if (typeof source.listeners === "function") return source.listeners(name);
   if (!isEventTarget(source)) throw invalidArgType("emitter", ["EventEmitter", "EventTarget"], source);
-  return (source as unknown as Record<symbol, (name: EventName) => Function[]>)[Symbol.for("ingot.listeners")](name);
+  return listenersOf(source, name);
 }
 
 export function getMaxListeners(source: Source): number {
@@ -181,7 +182,7 @@ Object.defineProperties(EventEmitter, {
   EventEmitterAsyncResource: {
     enumerable: true,
     configurable: true,
-    get: () => require("./internal/emitter-resource.ts").EventEmitterAsyncResource,
+    get: () => require<typeof import("./internal/emitter-resource.ts")>("./internal/emitter-resource.ts").EventEmitterAsyncResource,
   },
   defaultMaxListeners: {
     enumerable: true,

@@ -33,6 +33,8 @@ impl ShapeId {
     /// A `Set` with the intrinsic prototype and no property of its own.
     pub const SET: Self = Self(133);
     const FIRST_TYPED_ARRAY: Self = Self(134);
+    /// A `Buffer`, which is as [`ShapeId::typed_array`] of `Uint8` but for its prototype.
+    pub const BUFFER: Self = Self(Self::FIRST_TYPED_ARRAY.0 + ScalarKind::ALL.len() as u32);
     pub const FIRST_STATIC: Self = Self(160);
 
     /// An extensible array with the intrinsic prototype, a writable `length`, dense and ordinary

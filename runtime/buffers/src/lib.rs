@@ -5,6 +5,7 @@
 
 mod array_buffer;
 mod atomics;
+mod bytes;
 mod data_view;
 mod scalar;
 mod storage;
@@ -14,6 +15,7 @@ use ingot_core::intrinsics::{GLOBAL, TYPED_ARRAY_PROTOTYPE};
 use ingot_core::prelude::*;
 
 pub use array_buffer::PROTOTYPE as ARRAY_BUFFER_PROTOTYPE;
+pub use bytes::Bytes;
 pub use data_view::{DATA_VIEW, DataView};
 pub use storage::{ArrayBuffer, Window};
 pub use typed_array::JsTypedArray;

@@ -156,6 +156,18 @@ impl Window {
         result
     }
 
+    /// Calls `access`, which must not change this buffer.
+    #[inline]
+    pub fn read_bytes<T>(self, range: Range<usize>, access: impl FnOnce(&[u8]) -> T) -> T {
+        if range.is_empty() {
+            return access(&[]);
+        }
+        // SAFETY: the range is within the buffer, which is kept alive, and which nothing changes meanwhile.
+        let result = access(unsafe { std::slice::from_raw_parts(self.address(&range), range.len()) });
+        keep_alive(self.buffer);
+        result
+    }
+
     /// The little-endian number of `size` bytes (1, 2, 4 or 8) at `position`.
     #[inline]
     pub fn read(self, position: usize, size: usize) -> u64 {

@@ -2,6 +2,7 @@
 //!
 //! [`BASE`] is in every program. The other parts are listed in the front end's `parts.rs`.
 
+mod argument_errors;
 mod array;
 mod collections;
 mod console;
@@ -19,6 +20,7 @@ mod promise;
 mod proxy;
 mod reflect;
 mod timers;
+mod types;
 
 pub use self::error::ERROR;
 use ingot_core::intrinsics::{
@@ -29,6 +31,7 @@ use ingot_core::prelude::*;
 use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
 use ingot_core::{coroutine, error as errors, modules};
 
+pub use self::argument_errors::{invalid_argument, invalid_type, out_of_range};
 pub use self::array::{ARRAY_TO_STRING, merge_sort};
 pub use self::primitives::registered_symbol;
 pub use self::timers::set_unreferenced_timeout;
@@ -113,6 +116,8 @@ parts! {
     PATH = "ingot_part_path": [(&MODULES, &[Builtin::object("node:path", &path::PATH), Builtin::object("node:path/posix", &path::PATH)])];
     LIBRARY = "ingot_part_library": [(&MODULES, &[Builtin::object("ingot:library", &modules::library::EXPORTS)])];
     MODULE = "ingot_part_module": [(&MODULES, &[Builtin::object("node:module", &modules::commonjs::EXPORTS)])];
+    INSPECT = "ingot_part_inspect": [(&MODULES, &[Builtin::object("ingot:inspect", &inspect::MODULE)])];
+    TYPES = "ingot_part_types": [(&MODULES, &[Builtin::object("ingot:types", &types::MODULE)])];
     PROMISE_COMBINATORS = "ingot_part_promise": [(&PROMISE, promise::COMBINATORS)];
     FROM_ASYNC = "ingot_part_from_async": [(&array::ARRAY, &[Builtin::method("fromAsync", 1, array::from_async)])];
     REFLECT = "ingot_part_reflect": [(&GLOBAL, &[Builtin::object("Reflect", &reflect::REFLECT)])];
@@ -139,15 +144,6 @@ fn require_object(cx: &mut Context, value: Value, function: &str) -> JsResult<Js
 /// The callback of one of Node's functions.
 pub fn require_callback(cx: &mut Context, value: Value) -> JsResult {
     if value.is_callable() { Ok(value) } else { invalid_argument(cx, "callback", "function", value) }
-}
-
-/// Throws Node's `ERR_INVALID_ARG_TYPE`. `expected` is what `typeof` says, or the name of a class.
-pub fn invalid_argument<T>(cx: &mut Context, name: &str, expected: &str, value: Value) -> JsResult<T> {
-    let shown = inspect::inspect(cx, value, inspect::Options::default())?;
-    let received = if value.is_nullish() { shown } else { format!("type {} ({shown})", value.type_of()) };
-    let relation = if expected.starts_with(char::is_uppercase) { "an instance of" } else { "of type" };
-    let message = format_args!("The \"{name}\" argument must be {relation} {expected}. Received {received}");
-    cx.coded_error(&errors::TYPE_ERROR_PROTOTYPE, "ERR_INVALID_ARG_TYPE", message)
 }
 
 /// Arguments to keep for `ingot_core::jobs::call_back`.

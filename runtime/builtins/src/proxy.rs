@@ -13,6 +13,10 @@ object_class! {
     struct Proxy: Function { target: Value, handler: Value, constructs: u64 } as Class::new("Proxy").exotic(&Traps);
 }
 
+pub fn handler_of(proxy: JsObject) -> Value {
+    proxy.expect::<Proxy>().handler()
+}
+
 pub static PROXY: Intrinsic = Intrinsic::function(
     NativeCode::new("Proxy", 2, |cx, _, args| {
         args.require_new(cx, "Proxy")?;

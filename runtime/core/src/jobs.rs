@@ -43,6 +43,8 @@ pub(crate) struct Jobs {
     ticks: Queue,
     /// Run when the other two are empty.
     checks: Queue,
+    /// See [`crate::async_context`].
+    pub context: Cell<Option<Value>>,
     after_major: Option<Task>,
     /// Whether a major collection has run since `after_major` was last enqueued.
     major_is_unreported: Cell<bool>,
@@ -55,6 +57,7 @@ impl Jobs {
 
     pub fn trace(&self, tracer: &mut Tracer) {
         self.queues().iter().for_each(|queue| queue.trace(tracer));
+        tracer.visit_all(std::slice::from_ref(&self.context));
     }
 
     pub fn after_collection(&self, collection: Collection) {
@@ -67,11 +70,18 @@ impl Context {
     /// `HostEnqueuePromiseJob`.
     #[inline]
     pub fn enqueue_job(&mut self, task: Task, first: Value, second: Value) {
+        let (task, first) = self.job_in_context(task, first);
+        self.enqueue_job_without_context(task, first, second);
+    }
+
+    #[inline]
+    pub(crate) fn enqueue_job_without_context(&mut self, task: Task, first: Value, second: Value) {
         self.jobs.microtasks.jobs.push_back((task, [first, second].map(Cell::new)));
     }
 
     /// `process.nextTick`.
     pub fn enqueue_tick(&mut self, task: Task, first: Value, second: Value) {
+        let (task, first) = self.job_in_context(task, first);
         self.jobs.ticks.jobs.push_back((task, [first, second].map(Cell::new)));
     }
 
@@ -91,6 +101,7 @@ impl Context {
             if let Err(thrown) = task(self, first, second) {
                 self.report_uncaught(thrown);
             }
+            self.jobs.context.set(None);
         }
     }
 
@@ -100,6 +111,7 @@ impl Context {
 
     /// Empties all the queues, as Node does after each callback of its event loop.
     pub fn run_jobs(&mut self) {
+        self.jobs.context.set(None);
         if self.jobs.major_is_unreported.take()
             && let Some(task) = self.jobs.after_major
         {

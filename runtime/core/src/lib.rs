@@ -6,6 +6,7 @@
 
 pub mod arguments;
 pub mod array;
+mod async_context;
 pub mod bigint;
 mod cache;
 pub mod class;

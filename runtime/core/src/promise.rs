@@ -5,6 +5,7 @@
 
 use ingot_abi::ShapeId;
 
+use crate::async_context::WaiterInContext;
 use crate::coroutine;
 use crate::prelude::*;
 
@@ -141,9 +142,10 @@ fn check_rejection(cx: &mut Context, promise: Value, reason: Value) -> JsResult<
 
 #[inline]
 pub(crate) fn schedule(cx: &mut Context, waiter: Value, outcome: Outcome) {
+    // The waiter has its own context, if any.
     match outcome {
-        Ok(value) => cx.enqueue_job(|cx, waiter, value| wake(cx, waiter, Ok(value)), waiter, value),
-        Err(reason) => cx.enqueue_job(|cx, waiter, reason| wake(cx, waiter, Err(reason)), waiter, reason),
+        Ok(value) => cx.enqueue_job_without_context(|cx, waiter, value| wake(cx, waiter, Ok(value)), waiter, value),
+        Err(error) => cx.enqueue_job_without_context(|cx, waiter, error| wake(cx, waiter, Err(error)), waiter, error),
     }
 }
 
@@ -160,6 +162,10 @@ fn wake(cx: &mut Context, waiter: Value, outcome: Outcome) -> JsResult<()> {
             None => result.transpose().map(drop),
         };
     }
+    if let Some(wrapped) = WaiterInContext::from_value(waiter) {
+        cx.jobs.context.set(Some(wrapped.context()));
+        return wake(cx, wrapped.waiter(), outcome);
+    }
     match waiter.downcast::<Promise>() {
         Some(follower) => complete(cx, follower, outcome),
         None => coroutine::wake(cx, waiter, outcome),
@@ -168,7 +174,7 @@ fn wake(cx: &mut Context, waiter: Value, outcome: Outcome) -> JsResult<()> {
 }
 
 #[inline]
-pub(crate) fn add_waiter(cx: &mut Context, promise: Gc<Promise>, waiter: Value) {
+pub fn mark_as_handled(cx: &mut Context, promise: Gc<Promise>) {
     if promise.handled.replace(HANDLED) == REPORTED {
         cx.enqueue_check(
             |cx, promise, _| cx.emit("rejectionHandled", &[promise]).map(drop),
@@ -176,6 +182,12 @@ pub(crate) fn add_waiter(cx: &mut Context, promise: Gc<Promise>, waiter: Value) 
             Value::UNDEFINED,
         );
     }
+}
+
+#[inline]
+pub(crate) fn add_waiter(cx: &mut Context, promise: Gc<Promise>, waiter: Value) {
+    mark_as_handled(cx, promise);
+    let waiter = cx.waiter_in_context(waiter);
     match promise.outcome() {
         Some(outcome) => schedule(cx, waiter, outcome),
         None if promise.contents().is_undefined() => promise.set_contents(waiter),

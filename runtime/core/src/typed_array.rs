@@ -9,7 +9,8 @@ use crate::number;
 /// The element type, if `shape` is one of the reserved ones.
 #[inline(always)]
 pub fn kind_of(shape: ShapeId) -> Option<ScalarKind> {
-    ScalarKind::ALL.get(shape.0.wrapping_sub(ShapeId::typed_array(ScalarKind::Int8).0) as usize).copied()
+    let plain = ScalarKind::ALL.get(shape.0.wrapping_sub(ShapeId::typed_array(ScalarKind::Int8).0) as usize);
+    plain.copied().or((shape == ShapeId::BUFFER).then_some(ScalarKind::Uint8))
 }
 
 /// A typed array that has a reserved shape.

@@ -1,6 +1,6 @@
 // Errors with Node's class, `code` and message. A code that one module alone throws is built there with `codedError`.
 
-import { inspect } from "ingot:inspect";
+import { describeReceived, inspect, rangeMessage, typeMessage } from "ingot:inspect";
 
 export type CodedError = Error & { code: string };
 /** A callback whose first argument is the error, if there was one. */
@@ -26,25 +26,6 @@ export function codedError(Base: ErrorClass, code: string, message: string): Cod
 export function listOf(items: readonly string[], word = "or"): string {
   if (items.length < 3) return items.join(` ${word} `);
   return `${items.slice(0, -1).join(", ")}, ${word} ${items[items.length - 1]}`;
-}
-
-/** What follows "Received" in the message of a type error. */
-export function describeReceived(value: unknown): string {
-  if (value === null || value === undefined) return String(value);
-  switch (typeof value) {
-    case "function":
-      return `function ${value.name}`;
-    case "object":
-      return value.constructor && "name" in value.constructor
-        ? `an instance of ${value.constructor.name}`
-        : inspect(value, { depth: -1 });
-    case "string": {
-      const text = value.length > 28 ? `${value.slice(0, 25)}...` : value;
-      return `type string (${text.includes("'") ? JSON.stringify(text) : `'${text}'`})`;
-    }
-    default:
-      return `type ${typeof value} (${inspect(value)})`;
-  }
 }
 
 const TYPE_NAMES = ["string", "function", "number", "object", "Function", "Object", "boolean", "bigint", "symbol"];
@@ -74,27 +55,20 @@ function isCapital(letter: string): boolean {
   return letter >= "A" && letter <= "Z";
 }
 
-function roleOf(name: string): string {
-  return name.includes(".") ? "property" : "argument";
-}
-
 export function invalidArgType(name: string, expected: string | readonly string[], actual: unknown): CodedError {
-  const subject = name.endsWith(" argument") ? name : `"${name}" ${roleOf(name)}`;
   const wanted = describeExpected(typeof expected === "string" ? [expected] : expected);
-  const message = `The ${subject} must be ${wanted}. Received ${describeReceived(actual)}`;
-  return codedError(TypeError, "ERR_INVALID_ARG_TYPE", message);
+  return codedError(TypeError, "ERR_INVALID_ARG_TYPE", typeMessage(name, wanted, actual));
 }
 
 export function invalidArgValue(name: string, value: unknown, reason = "is invalid", Base: ErrorClass = TypeError): CodedError {
   const text = inspect(value);
   const shown = text.length > 128 ? `${text.slice(0, 128)}...` : text;
-  return codedError(Base, "ERR_INVALID_ARG_VALUE", `The ${roleOf(name)} '${name}' ${reason}. Received ${shown}`);
+  const role = name.includes(".") ? "property" : "argument";
+  return codedError(Base, "ERR_INVALID_ARG_VALUE", `The ${role} '${name}' ${reason}. Received ${shown}`);
 }
 
 export function outOfRange(name: string, range: string, value: unknown): CodedError {
-  const isLarge = (typeof value === "bigint" || Number.isInteger(value)) && Math.abs(Number(value)) > 2 ** 32;
-  const shown = inspect(value, { numericSeparator: isLarge });
-  return codedError(RangeError, "ERR_OUT_OF_RANGE", `The value of "${name}" is out of range. It must be ${range}. Received ${shown}`);
+  return codedError(RangeError, "ERR_OUT_OF_RANGE", rangeMessage(name, range, value));
 }
 
 /** Each item is a name, or a list of names of which one is needed. */

@@ -16,10 +16,17 @@ declare module "ingot:inspect" {
   }
   export const inspect: {
     (value: unknown, options?: InspectOptions): string;
-    readonly custom: symbol;
-    readonly colors: Record<string, [number, number] | undefined>;
+    readonly custom: unique symbol;
     defaultOptions: InspectOptions;
   };
+  /** The columns that `text` takes on a terminal. */
+  export function displayWidth(text: string): number;
+  /** What `console.table` prints, or `undefined` for data that makes no table. */
+  export function formatTable(data: unknown, columns: unknown): string | undefined;
+  /** What follows "Received" in the message of a type error. */
+  export function describeReceived(value: unknown): string;
+  export function typeMessage(name: string, expected: string, value: unknown): string;
+  export function rangeMessage(name: string, range: string, value: unknown): string;
   export function format(...values: unknown[]): string;
   export function formatWithOptions(options: InspectOptions, ...values: unknown[]): string;
 }

@@ -8,7 +8,7 @@ use ingot_core::prelude::*;
 use ingot_core::wrapper;
 use ingot_text::{DATE_CONSTRUCTOR, DateObject, RegExpObject};
 
-use crate::bytes::Bytes;
+use ingot_buffers::Bytes;
 use crate::exception;
 use crate::interface::{option, require};
 

@@ -11,7 +11,7 @@ use ingot_core::error::{RANGE_ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE};
 use ingot_core::foreign::Foreign;
 use ingot_core::prelude::*;
 
-use crate::bytes::Bytes;
+use ingot_buffers::Bytes;
 use crate::interface::{
     attribute, constructor_name, new_instance, option, prototype, receiver, show, show_options, snapshot, text, to_text,
 };

@@ -183,3 +183,14 @@ fn call(cx: &mut Context, callback: Value, target: JsObject, event: Gc<Event>) -
     let method = callback.get(cx, key!("handleEvent"))?;
     if method.is_callable() { method.call(cx, callback, &[event.into()]) } else { Ok(Value::UNDEFINED) }
 }
+
+/// `ingot:event-target`, for `node:events`.
+pub static MODULE: Intrinsic = Intrinsic::object(&[Builtin::method("listenersOf", 2, listeners_of).enumerable()]);
+
+fn listeners_of(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    let target = this_target(cx, args.get(0))?;
+    let all = listeners(cx, target).values().map(Listener::of);
+    let matching = all.filter(|listener| listener.is_active() && listener.kind().strict_equals(args.get(1)));
+    let callbacks: List = matching.map(|listener| listener.callback()).collect();
+    Ok(JsArray::from_values(cx, &callbacks).into())
+}

@@ -1,7 +1,7 @@
 //! What the interfaces share: checking receivers and arguments, and describing themselves to `console.log`.
 
-use ingot_builtins::inspect::{Options, inspect};
-use ingot_builtins::{invalid_argument, registered_symbol};
+use ingot_builtins::inspect::{Options, custom_symbol, inspect};
+use ingot_builtins::invalid_argument;
 use ingot_core::error::TYPE_ERROR_PROTOTYPE;
 use ingot_core::prelude::*;
 
@@ -34,7 +34,7 @@ pub(crate) use {attribute, prototype};
 
 pub fn new_prototype(cx: &mut Context, parent: Option<JsObject>, show: &'static NativeCode) -> JsObject {
     let prototype = JsObject::with_capacity(cx, parent, 1);
-    let key = registered_symbol(cx, string!("nodejs.util.inspect.custom"));
+    let key = custom_symbol(cx);
     let show = show.instantiate(cx, &[]);
     prototype.put(cx, key.into(), show.into(), Attributes::HIDDEN);
     prototype

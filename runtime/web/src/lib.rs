@@ -4,7 +4,6 @@
 
 mod abort;
 mod base64;
-mod bytes;
 mod clone;
 mod encoding;
 mod event;
@@ -15,7 +14,7 @@ mod performance;
 mod search_params;
 mod url;
 
-use ingot_core::intrinsics::GLOBAL;
+use ingot_core::intrinsics::{GLOBAL, MODULES};
 use ingot_core::prelude::*;
 
 macro_rules! parts {
@@ -47,3 +46,10 @@ parts! {
         Builtin::object("URLSearchParams", &search_params::SEARCH_PARAMS),
     ];
 }
+
+#[unsafe(export_name = "ingot_part_event_target")]
+static EVENT_TARGET: Part =
+    Part { extensions: &[(&MODULES, &[Builtin::object("ingot:event-target", &event_target::MODULE)])] };
+
+#[unsafe(export_name = "ingot_part_idna")]
+static IDNA: Part = Part { extensions: &[(&MODULES, &[Builtin::object("ingot:idna", &url::IDNA)])] };

@@ -173,3 +173,15 @@ fn search_params(cx: &mut Context, this: Gc<UrlObject>) -> Gc<SearchParams> {
         params
     })
 }
+
+/// `ingot:idna`, for `node:url`. A domain that is not valid becomes empty.
+pub static IDNA: Intrinsic = Intrinsic::object(&[
+    Builtin::method("toAscii", 1, |cx, _, args| convert_domain(cx, args, ::url::quirks::domain_to_ascii)).enumerable(),
+    Builtin::method("toUnicode", 1, |cx, _, args| convert_domain(cx, args, ::url::quirks::domain_to_unicode))
+        .enumerable(),
+]);
+
+fn convert_domain(cx: &mut Context, args: Args, convert: fn(&str) -> String) -> JsResult {
+    let domain = to_text(cx, args.get(0))?;
+    Ok(text(cx, &convert(&domain)))
+}

@@ -73,9 +73,22 @@ impl JsTypedArray {
         allocate(cx, kind, prototype, length)
     }
 
+    pub const fn constructor_of(kind: ScalarKind) -> &'static Intrinsic {
+        &CONSTRUCTORS[kind as usize]
+    }
+
+    pub const fn prototype_of(kind: ScalarKind) -> &'static Intrinsic {
+        &PROTOTYPES[kind as usize]
+    }
+
+    /// The class of the arrays of this kind whose buffer has a fixed length.
+    pub const fn class_of(kind: ScalarKind) -> &'static Class {
+        &CLASSES[kind as usize]
+    }
+
     /// The builtin constructor of this kind of array.
     pub fn intrinsic_constructor(self) -> &'static Intrinsic {
-        &CONSTRUCTORS[self.kind() as usize]
+        Self::constructor_of(self.kind())
     }
 
     /// A new array of the same kind with the first `length` elements, which exist.

@@ -7,6 +7,7 @@ use std::cell::Cell;
 use ingot_core::output::{self, write_stderr, write_stdout};
 use ingot_core::prelude::*;
 
+pub use self::table::format_table;
 use crate::inspect::{self, Options, format};
 
 type Sink = fn(&[u8]);
@@ -74,7 +75,7 @@ fn print_line(mut line: String, sink: Sink) -> JsResult {
 }
 
 /// The options for what goes to `descriptor`: with colours on a terminal, unless the environment says otherwise.
-fn options_for(descriptor: i32) -> Options {
+fn options_for(cx: &mut Context, descriptor: i32) -> JsResult<Options> {
     thread_local! {
         static COLORS: [bool; 2] = [1, 2].map(|descriptor| {
             let variable = |name| std::env::var_os(name);
@@ -85,25 +86,30 @@ fn options_for(descriptor: i32) -> Options {
             )
         });
     }
-    Options { colors: COLORS.with(|colors| colors[descriptor as usize - 1]), ..Options::default() }
+    Options { colors: COLORS.with(|colors| colors[descriptor as usize - 1]), ..Options::default() }.with_program_defaults(cx)
+}
+
+fn format_for(cx: &mut Context, descriptor: i32, arguments: &[Value]) -> JsResult<String> {
+    let options = options_for(cx, descriptor)?;
+    format(cx, arguments, options)
 }
 
 fn log(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    print_line(format(cx, &args, options_for(1))?, write_stdout)
+    print_line(format_for(cx, 1, &args)?, write_stdout)
 }
 
 fn warn(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    print_line(format(cx, &args, options_for(2))?, write_stderr)
+    print_line(format_for(cx, 2, &args)?, write_stderr)
 }
 
 /// Prints `heading` to standard error, with any arguments after a colon.
 fn print_after(cx: &mut Context, heading: &str, arguments: &[Value]) -> JsResult {
     let separator = if arguments.is_empty() { "" } else { ": " };
-    print_line(format!("{heading}{separator}{}", format(cx, arguments, options_for(2))?), write_stderr)
+    print_line(format!("{heading}{separator}{}", format_for(cx, 2, arguments)?), write_stderr)
 }
 
 fn dir(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let options = Options { custom: false, ..options_for(1) }.updated_from(cx, args.get(1))?;
+    let options = Options { custom: false, ..options_for(cx, 1)? }.updated_from(cx, args.get(1))?;
     print_line(inspect::inspect(cx, args.get(0), options)?, write_stdout)
 }
 
@@ -170,7 +176,7 @@ fn report_time(cx: &mut Context, name: Value, extra: &[Value], method: &str) -> 
     }
     let heading = JsString::new(cx, &format!("{label}: {}", duration(milliseconds(cx) - start)));
     let arguments: List = [string!("%s").into(), heading.into()].into_iter().chain(extra.iter().copied()).collect();
-    print_line(format(cx, &arguments, options_for(1))?, write_stdout)
+    print_line(format_for(cx, 1, &arguments)?, write_stdout)
 }
 
 fn duration(milliseconds: f64) -> String {

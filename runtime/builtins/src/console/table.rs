@@ -11,7 +11,15 @@ use crate::inspect::{Options, display_width, inspect};
 type Column = (String, Vec<String>);
 
 pub fn table(cx: &mut Context, this: Value, args: Args) -> JsResult {
-    let Some(data) = args.get(0).as_object().filter(|data| !data.is_callable()) else { return log(cx, this, args) };
+    match format_table(cx, args.get(0), args.get(1))? {
+        Some(text) => print_line(text, write_stdout),
+        None => log(cx, this, args),
+    }
+}
+
+/// `None` for data that makes no table.
+pub fn format_table(cx: &mut Context, data: Value, wanted: Value) -> JsResult<Option<String>> {
+    let Some(data) = data.as_object().filter(|data| !data.is_callable()) else { return Ok(None) };
     let map = data.downcast::<MapObject>().map(Gc::upcast);
     let columns = match map.or_else(|| data.downcast::<SetObject>().map(Gc::upcast)) {
         Some(collection) => {
@@ -24,9 +32,9 @@ pub fn table(cx: &mut Context, this: Value, args: Args) -> JsResult {
             columns.retain(|column| map.is_some() || column.0 != "Key");
             columns
         }
-        None => property_columns(cx, data, args.get(1))?,
+        None => property_columns(cx, data, wanted)?,
     };
-    print_line(render(&columns), write_stdout)
+    Ok(Some(render(&columns)))
 }
 
 fn cell(cx: &mut Context, value: Value) -> JsResult<String> {
@@ -35,7 +43,8 @@ fn cell(cx: &mut Context, value: Value) -> JsResult<String> {
         _ => false,
     };
     let depth = if large { -1 } else { 0 };
-    inspect(cx, value, Options { depth, max_items: 3, width: usize::MAX, ..options_for(1) })
+    let options = Options { depth, max_items: 3, width: usize::MAX, ..options_for(cx, 1)? };
+    inspect(cx, value, options)
 }
 
 fn property_columns(cx: &mut Context, data: JsObject, wanted: Value) -> JsResult<Vec<Column>> {

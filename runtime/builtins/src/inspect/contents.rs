@@ -65,7 +65,7 @@ impl Inspector {
         while index < length && block.entries.len() < self.options.max_items {
             if let Some(element) = object.get_own_property(cx, PropertyKey::index(index))? {
                 numeric &= element.value().is_some_and(|value| value.is_number() || value.as_bigint().is_some());
-                block.entries.push(self.content(cx, element.content)?);
+                block.entries.push(self.content(cx, object, element.content)?);
                 index += 1;
                 continue;
             }

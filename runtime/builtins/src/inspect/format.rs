@@ -49,7 +49,7 @@ fn apply(cx: &mut Context, directive: char, value: Value, options: Options) -> J
     let number = match (directive, value.variant()) {
         ('c', _) => return Ok(String::new()),
         ('O', _) => return inspect(cx, value, options),
-        ('o', _) => return inspect(cx, value, Options { hidden: true, depth: 4, ..options }),
+        ('o', _) => return inspect(cx, value, Options { hidden: true, proxies: true, depth: 4, ..options }),
         ('j', _) => return json(cx, value),
         ('s', Variant::Object(object)) if !object.is_callable() && !has_own_conversion(cx, object)? => {
             return inspect(cx, value, Options { depth: 0, ..plain });

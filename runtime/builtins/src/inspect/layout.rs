@@ -29,7 +29,7 @@ impl Block {
         let Self { base, open, mut entries, list } = self;
         let count = entries.len();
         if let Some(rows) =
-            list.filter(|_| count > 6 && options.compact > 0).and_then(|list| columns(&entries, list, options, indent))
+            list.filter(|_| count > 6 && options.compact > 0 && !options.dense).and_then(|list| columns(&entries, list, options, indent))
         {
             entries = rows;
         }
@@ -37,6 +37,14 @@ impl Block {
         let needed =
             entries.iter().map(|entry| length(entry) + 2).sum::<usize>() + indent + length(&open) + length(&base) + 10;
         let is_simple = !entries.iter().chain([&base]).any(|text| text.contains('\n'));
+        if options.dense {
+            if entries.iter().map(|entry| length(entry) + 1).sum::<usize>() <= options.width && !base.contains('\n') {
+                return format!("{open}{space}{base} {} {close}", entries.join(", "));
+            }
+            let line = format!("\n{:indent$}  ", "");
+            let start = if base.is_empty() && open.len() == 1 { " ".into() } else { format!("{space}{base}{line}") };
+            return format!("{open}{start}{} {close}", entries.join(&format!(",{line}")));
+        }
         if height < options.compact && entries.len() == count && needed <= options.width && is_simple {
             return format!("{base}{space}{open} {} {close}", entries.join(", "));
         }

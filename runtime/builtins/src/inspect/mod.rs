@@ -6,6 +6,8 @@ mod contents;
 mod format;
 mod heading;
 mod layout;
+mod module;
+mod options;
 mod text;
 
 use std::fmt::Display;
@@ -13,67 +15,14 @@ use std::fmt::Display;
 use ingot_core::prelude::*;
 
 pub use self::format::format;
+pub(crate) use self::module::MODULE;
+pub use self::options::Options;
 pub use self::text::display_width;
-use self::text::{Style, indent_lines, plural, quote};
+use self::text::{Style, indent_lines, plural, quote, separate_digits};
 
-#[derive(Clone, Copy)]
-pub struct Options {
-    /// Objects that are nested deeper show only their names.
-    pub depth: i64,
-    pub colors: bool,
-    /// Whether properties that are not enumerable are shown.
-    pub hidden: bool,
-    /// Whether objects may describe themselves.
-    pub custom: bool,
-    pub max_items: usize,
-    pub max_string_length: usize,
-    /// The length of a line.
-    pub width: usize,
-    /// So many of the innermost levels may share a line.
-    pub compact: usize,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            depth: 2,
-            colors: false,
-            hidden: false,
-            custom: true,
-            max_items: 100,
-            max_string_length: 10_000,
-            width: 80,
-            compact: 3,
-        }
-    }
-}
-
-impl Options {
-    /// With the options that an object of the program gives.
-    pub fn updated_from(mut self, cx: &mut Context, given: Value) -> JsResult<Self> {
-        let Some(given) = given.as_object() else { return Ok(self) };
-        for (key, flag) in [
-            (key!("colors"), &mut self.colors),
-            (key!("showHidden"), &mut self.hidden),
-            (key!("customInspect"), &mut self.custom),
-        ] {
-            *flag = given.get(cx, key)?.defined().map_or(*flag, Value::to_boolean);
-        }
-        let mut limit = |key| -> JsResult<Option<f64>> {
-            let value = given.get(cx, key)?.defined();
-            value.map(|value| if value.is_null() { Ok(f64::INFINITY) } else { value.to_number(cx) }).transpose()
-        };
-        self.depth = limit(key!("depth"))?.map_or(self.depth, |depth| depth as i64);
-        for (key, size) in [
-            (key!("maxArrayLength"), &mut self.max_items),
-            (key!("maxStringLength"), &mut self.max_string_length),
-            (key!("breakLength"), &mut self.width),
-            (key!("compact"), &mut self.compact),
-        ] {
-            *size = limit(key)?.map_or(*size, |size| size as usize);
-        }
-        Ok(self)
-    }
+/// `inspect.custom`
+pub fn custom_symbol(cx: &mut Context) -> JsSymbol {
+    crate::primitives::registered_symbol(cx, string!("nodejs.util.inspect.custom"))
 }
 
 pub fn inspect(cx: &mut Context, value: Value, options: Options) -> JsResult<String> {
@@ -101,6 +50,12 @@ impl Inspector {
             Variant::Undefined => self.paint(Style::UNDEFINED, "undefined"),
             Variant::Null => self.paint(Style::NULL, "null"),
             Variant::Number(number) if number == 0.0 && number.is_sign_negative() => self.paint(Style::NUMBER, "-0"),
+            Variant::Number(_) if self.options.separates_digits => {
+                self.paint(Style::NUMBER, separate_digits(&describe(value).to_string()))
+            }
+            Variant::BigInt(number) if self.options.separates_digits => {
+                self.paint(Style::NUMBER, separate_digits(&number.to_string()) + "n")
+            }
             Variant::Number(_) | Variant::Boolean(_) => self.paint(Style::NUMBER, describe(value)),
             Variant::BigInt(number) => self.paint(Style::NUMBER, format_args!("{number}n")),
             Variant::Symbol(symbol) => self.paint(Style::STRING, symbol),
@@ -120,7 +75,7 @@ impl Inspector {
     /// A long string is broken after each of its line breaks.
     fn string(&self, whole: Units) -> String {
         let text = whole.slice(0..whole.len().min(self.options.max_string_length));
-        let is_long = text.len() > 16 && text.len() + self.indent + 4 > self.options.width;
+        let is_long = !self.options.dense && text.len() > 16 && text.len() + self.indent + 4 > self.options.width;
         let mut pieces = Vec::new();
         let mut start = 0;
         for end in (1..text.len()).filter(|&end| is_long && text.at(end - 1) == b'\n'.into()).chain([text.len()]) {
@@ -138,6 +93,7 @@ impl Inspector {
         cx.check_stack()?;
         match object.proxy_target() {
             Some(Value::NULL) => Ok(self.paint(Style::SPECIAL, "<Revoked Proxy>")),
+            Some(target) if self.options.proxies => self.proxy(cx, object, target),
             Some(target) => Ok(format!(
                 "{}{}{}",
                 self.paint(Style::SPECIAL, "Proxy("),
@@ -145,7 +101,7 @@ impl Inspector {
                 self.paint(Style::SPECIAL, ")")
             )),
             None => match self.own_description(cx, object)? {
-                Some(other) if other.is_object() => self.value(cx, other),
+                Some(other) if !other.is_string() => self.value(cx, other),
                 Some(text) => Ok(indent_lines(text.to_string(cx)?.to_string(), self.indent)),
                 None if self.ancestors.contains(&object) => Ok(self.circular(object)),
                 None => self.object(cx, object),
@@ -153,32 +109,56 @@ impl Inspector {
         }
     }
 
+    fn proxy(&mut self, cx: &mut Context, proxy: JsObject, target: Value) -> JsResult<String> {
+        let level = self.ancestors.len();
+        if level as i64 > self.options.depth {
+            return Ok(self.paint(Style::SPECIAL, "Proxy [Array]"));
+        }
+        self.ancestors.push(proxy);
+        self.latest_level = level;
+        let entries = vec![self.nested(cx, target)?, self.nested(cx, crate::proxy::handler_of(proxy))?];
+        self.ancestors.pop();
+        let list = Some(layout::ListLayout { numeric: false, truncated: false });
+        let block = layout::Block { base: String::new(), open: "Proxy [".into(), entries, list };
+        Ok(block.render(&self.options, self.indent, self.latest_level - level))
+    }
+
     /// What the object's `nodejs.util.inspect.custom` method wants shown instead of it.
     fn own_description(&mut self, cx: &mut Context, object: JsObject) -> JsResult<Option<Value>> {
-        static INSPECT: NativeCode = NativeCode::new("inspect", 2, |cx, _, args| {
-            let options = Options::default().updated_from(cx, args.get(1))?;
-            let text = inspect(cx, args.get(0), options)?;
-            Ok(JsString::new(cx, &text).into())
-        });
-        static STYLIZE: NativeCode = NativeCode::new("stylize", 2, |_, _, args| Ok(args.get(0)));
         if !self.options.custom {
             return Ok(None);
         }
-        let key = crate::primitives::registered_symbol(cx, string!("nodejs.util.inspect.custom"));
+        let key = custom_symbol(cx);
         let method = object.get(cx, key.into())?;
         let constructor = object.peek(cx, key!("constructor")).and_then(Value::as_object);
         if !method.is_callable()
+            || module::INSPECT.is(cx, method)
             || constructor.and_then(|class| class.peek(cx, key!("prototype"))) == Some(object.into())
         {
             return Ok(None);
         }
-        let depth = Value::integer(self.options.depth - self.ancestors.len() as i64);
-        let keys = [key!("depth"), key!("colors"), key!("showHidden"), key!("stylize")];
-        let values =
-            [depth, self.options.colors.into(), self.options.hidden.into(), STYLIZE.instantiate(cx, &[]).into()];
-        let arguments =
-            [depth, JsObject::from_properties(cx, &keys, &values).into(), INSPECT.instantiate(cx, &[]).into()];
+        let remaining = Options { depth: self.options.depth - self.ancestors.len() as i64, ..self.options };
+        let options = JsObject::new(cx);
+        if let Some(given) = self.options.given.as_object() {
+            for &key in given.enumerable_keys(cx)?.iter() {
+                let value = given.get(cx, key)?;
+                options.create_data_property(cx, key, value)?;
+            }
+        }
+        let stylize = if self.options.colors { &module::STYLIZE } else { &module::STYLIZE_PLAINLY }.instantiate(cx, &[]);
+        options.put(cx, key!("stylize"), stylize.into(), Attributes::DEFAULT);
+        remaining.write_to(cx, options);
+        let arguments = [remaining.depth_value(), options.into(), module::INSPECT.value(cx)];
         Ok(Some(method.call(cx, object.into(), &arguments)?).filter(|&result| result != object.into()))
+    }
+
+    fn sort(&self, cx: &mut Context, entries: &mut [String]) -> JsResult<()> {
+        let texts: List = entries.iter().map(|entry| JsString::new(cx, entry).into()).collect();
+        let order = if self.options.sorted.is_callable() { self.options.sorted } else { Value::UNDEFINED };
+        let array = JsArray::from_values(cx, &texts);
+        Value::from(array).invoke(cx, key!("sort"), &[order])?;
+        entries.iter_mut().zip(array.values()).for_each(|(entry, text)| *entry = describe(text).to_string());
+        Ok(())
     }
 
     fn reference_number(&self, object: JsObject) -> Option<usize> {
@@ -206,8 +186,12 @@ impl Inspector {
         self.ancestors.push(object);
         self.latest_level = level;
         self.list_contents(cx, object, contents, &mut block)?;
+        let elements = if block.list.is_some() { block.entries.len() } else { 0 };
         for &key in keys.iter() {
-            block.entries.push(self.property(cx, object, key)?);
+            block.entries.push(self.property(cx, object, key, block.list.is_some())?);
+        }
+        if self.options.sorted.to_boolean() {
+            self.sort(cx, &mut block.entries[elements..])?;
         }
         if let Some(list) = &mut block.list {
             list.numeric &= keys.is_empty();
@@ -220,7 +204,7 @@ impl Inspector {
         Ok(block.render(&self.options, self.indent, self.latest_level - level))
     }
 
-    fn property(&mut self, cx: &mut Context, object: JsObject, key: PropertyKey) -> JsResult<String> {
+    fn property(&mut self, cx: &mut Context, object: JsObject, key: PropertyKey, in_list: bool) -> JsResult<String> {
         let property = match object.get_own_property(cx, key)? {
             Some(own) => own,
             None => Property::data(object.get(cx, key)?, Attributes::empty()),
@@ -231,15 +215,47 @@ impl Inspector {
             Some(name) if is_identifier(name) => key.to_string(),
             Some(name) => self.paint(Style::STRING, quote(name)),
         };
-        let value = self.content(cx, property.content)?;
-        Ok(if property.is_enumerable() { format!("{name}: {value}") } else { format!("[{name}]: {value}") })
+        let name = if property.is_enumerable() { name } else { format!("[{name}]") };
+        // In the dense layout, a long value goes on a line of its own.
+        let extra = usize::from(self.options.dense && !in_list);
+        self.indent += extra;
+        let value = self.content(cx, object, property.content);
+        self.indent -= extra;
+        Ok(match value? {
+            value if extra > 0 && text::length(&value) > self.options.width => {
+                format!("{name}:\n{:1$}{value}", "", self.indent + 3)
+            }
+            value => format!("{name}: {value}"),
+        })
     }
 
-    fn content(&mut self, cx: &mut Context, content: Content) -> JsResult<String> {
+    fn calls_getter(&self, has_setter: bool) -> bool {
+        match self.options.getters.as_string() {
+            Some(which) => which.is(if has_setter { "set" } else { "get" }),
+            None => self.options.getters.to_boolean(),
+        }
+    }
+
+    fn getter(&mut self, cx: &mut Context, object: JsObject, getter: Value, label: &str) -> JsResult<String> {
+        let (result, open) = (getter.call(cx, object.into(), &[]), self.paint(Style::SPECIAL, format_args!("[{label}:")));
+        let shown = match cx.settle(result) {
+            Ok(value) if value.is_object() => {
+                return Ok(format!("{} {}", self.paint(Style::SPECIAL, format_args!("[{label}]")), self.nested(cx, value)?));
+            }
+            Ok(value) => self.nested(cx, value)?,
+            Err(error) => format!("<Inspection threw ({})>", self.nested(cx, error)?),
+        };
+        Ok(format!("{open} {shown}{}", self.paint(Style::SPECIAL, "]")))
+    }
+
+    fn content(&mut self, cx: &mut Context, object: JsObject, content: Content) -> JsResult<String> {
         let label = match content {
             Content::Data(value) => return self.nested(cx, value),
             Content::Accessor { get: Value::UNDEFINED, set: Value::UNDEFINED } => {
                 return self.value(cx, Value::UNDEFINED);
+            }
+            Content::Accessor { get, set } if get.is_callable() && self.calls_getter(set.is_callable()) => {
+                return self.getter(cx, object, get, if set.is_callable() { "Getter/Setter" } else { "Getter" });
             }
             Content::Accessor { set: Value::UNDEFINED, .. } => "[Getter]",
             Content::Accessor { get: Value::UNDEFINED, .. } => "[Setter]",

@@ -17,6 +17,21 @@ impl Style {
     pub const DATE: Self = Self(35, 39);
     pub const REGEXP: Self = Self(31, 39);
 
+    /// The style that `options.stylize` knows by this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "number" | "bigint" | "boolean" => Self::NUMBER,
+            "string" | "symbol" => Self::STRING,
+            "special" => Self::SPECIAL,
+            "undefined" => Self::UNDEFINED,
+            "null" => Self::NULL,
+            "date" => Self::DATE,
+            "regexp" => Self::REGEXP,
+            "module" => Self(4, 24),
+            _ => return None,
+        })
+    }
+
     pub fn paint(self, colors: bool, text: &dyn Display) -> String {
         if colors { format!("\x1b[{}m{text}\x1b[{}m", self.0, self.1) } else { text.to_string() }
     }
@@ -80,4 +95,20 @@ pub fn indent_lines(text: String, indent: usize) -> String {
 
 pub fn plural(count: u64) -> &'static str {
     if count == 1 { "" } else { "s" }
+}
+
+/// A number with underscores between groups of three digits, unless it has an exponent or is not finite.
+pub fn separate_digits(number: &str) -> String {
+    if number.contains(char::is_alphabetic) {
+        return number.to_owned();
+    }
+    let (point, mut text) = (number.find('.').unwrap_or(number.len()), String::new());
+    for (index, character) in number.char_indices() {
+        let from_point = if index <= point { point - index } else { index - point - 1 };
+        if from_point > 0 && from_point % 3 == 0 && text.ends_with(|last: char| last.is_ascii_digit()) {
+            text.push('_');
+        }
+        text.push(character);
+    }
+    text
 }

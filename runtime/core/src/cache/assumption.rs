@@ -92,11 +92,14 @@ impl Context {
     /// Whether the prototype of each kind of typed array that exists leaves iteration to their common one.
     pub(crate) fn typed_arrays_share_iteration(&mut self) -> bool {
         let common = crate::intrinsics::TYPED_ARRAY_PROTOTYPE.get(self);
-        let prototypes =
-            ScalarKind::ALL.iter().filter_map(|&kind| self.shapes.get(ShapeId::typed_array(kind))?.prototype());
-        prototypes
-            .into_iter()
-            .all(|own| own.shape(self).prototype() == Some(common) && lacks_own(self, own, key!(Symbol.iterator)))
+        let prototype_of = |id| self.shapes.get(id)?.prototype();
+        let passes_to = |id, parent| {
+            prototype_of(id).is_none_or(|own| {
+                own.shape(self).prototype() == parent && lacks_own(self, own, key!(Symbol.iterator))
+            })
+        };
+        ScalarKind::ALL.iter().all(|&kind| passes_to(ShapeId::typed_array(kind), Some(common)))
+            && passes_to(ShapeId::BUFFER, prototype_of(ShapeId::typed_array(ScalarKind::Uint8)))
     }
 }
 

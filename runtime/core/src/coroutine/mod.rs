@@ -112,6 +112,7 @@ fn resume_with(cx: &mut Context, saved: Gc<Elements>, outcome: Outcome) -> JsRes
 #[inline]
 fn wait_for(cx: &mut Context, waiter: Value, value: Value) -> JsResult<()> {
     if !value.is_object() {
+        let waiter = cx.waiter_in_context(waiter);
         promise::schedule(cx, waiter, Ok(value));
         return Ok(());
     }

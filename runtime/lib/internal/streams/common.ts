@@ -1,0 +1,18 @@
+// What the classes of streams share.
+
+import type { Lifecycle } from "./destroy.ts";
+import { addAbortSignal } from "./finished.ts";
+import { Stream } from "./legacy.ts";
+import type { StreamOptions } from "./state.ts";
+
+/** The last steps of a constructor. */
+export function initialize<T extends Lifecycle>(stream: T, options: StreamOptions<T> | undefined): void {
+  if (typeof options?.destroy === "function") stream._destroy = options.destroy;
+  if (typeof options?.construct === "function") stream._construct = options.construct;
+  Stream.call(stream as unknown as Stream, options);
+  if (options?.signal) addAbortSignal(options.signal, stream);
+}
+
+export function webAdapters(): typeof import("../webstreams/adapters.ts") {
+  return require("../webstreams/adapters.ts");
+}

@@ -1,0 +1,6 @@
+declare module "ingot:types" {
+  /** The kind of builtin that an object is, such as "Map" or "Object", or `undefined` for a primitive. */
+  export function kindOf(value: unknown): string | undefined;
+  /** Keeps the rejection of a promise from being reported. */
+  export function markAsHandled(promise: Promise<unknown>): void;
+}
