@@ -7,6 +7,23 @@ use swc_ecma_ast::{Expr, Ident, IdentName, Program, Prop, Str};
 
 pub const PROVIDED: &[Provided] = &[
     // Globals.
+    Provided::global("Blob", "internal/blob.ts"),
+    Provided::global("File", "internal/blob.ts"),
+    Provided::global("ReadableStream", "internal/webstreams/readable.ts"),
+    Provided::global("ReadableStreamDefaultReader", "internal/webstreams/readable.ts"),
+    Provided::global("ReadableStreamBYOBReader", "internal/webstreams/readable.ts"),
+    Provided::global("ReadableStreamDefaultController", "internal/webstreams/controllers.ts"),
+    Provided::global("ReadableByteStreamController", "internal/webstreams/controllers.ts"),
+    Provided::global("ReadableStreamBYOBRequest", "internal/webstreams/controllers.ts"),
+    Provided::global("WritableStream", "internal/webstreams/writable.ts"),
+    Provided::global("WritableStreamDefaultWriter", "internal/webstreams/writable.ts"),
+    Provided::global("WritableStreamDefaultController", "internal/webstreams/writable.ts"),
+    Provided::global("TransformStream", "internal/webstreams/transform.ts"),
+    Provided::global("TransformStreamDefaultController", "internal/webstreams/transform.ts"),
+    Provided::global("ByteLengthQueuingStrategy", "internal/webstreams/transform.ts"),
+    Provided::global("CountQueuingStrategy", "internal/webstreams/transform.ts"),
+    Provided::global("TextEncoderStream", "internal/webstreams/text.ts"),
+    Provided::global("TextDecoderStream", "internal/webstreams/text.ts"),
     // Members of globals.
 
     // What the runtime loads.

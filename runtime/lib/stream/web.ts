@@ -1,0 +1,25 @@
+import { ReadableByteStreamController, ReadableStreamBYOBRequest, ReadableStreamDefaultController } from "../internal/webstreams/controllers.ts";
+import { ReadableStream, ReadableStreamBYOBReader, ReadableStreamDefaultReader } from "../internal/webstreams/readable.ts";
+import { TextDecoderStream, TextEncoderStream } from "../internal/webstreams/text.ts";
+import { ByteLengthQueuingStrategy, CountQueuingStrategy, TransformStream, TransformStreamDefaultController } from "../internal/webstreams/transform.ts";
+import { WritableStream, WritableStreamDefaultController, WritableStreamDefaultWriter } from "../internal/webstreams/writable.ts";
+
+const web = {
+  ReadableStream,
+  ReadableStreamDefaultReader,
+  ReadableStreamBYOBReader,
+  ReadableStreamBYOBRequest,
+  ReadableByteStreamController,
+  ReadableStreamDefaultController,
+  TransformStream,
+  TransformStreamDefaultController,
+  WritableStream,
+  WritableStreamDefaultWriter,
+  WritableStreamDefaultController,
+  ByteLengthQueuingStrategy,
+  CountQueuingStrategy,
+  TextEncoderStream,
+  TextDecoderStream,
+};
+
+export default web;
