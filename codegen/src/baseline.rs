@@ -1,6 +1,6 @@
 //! Baseline bodies: ops translated one to one, over a frame.
 //!
-//! A baseline body starts with a switch on its resume point. At the header of a loop that has an
+//! A baseline body that can be resumed starts with a switch on its resume point. At the header of a loop that has an
 //! optimised body it calls that body, which returns where to go on: a resume point, with
 //! [`GUARD_FAILED`] set if it did not get there as planned, or [`THROWN`].
 
@@ -45,29 +45,42 @@ pub fn define(emitter: &Emitter, id: FunctionId) {
     let ops = function.blocks.values().flat_map(|block| &block.ops);
     let graph = Graph::new(Function::ENTRY, |block| function.blocks[block].successors());
     let parameters = body.get_params();
+    let has_loop_body = graph.loops.iter().any(|found| plan.has_body(id, Entry::Loop(found.header)));
+    let is_resumed = has_loop_body
+        || function.signature.kind.is_coroutine()
+        || plan.resume_points(id).iter().any(|&point| point != Point::start(Function::ENTRY));
+    let buffer = emitter.words(ops.map(|op| op.item.operands().len()).max().unwrap_or(0));
+    let dispatch = is_resumed.then(|| {
+        let resume = emitter.builder.build_alloca(emitter.context.i32_type(), "").built();
+        let dispatch = Dispatch { resume, block: emitter.new_block() };
+        emitter.store(resume, parameters[1]);
+        emitter.jump(dispatch.block);
+        dispatch
+    });
+    let mut blocks = SecondaryMap::new();
+    blocks[Function::ENTRY] = (!is_resumed).then(|| emitter.current_block());
+    for &block in &graph.order {
+        blocks[block].get_or_insert_with(|| emitter.new_block());
+    }
     let mut translator = Translator {
         emitter,
         id,
         function,
         frame: parameters[0].into_pointer_value(),
-        buffer: emitter.words(ops.map(|op| op.item.operands().len()).max().unwrap_or(0)),
-        resume: emitter.builder.build_alloca(emitter.context.i32_type(), "").built(),
-        dispatch: emitter.new_block(),
+        buffer,
+        dispatch,
         unwind: emitter.aside(|| emitter.finish(emitter.int(FAILURE))),
         handler: None,
-        blocks: SecondaryMap::new(),
+        blocks,
         resumed: HashMap::default(),
+        after_check: Cell::new(None),
+        returned: Cell::new(None),
         next_cache: Cell::new(plan.first_cache(id)),
     };
-    emitter.store(translator.resume, parameters[1]);
-    emitter.jump(translator.dispatch);
-    for &block in &graph.order {
-        translator.blocks[block] = Some(emitter.new_block());
-    }
     for &block in &graph.order {
         translator.block(block);
     }
-    translator.dispatch();
+    dispatch.into_iter().for_each(|dispatch| translator.dispatch(dispatch));
 }
 
 struct Translator<'e, 'a> {
@@ -77,26 +90,35 @@ struct Translator<'e, 'a> {
     frame: PointerValue<'a>,
     /// Where the values of a `Values` argument go.
     buffer: PointerValue<'a>,
-    /// Holds the resume point that `dispatch` goes to.
-    resume: PointerValue<'a>,
-    dispatch: BasicBlock<'a>,
+    dispatch: Option<Dispatch<'a>>,
     unwind: BasicBlock<'a>,
     /// The handler of the block being translated.
     handler: Option<BlockId>,
     blocks: SecondaryMap<BlockId, Option<BasicBlock<'a>>>,
     resumed: HashMap<Point, BasicBlock<'a>>,
+    /// The block that the latest check goes on in.
+    after_check: Cell<Option<BasicBlock<'a>>>,
+    /// The register that is returned right after the current op, until that op has done the returning.
+    returned: Cell<Option<Reg>>,
     next_cache: Cell<usize>,
 }
 
+#[derive(Clone, Copy)]
+struct Dispatch<'a> {
+    /// Holds the resume point that `block` goes to.
+    resume: PointerValue<'a>,
+    block: BasicBlock<'a>,
+}
+
 impl<'a> Translator<'_, 'a> {
-    fn dispatch(&self) {
+    fn dispatch(&self, dispatch: Dispatch<'a>) {
         let e = self.emitter;
         let mut cases: Vec<_> =
             self.resumed.iter().map(|(&point, &block)| (e.plan.resume_number(self.id, point), block)).collect();
         cases.sort_unstable_by_key(|&(number, _)| number);
-        e.enter(self.dispatch);
+        e.enter(dispatch.block);
         e.builder.unset_current_debug_location();
-        let resume = e.builder.build_load(e.context.i32_type(), self.resume, "").built().into_int_value();
+        let resume = e.builder.build_load(e.context.i32_type(), dispatch.resume, "").built().into_int_value();
         // The common case comes first, as an unoptimised switch is a chain of comparisons.
         let others = e.new_block();
         e.branch(e.equal(resume, 0), self.target(Function::ENTRY), others);
@@ -118,8 +140,9 @@ impl<'a> Translator<'_, 'a> {
         }
         for index in 0..=block.ops.len() {
             let point = Point { block: id, index: index as u32 };
-            if e.plan.resume_points(self.id).binary_search(&point).is_ok() {
-                if index > 0 {
+            let is_resumed = |point| e.plan.resume_points(self.id).binary_search(&point).is_ok();
+            if is_resumed(point) {
+                if index > 0 && self.take_empty_block().is_none() {
                     let next = e.context.insert_basic_block_after(e.current_block(), "");
                     e.jump(next);
                     e.enter(next);
@@ -133,9 +156,33 @@ impl<'a> Translator<'_, 'a> {
             if is_traced || e.plan.options.debug_info {
                 e.locations.set(&e.builder, &[Spot::at(&e.plan.unit.program, self.id, point)]);
             }
+            let returned = match block.terminator.item {
+                Terminator::Return(Operand::Reg(register)) if index + 1 == block.ops.len() => Some(register),
+                _ => None,
+            };
+            let returned = returned.filter(|_| block.handler.is_none() && !is_resumed(point.next()));
+            self.returned.set(returned);
             op.into_iter().for_each(|op| self.op(op));
+            if self.returned.take() != returned {
+                return;
+            }
         }
-        self.terminator(&block.terminator.item);
+        self.terminator(&block.terminator.item, block.ops.last().map(|op| &op.item));
+    }
+
+    /// The current block, if only a check leads to it and it is still empty. A jump out of it would be wasted.
+    fn take_empty_block(&self) -> Option<BasicBlock<'a>> {
+        self.after_check
+            .take()
+            .filter(|&block| block == self.emitter.current_block() && block.get_first_instruction().is_none())
+    }
+
+    fn jump(&self, target: BlockId) {
+        let Some(empty) = self.take_empty_block() else { return self.emitter.jump(self.target(target)) };
+        empty.replace_all_uses_with(&self.target(target));
+        self.emitter.enter(self.unwind);
+        // SAFETY: nothing refers to the block any more.
+        unsafe { empty.delete() }.expect("the block is in a function");
     }
 
     /// Hands the frame to the loop's optimised body, unless that keeps failing.
@@ -159,8 +206,9 @@ impl<'a> Translator<'_, 'a> {
         // A run that ends as planned forgives the failures before it.
         let count = e.builder.build_int_mul(e.add(e.load(failures), 1), failed, "").built();
         e.store(failures, count);
-        e.store(self.resume, e.and(outcome, (GUARD_FAILED - 1).into()));
-        e.jump(self.dispatch);
+        let dispatch = self.dispatch.expect("a body with an optimised loop can be resumed");
+        e.store(dispatch.resume, e.and(outcome, (GUARD_FAILED - 1).into()));
+        e.jump(dispatch.block);
         e.enter(baseline);
     }
 
@@ -209,10 +257,16 @@ impl<'a> Translator<'_, 'a> {
         let next = e.context.insert_basic_block_after(e.current_block(), "");
         e.branch(succeeded, next, otherwise);
         e.enter(next);
+        self.after_check.set(Some(next));
     }
 
     fn runtime(&self, dst: Option<Reg>, op: RuntimeOp, args: &[Argument<'a>]) {
         let result = self.emitter.runtime(op, args);
+        // `Failure` is returned as any value is.
+        if dst.is_some() && dst == self.returned.get() {
+            self.returned.set(None);
+            return self.emitter.finish(result);
+        }
         let write = || dst.into_iter().for_each(|dst| self.write(dst, result));
         let check = || {
             if op.row().effects.contains(Effects::THROWS) {
@@ -232,8 +286,14 @@ impl<'a> Translator<'_, 'a> {
 
     /// Calls an operation whose last parameter is `Values`.
     fn runtime_with_list(&self, dst: Option<Reg>, op: RuntimeOp, fixed: &[Argument<'a>], list: &[Operand]) {
-        let values: Vec<_> = list.iter().map(|&operand| self.read(operand)).collect();
-        let args: Vec<_> = fixed.iter().copied().chain(self.emitter.pass_values(self.buffer, &values)).collect();
+        let is_run = |first: &Reg| list.iter().zip(first.0..).all(|(&operand, index)| operand == Reg(index).into());
+        let values = match list.first().and_then(|first| first.register()).filter(is_run) {
+            Some(first) => [self.emitter.int(list.len() as u64).into(), self.register(first).into()],
+            None => {
+                self.emitter.pass_values(self.buffer, &list.iter().map(|&item| self.read(item)).collect::<Vec<_>>())
+            }
+        };
+        let args: Vec<_> = fixed.iter().copied().chain(values).collect();
         self.runtime(dst, op, &args);
     }
 
@@ -348,13 +408,17 @@ impl<'a> Translator<'_, 'a> {
         next
     }
 
-    fn terminator(&mut self, terminator: &Terminator) {
+    /// `last` is the op before it.
+    fn terminator(&mut self, terminator: &Terminator, last: Option<&Op>) {
         let e = self.emitter;
         match *terminator {
-            Terminator::Jump(target) => e.jump(self.target(target)),
+            Terminator::Jump(target) => self.jump(target),
             Terminator::Branch { test, value, then, otherwise } => {
                 let (then, otherwise) = (self.target(then), self.target(otherwise));
                 let condition = match test {
+                    Test::Truthy if last.and_then(boolean_result).is_some_and(|result| value == result.into()) => {
+                        e.equal(self.read(value), Value::TRUE.bits())
+                    }
                     Test::Truthy => {
                         self.check(e.differs(self.read(value), Value::TRUE.bits()), then);
                         self.check(e.differs(self.read(value), Value::FALSE.bits()), otherwise);
@@ -385,4 +449,13 @@ impl<'a> Translator<'_, 'a> {
             }
         }
     }
+}
+
+/// The register that `op` writes, if it always writes `true` or `false`.
+fn boolean_result(op: &Op) -> Option<Reg> {
+    use RuntimeOp::*;
+    let Op::Runtime { dst, op, .. } = *op else { return None };
+    dst.filter(|_| {
+        matches!(op, StrictEqual | LooseEqual | Less | LessEqual | Greater | GreaterEqual | Not | IsObject | InstanceOf)
+    })
 }

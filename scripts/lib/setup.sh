@@ -19,6 +19,9 @@ missing_packages() {
     cc) has "${CC:-cc}" || echo gcc libc6-dev ;;
     llvm) has llvm-config-22 || [ -n "${LLVM_SYS_221_PREFIX:-}" ] ||
         llvm-config --version 2>/dev/null | grep -q '^22\.' || echo llvm-22-dev libpolly-22-dev ;;
+    static-llvm) for library in z:zlib1g zstd:libzstd xml2:libxml2 ffi:libffi; do
+        [ -e "$("${CC:-cc}" -print-file-name="lib${library%:*}.so")" ] || echo "${library#*:}-dev"
+    done | xargs ;;
     lld) has ld.lld || has ld.lld-22 || echo lld-22 ;;
     time) [ -x /usr/bin/time ] || echo time ;;
     venv) python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv ;;
@@ -30,6 +33,7 @@ describe() {
     case $1 in
     cc) echo "a C compiler and the C library's headers (gcc or clang)" ;;
     llvm) echo "LLVM 22 with its headers and Polly (llvm-config on the PATH, or its prefix in LLVM_SYS_221_PREFIX)" ;;
+    static-llvm) echo "the development files of zlib, zstd, libxml2 and libffi, which LLVM's archives refer to" ;;
     lld) echo "LLVM's linker, ld.lld" ;;
     time) echo "GNU time, as /usr/bin/time" ;;
     venv) echo "Python's venv module" ;;

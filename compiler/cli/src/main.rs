@@ -12,6 +12,10 @@ use ingot::{Job, Reporter, Session, Size, explain, run};
 
 use self::arguments::{CacheAction, Cli, Command, Platform};
 
+/// It serves LLVM too. With the system's allocator, a sixth of a build is spent in it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Cli { command, message_format, verbose } = Cli::parse();
     let reporter = Reporter { format: message_format };
