@@ -7,9 +7,9 @@ use ingot_abi::cells::{Latin1Str, PRIVATE_NAME, Str, Symbol, Utf16Str};
 use ingot_abi::cpu::REQUIRE_LEVEL_SYMBOL;
 use ingot_abi::frame::{BASELINE_ENTRY_SYMBOL, Code, FunctionInfo, Signature};
 use ingot_abi::layout::HeapLayout;
-use ingot_abi::program::{Assumption, Program, PropertyCache, START_SYMBOL, StaticShape, TypedShape};
+use ingot_abi::program::{Assumption, EmbeddedFile, Program, PropertyCache, START_SYMBOL, StaticShape, TypedShape};
 use ingot_abi::{Header, ShapeId, Value};
-use ingot_ir::ops::{self, Constant, FunctionId, SourceId, StaticShapeId};
+use ingot_ir::ops::{self, Constant, Contents, FunctionId, SourceId, StaticShapeId};
 use ingot_ir::shape_id;
 use ingot_ir::ssa::Entry;
 use inkwell::values::PointerValue;
@@ -53,6 +53,7 @@ pub fn define(emitter: &Emitter) {
         .slice(offset_of!(Program, assumptions), shared(plan::ASSUMPTIONS, unit.assumptions.len()))
         .slice(offset_of!(Program, parts), parts(emitter))
         .nested(offset_of!(Program, traces), trace_data::traces(emitter, &texts))
+        .slice(offset_of!(Program, files), files(emitter, &texts))
         .byte(offset_of!(Program, expose_home_object), source.expose_home_object);
     main(emitter, emitter.private_constant("program", program));
 }
@@ -83,6 +84,22 @@ fn address<'a>(emitter: &Emitter<'a>, place: Place) -> Record<'a> {
 fn parts<'a>(emitter: &Emitter<'a>) -> Items<'a> {
     let symbols = emitter.plan.unit.program.parts.iter();
     emitter.private_array("parts", symbols.map(|symbol| address(emitter, Place(symbol, 0))))
+}
+
+fn files<'a>(emitter: &Emitter<'a>, texts: &SecondaryMap<SourceId, Items<'a>>) -> Items<'a> {
+    let program = &emitter.plan.unit.program;
+    let files = program.files.iter().map(|(path, contents)| {
+        let contents = match contents {
+            &Contents::Source(source) => texts[source],
+            Contents::Bytes(bytes) => {
+                Some((emitter.private_constant("file", Record::zeroed(bytes.len()).bytes(0, bytes)), bytes.len()))
+            }
+        };
+        Record::of::<EmbeddedFile>()
+            .slice(offset_of!(EmbeddedFile, path), Some((emitter.private_text("path", path), path.len())))
+            .slice(offset_of!(EmbeddedFile, contents), contents)
+    });
+    emitter.private_array("files", files)
 }
 
 fn typed_shape<'a>(emitter: &Emitter<'a>, id: StaticShapeId) -> Record<'a> {

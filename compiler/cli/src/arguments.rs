@@ -159,6 +159,10 @@ pub struct Source {
     #[arg(long, value_name = "TYPE")]
     input_type: Option<InputTypeName>,
 
+    /// Embed these files, or compile in this package, though the source does not show that it needs them
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+
     /// Give every method a home object, which `method[Symbol.homeObject]` returns
     #[arg(long)]
     expose_home_object: bool,
@@ -233,6 +237,7 @@ impl Source {
         let mut job = Job::new(entry);
         job.frontend.input_type = input_type;
         job.frontend.expose_home_object = self.expose_home_object;
+        job.frontend.include = self.include;
         job.frontend.defines = self.define;
         Ok((job, name))
     }

@@ -128,7 +128,9 @@ impl Job {
     pub fn lower(&self, session: &Session) -> Result<Lowered> {
         let options = ingot_frontend::Options { prelude: Some(ingot_optimizer::PRELUDE), ..self.frontend.clone() };
         session.progress.restart();
-        Ok(session.stage("Reading", || ingot_frontend::compile(&self.entry, &options))?)
+        let lowered = session.stage("Reading", || ingot_frontend::compile(&self.entry, &options))?;
+        session.reporter.warn(&lowered.warnings);
+        Ok(lowered)
     }
 
     pub(crate) fn optimize(&self, session: &Session, lowered: Lowered) -> Unit {

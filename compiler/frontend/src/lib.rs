@@ -2,15 +2,19 @@
 
 mod annotations;
 mod assigned_fields;
+mod commonjs;
 mod decorated_classes;
 mod dynamic;
+mod files;
 mod graph;
 mod library;
 mod link;
 mod load;
+mod node_api;
 mod parts;
 pub mod provided;
 mod resolve;
+mod spelling;
 mod startup;
 mod typescript;
 
@@ -44,6 +48,8 @@ pub struct Options {
     pub expose_home_object: bool,
     /// They apply to every file but those of ingot's own library.
     pub defines: Vec<Define>,
+    /// Globs of more files to embed, and names of more packages to compile in.
+    pub include: Vec<String>,
     /// Strict TypeScript that holds only function declarations, which end up in [`Output::prelude`].
     pub prelude: Option<&'static str>,
 }
@@ -63,6 +69,7 @@ pub struct Output {
     pub program: Program,
     /// Every file that was read.
     pub inputs: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
     /// The functions of the prelude. They have no captures, and nothing instantiates them.
     pub prelude: Vec<(String, FunctionId)>,
 }
@@ -115,14 +122,16 @@ fn lower_programs(programs: &[Vec<Entry>], options: &Options, chosen_at_start: b
         let mut graph = Graph::new(options.clone());
         let entries: Vec<Vec<_>> =
             programs.iter().map(|entries| entries.iter().map(|entry| graph.add_entry(entry)).collect()).collect();
+        let roots = entries.concat();
+        let assets = roots.first().map(|&entry| graph.read_assets(entry)).unwrap_or_default();
         let linked = link::link(&mut graph, &mut program);
         let failures: Vec<_> = entries.iter().map(|entries| graph.errors_before_running(entries)).collect();
         let runnable: Vec<_> =
             entries.iter().zip(&failures).map(|(entries, errors)| errors.is_empty().then_some(&entries[..])).collect();
-        startup::write_main(&mut graph, linked, &mut program, &runnable, chosen_at_start);
+        startup::write_main(&mut graph, linked, &mut program, &runnable, assets, chosen_at_start);
         program.parts = parts::reached_by(&program);
         let prelude = options.prelude.map(|text| lower_prelude(text, &mut program)).unwrap_or_default();
-        Batch { output: Output { program, inputs: graph.inputs, prelude }, failures }
+        Batch { output: Output { program, warnings: graph.warnings(&roots), inputs: graph.inputs, prelude }, failures }
     })
 }
 

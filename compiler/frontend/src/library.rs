@@ -9,6 +9,7 @@ use swc_core::ecma::visit::{VisitMut, VisitMutWith};
 use swc_ecma_ast::*;
 
 use crate::dynamic::is_relative;
+use crate::typescript;
 
 /// What stands before the path of a library file in its specifier, which is also its name in the runtime's registry.
 pub const SCHEME: &str = "ingot:lib/";
@@ -53,18 +54,8 @@ pub fn file_at(path: &Path) -> Option<&str> {
 pub fn bind_require(tree: &mut Program, file: &str) {
     let mut binder = RequireBinder { file, is_called: false };
     tree.visit_mut_with(&mut binder);
-    if let (Program::Module(module), true) = (tree, binder.is_called) {
-        let local = Ident::from("require");
-        let named = ImportNamedSpecifier { span: local.span, local, imported: None, is_type_only: false };
-        let import = ImportDecl {
-            span: named.span,
-            specifiers: vec![named.into()],
-            src: Box::new("ingot:library".into()),
-            type_only: false,
-            with: None,
-            phase: ImportPhase::Evaluation,
-        };
-        module.body.insert(0, ModuleDecl::Import(import).into());
+    if binder.is_called {
+        typescript::prepend(tree, "import { require } from 'ingot:library';");
     }
 }
 

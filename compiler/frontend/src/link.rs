@@ -15,6 +15,10 @@ use swc_core::atoms::Atom;
 
 use crate::dynamic::Via;
 use crate::graph::{Format, Graph, ModuleId};
+use crate::node_api::NodeModule;
+
+/// The name under which a module that tsc would turn into CommonJS asks for the default export of a CommonJS file.
+pub const TSC_DEFAULT: &str = "%default";
 
 /// What linking decided for one module.
 #[derive(Clone, Default)]
@@ -26,6 +30,8 @@ pub struct Linked {
     pub namespace: Option<SlotId>,
     /// The exports of that namespace. For a module that is no ES module, the names that are asked of it.
     pub exports: BTreeMap<Atom, SlotId>,
+    /// For a module that is no ES module, the names that it is known to export, if anything needs them.
+    pub names: Option<Rc<BTreeSet<Atom>>>,
 }
 
 #[derive(Clone)]
@@ -47,6 +53,8 @@ struct Linker<'a> {
     exports: SecondaryMap<ModuleId, HashMap<Atom, Export>>,
     /// Modules whose namespaces have a slot but no exports yet.
     pending_namespaces: Vec<ModuleId>,
+    /// Whether the program can make any CommonJS file run again.
+    may_reload: bool,
 }
 
 pub fn link(graph: &mut Graph, program: &mut Program) -> SecondaryMap<ModuleId, Linked> {
@@ -57,16 +65,17 @@ pub fn link(graph: &mut Graph, program: &mut Program) -> SecondaryMap<ModuleId, 
         linked: SecondaryMap::new(),
         exports: SecondaryMap::new(),
         pending_namespaces: vec![],
+        may_reload: graph.modules.values().flat_map(|module| &module.code).any(|code| code.requests.uses_cache),
     };
     let mut linkages: Vec<_> = graph.modules.keys().map(|id| linker.declare_exports(id, cyclic.contains(id))).collect();
     let mut errors = vec![];
     for ((id, module), linkage) in graph.modules.iter().zip(&mut linkages) {
         errors.push(linker.bind_imports(id, linkage));
         module.imports.iter().for_each(|&target| linker.linked[target].is_imported = true);
-        for &(via, _, target) in &module.dynamic {
-            if via == Via::Import || graph.modules[target].format == Format::Module {
-                linker.linked[target].is_imported = true;
-                linker.namespace(target);
+        for edge in &module.dynamic {
+            if edge.via == Via::Import || graph.modules[edge.target].format == Format::Module {
+                linker.linked[edge.target].is_imported = true;
+                linker.namespace(edge.target);
             }
         }
     }
@@ -97,9 +106,9 @@ impl<'a> Linker<'a> {
     }
 
     fn declare_exports(&mut self, id: ModuleId, cyclic: bool) -> Linkage {
-        let mut linkage =
-            Linkage { module: id.as_u32(), cyclic, runs_once: self.graph.modules[id].is_entry, ..Linkage::default() };
+        let mut linkage = Linkage { module: id.as_u32(), cyclic, ..Linkage::default() };
         let Some(code) = &self.graph.modules[id].code else { return linkage };
+        linkage.runs_once = self.graph.modules[id].is_entry || !self.may_reload && !code.requests.throws;
         linkage.annotations = code.annotations.clone();
         if !self.graph.modules[id].source.is_library {
             linkage.defines = self.graph.options.defines.clone();
@@ -152,7 +161,11 @@ impl<'a> Linker<'a> {
         seen: &mut HashSet<(ModuleId, Atom)>,
     ) -> Result<SlotId, Unresolved> {
         let target = self.graph.modules[id].imports[imported.request];
+        let is_required = self.graph.modules[id].is_commonjs_to_tsc
+            && matches!(self.graph.modules[target].format, Format::CommonJs | Format::Json);
         match &imported.name {
+            Some(name) if is_required && name == "default" => Ok(self.property_slot(target, &TSC_DEFAULT.into())),
+            name if is_required => Ok(self.property_slot(target, name.as_ref().unwrap_or(&"default".into()))),
             Some(name) => self.resolve_export(target, name, seen),
             None => Ok(self.namespace(target)),
         }
@@ -170,9 +183,11 @@ impl<'a> Linker<'a> {
             return Err(Unresolved::Missing);
         }
         let Some(interface) = self.interface(id).filter(|_| module.format == Format::Module) else {
-            let slot = self.linked[id].exports.get(name).copied().unwrap_or_else(|| self.new_slot(name));
-            self.linked[id].exports.insert(name.clone(), slot);
-            return Ok(slot);
+            let is_checked = module.format == Format::CommonJs && module.code.is_some();
+            if is_checked && name != "default" && !self.names_of(id).contains(name) {
+                return Err(Unresolved::Missing);
+            }
+            return Ok(self.property_slot(id, name));
         };
         match self.exports[id].get(name).cloned() {
             Some(Export::Local(slot)) => return Ok(slot),
@@ -180,21 +195,53 @@ impl<'a> Linker<'a> {
             None if name == "default" => return Err(Unresolved::Missing),
             None => {}
         }
-        let stars = interface.star_exports.iter().map(|&request| module.imports[request]);
-        let (modules, others): (Vec<_>, Vec<_>) =
-            stars.partition(|&star| self.graph.modules[star].format == Format::Module);
-        let mut found = None;
-        for star in modules {
+        let (mut found, mut unlisted) = (None, None);
+        for star in interface.star_exports.iter().map(|&request| module.imports[request]) {
+            let is_open = module.is_commonjs_to_tsc && self.graph.modules[star].format == Format::CommonJs;
+            let is_listed = self.graph.modules[star].format == Format::Module || self.names_of(star).contains(name);
+            if !is_listed {
+                unlisted = unlisted.or(is_open.then_some(star));
+                continue;
+            }
             match self.resolve_export(star, name, seen) {
                 Err(Unresolved::Missing) => {}
                 Ok(slot) if found.is_none_or(|found| found == slot) => found = Some(slot),
                 _ => return Err(Unresolved::Ambiguous),
             }
         }
-        // Which names the others have is known only once they have run.
-        found
-            .or_else(|| others.iter().find_map(|&star| self.resolve_export(star, name, seen).ok()))
-            .ok_or(Unresolved::Missing)
+        found.or_else(|| unlisted.map(|star| self.property_slot(star, name))).ok_or(Unresolved::Missing)
+    }
+
+    /// The slot of a name that is asked of something that is no ES module.
+    fn property_slot(&mut self, id: ModuleId, name: &Atom) -> SlotId {
+        let slot = self.linked[id].exports.get(name).copied().unwrap_or_else(|| self.new_slot(name));
+        self.linked[id].exports.insert(name.clone(), slot);
+        slot
+    }
+
+    /// The names, besides `default`, that something that is no ES module is known to export.
+    fn names_of(&mut self, id: ModuleId) -> Rc<BTreeSet<Atom>> {
+        if let Some(names) = &self.linked[id].names {
+            return names.clone();
+        }
+        // A cycle of files that pass on each other's names finds this.
+        self.linked[id].names = Some(Rc::default());
+        let (module, mut names) = (&self.graph.modules[id], BTreeSet::new());
+        if module.format == Format::Builtin {
+            names.extend(
+                NodeModule::find(&module.source.name).into_iter().flat_map(NodeModule::exports).map(Atom::from),
+            );
+        }
+        if let Some(code) = module.code.as_ref().filter(|_| module.format == Format::CommonJs) {
+            names.extend(code.exports.names.iter().cloned().chain(["module.exports".into()]));
+            for edge in module.dynamic.iter().filter(|edge| self.graph.modules[edge.target].format == Format::CommonJs)
+            {
+                if edge.specifier.as_ref().is_some_and(|specifier| code.exports.reexports.contains(specifier)) {
+                    names.extend(self.names_of(edge.target).iter().cloned());
+                }
+            }
+        }
+        self.linked[id].names.insert(Rc::new(names)).clone()
     }
 
     fn bind_imports(&mut self, id: ModuleId, linkage: &mut Linkage) -> Vec<Diagnostic> {
@@ -216,7 +263,15 @@ impl<'a> Linker<'a> {
                     let (specifier, name) =
                         (&interface.requests[imported.request].specifier, imported.name.clone().unwrap_or_default());
                     let message = format!("The requested module '{specifier}' {problem} '{name}'");
-                    errors.push(Diagnostic::new(&module.source, syntax::bytes(imported.span), message));
+                    let mut error = Diagnostic::new(&module.source, syntax::bytes(imported.span), message);
+                    if self.graph.modules[module.imports[imported.request]].format == Format::CommonJs {
+                        error.message = format!(
+                            "Named export '{name}' not found. The requested module '{specifier}' is a CommonJS module, \
+                             which may not support all module.exports as named exports."
+                        );
+                        error.help = Some(format!("import its default export, and read `{name}` from that"));
+                    }
+                    errors.push(error);
                 }
                 self.new_slot("type")
             });
@@ -230,7 +285,10 @@ impl<'a> Linker<'a> {
     fn fill_namespace(&mut self, id: ModuleId) {
         let (mut names, mut pending, mut seen) = (BTreeSet::new(), vec![id], HashSet::default());
         while let Some(module) = pending.pop() {
-            if let Some(interface) = self.interface(module).filter(|_| seen.insert(module)) {
+            if self.graph.modules[module].format != Format::Module {
+                let known = self.names_of(module);
+                names.extend(known.iter().filter(|_| module != id).cloned());
+            } else if let Some(interface) = self.interface(module).filter(|_| seen.insert(module)) {
                 names.extend(self.exports[module].keys().cloned());
                 pending
                     .extend(interface.star_exports.iter().map(|&request| self.graph.modules[module].imports[request]));
@@ -240,9 +298,14 @@ impl<'a> Linker<'a> {
     }
 
     fn bind_namespace_members(&self, id: ModuleId, linkage: &mut Linkage) {
-        let imports = self.interface(id).into_iter().flat_map(|interface| &interface.imports);
+        let (module, interface) = (&self.graph.modules[id], self.interface(id));
+        let imports = interface.into_iter().flat_map(|interface| &interface.imports);
         for import in imports.filter(|import| import.imported.name.is_none()) {
-            let exports = &self.linked[self.graph.modules[id].imports[import.imported.request]].exports;
+            let target = module.imports[import.imported.request];
+            if module.is_commonjs_to_tsc && self.graph.modules[target].format != Format::Module {
+                continue;
+            }
+            let exports = &self.linked[target].exports;
             let members = exports
                 .iter()
                 .map(|(name, &slot)| (name.clone(), ImportedSlot { slot, may_be_uninitialized: linkage.cyclic }));

@@ -1,5 +1,7 @@
 //! From the text of one file to an analysed unit.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use ingot_ir::ops::{Annotation, Source};
 use ingot_lowering::{Environment, Goal, SyntaxError, Unit};
@@ -11,13 +13,17 @@ use swc_ecma_parser::{EsSyntax, Syntax, TsSyntax};
 use crate::dynamic::{self, Requests};
 use crate::provided::Mentions;
 use crate::typescript::{self, Settings};
-use crate::{annotations, library};
+use crate::{annotations, commonjs, library, node_api};
 
 pub struct Loaded {
     pub unit: Unit,
     pub goal: Goal,
     pub requests: Requests,
     pub mentions: Mentions,
+    /// For a CommonJS file, what an ES module may import from it.
+    pub exports: commonjs::Exports,
+    /// The calls of what ingot lacks of Node, each with its name.
+    pub missing_calls: Vec<(String, Range<usize>)>,
     pub annotations: HashMap<Span, Annotation>,
 }
 
@@ -31,9 +37,11 @@ fn analyze(
     expose_home_object: bool,
 ) -> Outcome {
     let (requests, mut mentions) = (dynamic::find(&tree), Mentions::of(&tree));
+    let exports = if goal == Goal::CommonJs { commonjs::find(&tree) } else { commonjs::Exports::default() };
+    let missing_calls = node_api::missing_calls(&tree);
     let unit = Unit::analyze(tree, text, goal, Environment::default(), expose_home_object)?;
     mentions.variables.retain(|name| goal == Goal::Script || !unit.declares(name));
-    Ok(Loaded { unit, goal, requests, mentions, annotations })
+    Ok(Loaded { unit, goal, requests, mentions, exports, missing_calls, annotations })
 }
 
 /// Without a goal, a text is CommonJS unless it is valid only as a module, as in Node.

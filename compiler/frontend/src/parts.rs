@@ -35,14 +35,24 @@ pub fn reached_by(program: &Program) -> Vec<&'static str> {
     reached.map(|part| part.symbol).collect()
 }
 
-pub const EVAL_PART: Part = Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript"] };
+pub const EVAL_PART: Part =
+    Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript", "_compile"] };
 
 pub const PARTS: &[Part] = &[
     EVAL_PART,
     Part {
         symbol: "ingot_part_bigint",
         globals: &["BigInt"],
-        names: &["BigInt64Array", "BigUint64Array", "DataView", "bigint", "readBigInt64LE", "readBigInt64BE", "readBigUInt64LE", "readBigUInt64BE"],
+        names: &[
+            "BigInt64Array",
+            "BigUint64Array",
+            "DataView",
+            "bigint",
+            "readBigInt64LE",
+            "readBigInt64BE",
+            "readBigUInt64LE",
+            "readBigUInt64BE",
+        ],
     },
     Part {
         symbol: "ingot_part_buffers",
@@ -81,10 +91,10 @@ pub const PARTS: &[Part] = &[
     Part { symbol: "ingot_part_weak", globals: &["WeakMap", "WeakSet", "WeakRef", "FinalizationRegistry"], names: &[] },
     Part { symbol: "ingot_part_collation", globals: &[], names: &["localeCompare"] },
     Part { symbol: "ingot_part_collections", globals: &["Map", "Set"], names: &[] },
+    Part { symbol: "ingot_part_commonjs", globals: &[], names: &["ingot:commonjs"] },
     Part { symbol: "ingot_part_from_async", globals: &[], names: &["fromAsync"] },
     Part { symbol: "ingot_part_internals", globals: &[], names: &["ingot:internals"] },
     Part { symbol: "ingot_part_library", globals: &[], names: &["ingot:library"] },
-    Part { symbol: "ingot_part_module", globals: &[], names: &["node:module"] },
     Part { symbol: "ingot_part_process", globals: &["process"], names: &[] },
     Part { symbol: "ingot_part_promise", globals: &["Promise"], names: &[] },
     Part { symbol: "ingot_part_proxy", globals: &["Proxy"], names: &[] },

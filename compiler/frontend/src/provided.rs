@@ -25,7 +25,8 @@ pub const PROVIDED: &[Provided] = &[
     Provided::global("TextEncoderStream", "internal/webstreams/text.ts"),
     Provided::global("TextDecoderStream", "internal/webstreams/text.ts"),
     // Members of globals.
-
+    Provided::new(Place::MemberOf("process"), "getBuiltinModule", "internal/builtin-module.ts", "getBuiltinModule")
+        .enumerable(),
     // What the runtime loads.
 ];
 
@@ -64,59 +65,37 @@ impl Provided {
         Self { is_enumerable: true, ..self }
     }
 
-    pub fn is_reached_by(&self, mentions: &Mentions) -> bool {
-        let has = |names: &HashSet<Atom>, name: &str| names.contains(&Atom::from(name));
-        match self.place {
-            Place::Global => {
-                has(&mentions.variables, self.name) || mentions.has_global_object && has(&mentions.names, self.name)
-            }
-            Place::MemberOf(_) | Place::Runtime => has(&mentions.names, self.name),
-        }
+    /// With `any_key_is_global`, the object that a name is read from may be the global one.
+    pub(crate) fn is_reached_by(&self, mentions: &Mentions, any_key_is_global: bool) -> bool {
+        let is_variable = self.place == Place::Global && !any_key_is_global && !mentions.has_global_object;
+        if is_variable { &mentions.variables } else { &mentions.names }.contains(&Atom::from(self.name))
     }
 }
 
-/// Which names of [`PROVIDED`] some code spells out.
-#[derive(Clone, Default)]
-pub struct Mentions {
+/// The names that a file spells out.
+#[derive(Default)]
+pub(crate) struct Mentions {
     /// As variables.
     pub variables: HashSet<Atom>,
     /// In any way: as variables, keys or strings.
-    names: HashSet<Atom>,
-    /// Whether any key may be one of the global object.
+    pub names: HashSet<Atom>,
     pub has_global_object: bool,
 }
 
 impl Mentions {
     pub fn of(tree: &Program) -> Self {
-        let mut finder = Finder { wanted: PROVIDED.iter().map(|row| row.name).collect(), found: Self::default() };
-        tree.visit_with(&mut finder);
-        finder.found
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        self.variables.extend(other.variables.iter().cloned());
-        self.names.extend(other.names.iter().cloned());
-        self.has_global_object |= other.has_global_object;
-    }
-}
-
-struct Finder {
-    wanted: HashSet<&'static str>,
-    found: Mentions,
-}
-
-impl Finder {
-    fn name(&mut self, name: &str) {
-        self.found.names.extend(self.wanted.contains(name).then(|| name.into()));
+        let mut mentions = Self::default();
+        tree.visit_with(&mut mentions);
+        mentions
     }
 
     fn variable(&mut self, name: &Ident) {
-        self.found.has_global_object |= name.sym == "globalThis" || name.sym == "global";
-        self.found.variables.extend(self.wanted.contains(&*name.sym).then(|| name.sym.clone()));
+        self.has_global_object |= name.sym == "globalThis" || name.sym == "global";
+        self.variables.insert(name.sym.clone());
     }
 }
 
-impl Visit for Finder {
+impl Visit for Mentions {
     fn visit_expr(&mut self, expr: &Expr) {
         expr.as_ident().into_iter().for_each(|name| self.variable(name));
         expr.visit_children_with(self);
@@ -128,14 +107,14 @@ impl Visit for Finder {
     }
 
     fn visit_ident(&mut self, name: &Ident) {
-        self.name(&name.sym);
+        self.names.insert(name.sym.clone());
     }
 
     fn visit_ident_name(&mut self, name: &IdentName) {
-        self.name(&name.sym);
+        self.names.insert(name.sym.clone());
     }
 
     fn visit_str(&mut self, text: &Str) {
-        text.value.as_str().into_iter().for_each(|text| self.name(text));
+        self.names.extend(text.value.as_atom().cloned());
     }
 }

@@ -4,19 +4,25 @@
 //! `import()`, `import.meta`, CommonJS and JSON need the runtime's registry, which `main` then fills first.
 //! Library files are always left to the registry, since many of them run only on demand.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use cranelift_entity::SecondaryMap;
 use ingot_abi::frame::{FunctionKind, Signature};
 use ingot_abi::operations::ErrorKind;
 use ingot_ir::ops::{
-    Constant, Function, FunctionId, Key, Op, Operand, Program, Reg, RuntimeOp, SlotId, Source, SourceId, Terminator,
+    Constant, Contents, Function, FunctionId, Key, Op, Operand, Program, Reg, RuntimeOp, SlotId, Source, SourceId,
+    Terminator,
 };
 use ingot_lowering::builder::{Builder, boolean, number};
 use swc_core::atoms::Atom;
 
 use crate::PROGRAM_VARIABLE;
 use crate::dynamic::Via;
+use crate::files::Relocation;
 use crate::graph::{Format, Graph, ModuleId};
-use crate::link::Linked;
+use crate::link::{Linked, TSC_DEFAULT};
+use crate::node_api::NodeModule;
 use crate::provided::Place;
 
 const SIGNATURE: Signature =
@@ -25,6 +31,8 @@ const SIGNATURE: Signature =
 /// What a module has become.
 #[derive(Clone, Default)]
 struct Compiled {
+    /// What reading its file gives.
+    contents: Option<Contents>,
     /// Its own code.
     body: Option<FunctionId>,
     /// For a module that is no ES module, the function that fills the slots of its importers.
@@ -52,14 +60,23 @@ pub fn write_main(
     linked: SecondaryMap<ModuleId, Linked>,
     program: &mut Program,
     programs: &[Option<&[ModuleId]>],
+    assets: Vec<(PathBuf, Arc<[u8]>)>,
     chosen_at_start: bool,
 ) {
     let roots: Vec<_> = programs.iter().flatten().flat_map(|entries| entries.iter().copied()).collect();
     let mut compiled = SecondaryMap::new();
-    for id in graph.reachable(&roots) {
+    let reachable = graph.reachable(&roots);
+    let relocation = graph.relocation();
+    for &id in &reachable {
+        let module = &mut graph.modules[id];
+        let scheme = if module.format == Format::Module { "file://" } else { "" };
+        module.source.location = module.path.is_absolute().then(|| scheme.to_owned() + &relocation.apply(&module.path));
         compiled[id] = compile(graph, id, &linked, program);
     }
-    let modules = Modules { graph, linked, compiled };
+    let modules = Modules { relocation, graph, linked, compiled };
+    if modules.uses_registry(&reachable) {
+        modules.embed(&reachable, assets, program);
+    }
     let mut starts = vec![];
     for (index, entries) in programs.iter().enumerate() {
         starts.extend(entries.map(|entries| (index, modules.start(entries, Writer::new(program)))));
@@ -79,15 +96,19 @@ pub fn write_main(
 fn compile(graph: &mut Graph, id: ModuleId, all: &SecondaryMap<ModuleId, Linked>, program: &mut Program) -> Compiled {
     let (module, linked) = (&mut graph.modules[id], &all[id]);
     let mut compiled = Compiled { needs_registry: module.format == Format::Json, ..Compiled::default() };
+    if module.format == Format::Json {
+        compiled.contents = Some(Contents::Bytes(module.source.text.clone().into()));
+    }
     if let Some(code) = module.code.take() {
-        compiled.needs_registry |= code.requests.needs_registry || code.unit.has_top_level_await();
         let source = program.sources.push(module.source.clone());
+        compiled.contents = Some(Contents::Source(source));
+        compiled.needs_registry |= code.requests.needs_registry || code.unit.has_top_level_await();
         let lowered = code.unit.lower(program, source, &linked.linkage);
         compiled.needs_registry |= module.format == Format::CommonJs && (lowered.uses_arguments || !module.is_entry);
         (compiled.body, compiled.hoisted) = (Some(lowered.body), lowered.hoisted);
     }
     let is_imported = linked.is_imported || module.format != Format::CommonJs;
-    if is_imported && !matches!(module.format, Format::Module | Format::Script) {
+    if is_imported && !matches!(module.format, Format::Module | Format::Script | Format::Opaque) {
         let default = module.implementation.and_then(|file| all[file].exports.get(&Atom::from("default")).copied());
         let facade = Writer::new(program).facade(id, module.format, &module.source.name, linked, default);
         compiled.facade = Some(program.functions.push(facade));
@@ -97,6 +118,7 @@ fn compile(graph: &mut Graph, id: ModuleId, all: &SecondaryMap<ModuleId, Linked>
 
 struct Modules<'a> {
     graph: &'a Graph,
+    relocation: Relocation,
     linked: SecondaryMap<ModuleId, Linked>,
     compiled: SecondaryMap<ModuleId, Compiled>,
 }
@@ -104,12 +126,11 @@ struct Modules<'a> {
 impl Modules<'_> {
     fn start(&self, entries: &[ModuleId], mut writer: Writer) -> Function {
         let reachable = self.graph.reachable(entries);
-        let is_library = |id: ModuleId| self.graph.modules[id].source.is_library;
-        let uses_registry = reachable.iter().any(|&id| self.compiled[id].needs_registry && !is_library(id));
+        let uses_registry = self.uses_registry(&reachable);
         for &id in &reachable {
             let mark = writer.code.mark();
             self.instantiate(id, &mut writer);
-            if uses_registry || is_library(id) {
+            if uses_registry || self.graph.modules[id].source.is_library {
                 self.register(id, &mut writer);
             }
             writer.code.release(mark);
@@ -149,7 +170,12 @@ impl Modules<'_> {
             writer.code.emit(Op::StoreSlot { slot, value });
             writer.code.release(mark);
         }
-        let linked = &self.linked[id];
+        let (module, linked) = (&self.graph.modules[id], &self.linked[id]);
+        if let Some(known) = NodeModule::find(&module.source.name).filter(|_| module.format == Format::Builtin) {
+            let names =
+                [&module.source.name, &known.missing().collect::<Vec<_>>().join(" ")].map(|text| writer.string(text));
+            writer.code.perform(RuntimeOp::DefineMissingExports, names);
+        }
         if let Some(slot) = linked.namespace.filter(|_| self.graph.modules[id].format == Format::Module) {
             let exports = linked.exports.iter().flat_map(|(name, slot)| [writer.string(name), number(slot.as_u32())]);
             let exports: Vec<_> = exports.collect();
@@ -176,31 +202,56 @@ impl Modules<'_> {
 
     fn register(&self, id: ModuleId, writer: &mut Writer) {
         let (module, compiled, index) = (&self.graph.modules[id], &self.compiled[id], number(id.as_u32()));
-        let path = writer.string(&module.path.to_string_lossy());
-        let commonjs = match module.format {
-            Format::Json => {
-                // The runtime parses it with this global, which naming links.
-                writer.string("JSON");
-                writer.string(&module.source.text)
-            }
-            Format::CommonJs => writer.closure(compiled.body),
-            _ => Operand::UNDEFINED,
-        };
+        let path = writer.string(&self.path(id));
+        let commonjs = writer.closure(compiled.body.filter(|_| module.format == Format::CommonJs));
         let body = writer.closure(if module.format == Format::Module { compiled.body } else { compiled.facade });
         let namespace = self.linked[id].namespace.map_or(Operand::UNDEFINED, |slot| number(slot.as_u32()));
         let mut args = vec![index, path, body, commonjs, namespace];
         args.extend(module.imports.iter().map(|import| number(import.as_u32())));
         writer.code.perform(RuntimeOp::DefineModule, args);
+        if module.format == Format::CommonJs && self.linked[id].linkage.runs_once {
+            writer.code.perform(RuntimeOp::DefineSingleRun, [index]);
+        }
         if let Some(error) = module.errors.first() {
             let message = writer.string(&error.message);
-            writer.code.perform(RuntimeOp::DefineModuleError, [index, message, boolean(module.misses_import)]);
+            let code = module.error_code.map_or(Operand::UNDEFINED, |code| writer.string(code));
+            writer.code.perform(RuntimeOp::DefineModuleError, [index, message, code]);
         }
-        for (via, specifier, target) in &module.dynamic {
-            let specifier = writer.string(specifier);
-            writer.code.perform(
-                RuntimeOp::DefineSpecifier,
-                [index, specifier, boolean(*via == Via::Require), number(target.as_u32())],
-            );
+        for edge in module.dynamic.iter().filter(|_| !module.source.is_library) {
+            if let Some(specifier) = &edge.specifier {
+                let (specifier, is_require) = (writer.string(specifier), boolean(edge.via == Via::Require));
+                writer
+                    .code
+                    .perform(RuntimeOp::DefineSpecifier, [index, specifier, is_require, number(edge.target.as_u32())]);
+            }
+        }
+    }
+
+    /// Its name in the registry.
+    fn path(&self, id: ModuleId) -> String {
+        match &self.graph.modules[id].path {
+            path if path.is_absolute() => self.relocation.apply(path),
+            specifier => specifier.display().to_string(),
+        }
+    }
+
+    fn uses_registry(&self, reachable: &[ModuleId]) -> bool {
+        reachable.iter().any(|&id| self.compiled[id].needs_registry && !self.graph.modules[id].source.is_library)
+    }
+
+    /// Lets the program read its own files. Only one that has a registry can learn where they are.
+    fn embed(&self, reachable: &[ModuleId], assets: Vec<(PathBuf, Arc<[u8]>)>, program: &mut Program) {
+        program
+            .files
+            .extend(assets.into_iter().map(|(path, bytes)| (self.relocation.apply(&path), Contents::Bytes(bytes))));
+        for &id in reachable.iter().filter(|&&id| self.graph.modules[id].path.is_absolute()) {
+            if let Some(contents) = self.compiled[id].contents.clone() {
+                program.files.entry(self.path(id)).or_insert(contents);
+            }
+        }
+        if program.files.keys().any(|path| path.ends_with(".json")) {
+            // The runtime parses them with this global, which naming links.
+            program.strings.intern("JSON");
         }
     }
 }
@@ -263,17 +314,25 @@ impl<'a> Writer<'a> {
         for (name, &slot) in &linked.exports {
             let key = self.string(name);
             let value = match specifier {
-                _ if name == "default" => exports,
+                _ if matches!(&**name, "default" | "module.exports") => exports,
+                _ if name == TSC_DEFAULT => self.code.compute(dst, RuntimeOp::CommonjsDefault, [exports]),
                 Some(specifier) => {
                     self.code.perform(RuntimeOp::CheckBuiltinExport, [exports, key, specifier]);
                     self.get(dst, exports, name)
                 }
-                None => self.code.compute(dst, RuntimeOp::GetElement, [exports, key]),
+                None => self.code.compute(dst, RuntimeOp::CommonjsExport, [exports, key]),
             };
             self.code.emit(Op::StoreSlot { slot, value });
         }
         if let Some(slot) = linked.namespace {
-            let value = self.code.computed(RuntimeOp::SnapshotNamespace, [exports, boolean(format != Format::Json)]);
+            let value = match linked.names.as_deref().filter(|_| format == Format::CommonJs) {
+                Some(names) => {
+                    let args: Vec<_> =
+                        [exports].into_iter().chain(names.iter().map(|name| self.string(name))).collect();
+                    self.code.computed(RuntimeOp::CommonjsNamespace, args)
+                }
+                None => self.code.computed(RuntimeOp::SnapshotNamespace, [exports, boolean(format != Format::Json)]),
+            };
             self.code.emit(Op::StoreSlot { slot, value });
         }
         self.finish()

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashSet;
 use ingot_ir::ops::Source;
-use ingot_lowering::{Goal, SyntaxError};
+use ingot_lowering::{COMMONJS_PARAMETERS, Goal, SyntaxError};
 use oxc_resolver::CompilerOptions;
 use swc_core::common::comments::SingleThreadedComments;
 use swc_core::common::errors::{DiagnosticBuilder, Emitter, HANDLER, Handler};
@@ -25,6 +25,8 @@ use crate::decorated_classes::DecoratedClasses;
 /// The options of a `tsconfig.json` that change what a program does.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
+    /// Whether tsc turns imports and exports into `require` and `exports`.
+    pub emits_commonjs: bool,
     assigns_class_fields: bool,
     keeps_unused_imports: bool,
     legacy_decorators: bool,
@@ -37,11 +39,14 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(options: &CompilerOptions) -> Self {
+    /// `goal` is what the extension or the package of a file says that it is.
+    pub fn new(options: &CompilerOptions, goal: Option<Goal>) -> Self {
+        let module = options.module.as_deref().map(str::to_ascii_lowercase).unwrap_or_default();
         let target = options.target.as_deref().map(str::to_ascii_lowercase);
         let edition = target.as_deref().and_then(|target| target.strip_prefix("es")?.parse::<u32>().ok());
         let jsx = options.jsx.as_deref().map(str::to_ascii_lowercase).unwrap_or_default();
         Self {
+            emits_commonjs: goal != Some(Goal::Module) && (module == "commonjs" || module.starts_with("node")),
             assigns_class_fields: !options
                 .use_define_for_class_fields
                 .unwrap_or(edition.is_none_or(|year| year >= 2022)),
@@ -140,6 +145,48 @@ fn run_passes(
     }
     tree.mutate(inject_helpers(unresolved));
     tree.visit_mut_with(&mut KeepApart { last_written });
+    if settings.emits_commonjs && goal == Goal::Module {
+        declare_commonjs_variables(tree, unresolved);
+    }
+}
+
+/// Gives an ES module those of `require`, `__dirname` and the rest that it uses without declaring them.
+fn declare_commonjs_variables(tree: &mut Program, unresolved: Mark) {
+    struct Uses(Mark, [bool; COMMONJS_PARAMETERS.len()]);
+    impl Visit for Uses {
+        fn visit_ident(&mut self, name: &Ident) {
+            let position = COMMONJS_PARAMETERS.iter().position(|&known| name.sym == known);
+            position.filter(|_| name.ctxt.outer() == self.0).into_iter().for_each(|index| self.1[index] = true);
+        }
+    }
+    let mut uses = Uses(unresolved, Default::default());
+    tree.visit_with(&mut uses);
+    if uses.1.contains(&true) {
+        let names = COMMONJS_PARAMETERS.iter().zip(uses.1).map(|(&name, is_used)| if is_used { name } else { "" });
+        let names = names.collect::<Vec<_>>().join(", ");
+        prepend(
+            tree,
+            &format!(
+                "import {{ variables as __commonjs }} from 'ingot:commonjs'; const [{names}] = __commonjs(import.meta);"
+            ),
+        );
+    }
+}
+
+/// Puts code of the compiler's own before that of a module.
+pub fn prepend(tree: &mut Program, code: &str) {
+    struct WithoutSpans;
+    impl VisitMut for WithoutSpans {
+        fn visit_mut_span(&mut self, span: &mut Span) {
+            *span = Span::default();
+        }
+    }
+    let syntax = Syntax::Es(ingot_lowering::javascript());
+    let mut added = ingot_lowering::parse(code, syntax, Goal::Module, None).expect("the compiler's own code parses");
+    added.visit_mut_with(&mut WithoutSpans);
+    if let (Program::Module(module), Program::Module(added)) = (tree, added) {
+        module.body.splice(..0, added.body);
+    }
 }
 
 /// Keeps what the passes report.

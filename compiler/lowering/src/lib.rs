@@ -24,6 +24,7 @@ pub use self::define::Define;
 pub use self::diagnostic::{Diagnostic, SyntaxError};
 use self::modules::Interface;
 pub use self::parse::{javascript, parse};
+pub use self::scopes::collect::COMMONJS_PARAMETERS;
 pub use self::scopes::environment::Environment;
 use self::scopes::{FunctionScopes, Scopes, hidden};
 

@@ -152,17 +152,27 @@ macro_rules! with_runtime_operations {
         new_suppressed_error(error: Value, suppressed: Value) -> Value [allocates];
 
         // Modules. A `module` is the number that the compiler gave a file, and a slot is an index, both as Smis.
-        /// Describes a file to the registry. `body` evaluates it as an ES module, `commonjs` is its wrapper or its JSON
-        /// text, and the slot `namespace` holds its namespace once `body` has run. Each may be `undefined`.
+        /// Describes a file to the registry. `body` evaluates it as an ES module, `commonjs` is its wrapper, and the
+        /// slot `namespace` holds its namespace once `body` has run. Each may be `undefined`.
         define_module(module: Value, path: Value, body: Value, commonjs: Value, namespace: Value, imports: Values) -> Value [allocates];
-        /// Makes loading `module` throw.
-        define_module_error(module: Value, message: Value, misses_import: Value) -> Value [allocates];
+        /// Says that the wrapper of `module` keeps its variables in slots, and so must not run twice.
+        define_single_run(module: Value) -> Value [];
+        /// Makes loading `module` throw an `Error` with `code`, or a `SyntaxError` if that is `undefined`.
+        define_module_error(module: Value, message: Value, code: Value) -> Value [allocates];
+        /// Lists, with spaces between them, the exports that a built-in module has in Node and may lack here.
+        define_missing_exports(specifier: Value, names: Value) -> Value [allocates];
         /// Records what `import()` or `require()` in `module` means by a specifier.
         define_specifier(module: Value, specifier: Value, is_require: Value, target: Value) -> Value [allocates];
         /// A namespace over slots. `exports` has the name and then the slot of each.
         new_namespace(exports: Values) -> Value [allocates];
         /// The namespace of something that is no ES module: `default`, and if `with_names` the properties that it has now.
         snapshot_namespace(exports: Value, with_names: Value) -> Value [calls_js];
+        /// The namespace of a CommonJS file, in whose text the compiler found `names`.
+        commonjs_namespace(exports: Value, names: Values) -> Value [calls_js];
+        /// What a named import of a CommonJS file is: the own property, or `undefined` if reading that throws.
+        commonjs_export(exports: Value, name: Value) -> Value [calls_js];
+        /// What tsc's output takes for the default export of a CommonJS file.
+        commonjs_default(exports: Value) -> Value [calls_js];
         /// Runs the entry of a program as an ES module.
         evaluate_module(module: Value) -> Value [calls_js];
         /// The exports of a CommonJS or JSON file, which runs first if it has not yet.

@@ -29,8 +29,33 @@ pub struct Program {
     /// The addresses of the optional parts of the runtime that the program can reach.
     pub parts: Slice<*const ()>,
     pub traces: Traces,
+    /// Sorted by their paths.
+    pub files: Slice<EmbeddedFile>,
     /// Whether `Symbol.homeObject` exists.
     pub expose_home_object: bool,
+}
+
+/// The folder that the files of a program seem to be in when it runs, wherever they were when it was built.
+pub const FILES_ROOT: &str = "/__ingot__";
+
+/// A file that the program can read under [`FILES_ROOT`].
+#[repr(C)]
+pub struct EmbeddedFile {
+    /// Absolute, and UTF-8.
+    pub path: Slice<u8>,
+    pub contents: Slice<u8>,
+}
+
+impl EmbeddedFile {
+    pub fn path(&self) -> &str {
+        // SAFETY: only the compiler makes these, from the bytes of a string.
+        unsafe { str::from_utf8_unchecked(self.path.get()) }
+    }
+
+    pub fn contents(&self) -> &[u8] {
+        // SAFETY: only the compiler makes these.
+        unsafe { self.contents.get() }
+    }
 }
 
 /// The keys of a literal or of a class's instances, in the order of their slots. They follow this

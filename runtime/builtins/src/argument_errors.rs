@@ -50,7 +50,9 @@ pub(crate) fn received(cx: &mut Context, value: Value) -> JsResult<String> {
     let brief = Options { depth: -1, ..Options::default() };
     Ok(match value.variant() {
         Variant::Undefined | Variant::Null => describe(value).to_string(),
-        Variant::Object(object) if object.is_callable() => format!("function {}", describe(object.get(cx, key!("name"))?)),
+        Variant::Object(object) if object.is_callable() => {
+            format!("function {}", describe(object.get(cx, key!("name"))?))
+        }
         Variant::Object(object) => match object.get(cx, key!("constructor"))?.as_object() {
             Some(class) => format!("an instance of {}", describe(class.get(cx, key!("name"))?)),
             None => inspect(cx, value, brief)?,

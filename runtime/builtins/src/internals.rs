@@ -1,6 +1,7 @@
 //! The module `ingot:internals`, with which tests look at the engine.
 
 use ingot_core::heap::Collection;
+use ingot_core::modules::builtin;
 use ingot_core::prelude::*;
 use ingot_core::{error, output};
 
@@ -9,6 +10,7 @@ pub static FUNCTIONS: &[Builtin] = &[
     Builtin::method("debugPrint", 1, debug_print).enumerable(),
     Builtin::method("haveSameShape", 2, have_same_shape).enumerable(),
     Builtin::method("isSmi", 1, |_, _, args| Ok(args.get(0).is_smi().into())).enumerable(),
+    Builtin::method("isUnimplemented", 1, |_, _, args| Ok(builtin::is_unimplemented(args.get(0)).into())).enumerable(),
     Builtin::method("verifyHeap", 0, verify_heap).enumerable(),
 ];
 

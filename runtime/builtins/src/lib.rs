@@ -115,9 +115,9 @@ parts! {
     WEAK = "ingot_part_weak": [(&GLOBAL, collections::weak::GLOBALS)];
     PATH = "ingot_part_path": [(&MODULES, &[Builtin::object("node:path", &path::PATH), Builtin::object("node:path/posix", &path::PATH)])];
     LIBRARY = "ingot_part_library": [(&MODULES, &[Builtin::object("ingot:library", &modules::library::EXPORTS)])];
-    MODULE = "ingot_part_module": [(&MODULES, &[Builtin::object("node:module", &modules::commonjs::EXPORTS)])];
     INSPECT = "ingot_part_inspect": [(&MODULES, &[Builtin::object("ingot:inspect", &inspect::MODULE)])];
     TYPES = "ingot_part_types": [(&MODULES, &[Builtin::object("ingot:types", &types::MODULE)])];
+    COMMONJS = "ingot_part_commonjs": [(&MODULES, &[Builtin::object("ingot:commonjs", &modules::library::COMMONJS)])];
     PROMISE_COMBINATORS = "ingot_part_promise": [(&PROMISE, promise::COMBINATORS)];
     FROM_ASYNC = "ingot_part_from_async": [(&array::ARRAY, &[Builtin::method("fromAsync", 1, array::from_async)])];
     REFLECT = "ingot_part_reflect": [(&GLOBAL, &[Builtin::object("Reflect", &reflect::REFLECT)])];

@@ -8,5 +8,7 @@ declare module "ingot:internals" {
   export function debugPrint<T>(value: T): T;
   /** Whether the value is held as a 32-bit integer. */
   export function isSmi(value: unknown): boolean;
+  /** Whether the value stands in for an export that ingot lacks. */
+  export function isUnimplemented(value: unknown): boolean;
   export function haveSameShape(one: object, other: object): boolean;
 }

@@ -97,7 +97,8 @@ impl Encoding {
             (Self::Utf8, Units::Latin1(bytes)) if bytes.is_ascii() => bytes.len(),
             (Self::Utf8, Units::Latin1(bytes)) => bytes.len() + bytes.iter().filter(|byte| !byte.is_ascii()).count(),
             (Self::Utf8, Units::Utf16(units)) => {
-                let alone: usize = units.iter().map(|&unit| 1 + usize::from(unit > 0x7F) + usize::from(unit > 0x7FF)).sum();
+                let alone: usize =
+                    units.iter().map(|&unit| 1 + usize::from(unit > 0x7F) + usize::from(unit > 0x7FF)).sum();
                 let is_pair = |pair: &&[u16]| pair[0] & 0xFC00 == 0xD800 && pair[1] & 0xFC00 == 0xDC00;
                 alone - 2 * units.windows(2).filter(is_pair).count()
             }

@@ -172,7 +172,8 @@ fn fill(cx: &mut Context, this: Value, args: Args) -> JsResult {
         if args.get(0).is_string() { positions_and_encoding(args) } else { [1, 2, 3].map(|index| args.get(index)) };
     let pattern = fill_pattern(cx, args.get(0), encoding)?;
     let bytes = receiver(cx, this)?;
-    let (start, end) = (offset(cx, start, "offset", MAX_LENGTH, 0)?, offset(cx, end, "end", bytes.length, bytes.length)?);
+    let (start, end) =
+        (offset(cx, start, "offset", MAX_LENGTH, 0)?, offset(cx, end, "end", bytes.length, bytes.length)?);
     repeat_into(bytes.slice(clamp(start, end, bytes.length)), &pattern);
     Ok(this)
 }
@@ -219,7 +220,8 @@ fn subarray(cx: &mut Context, this: Value, args: Args) -> JsResult {
     if bytes.window.available().is_none() {
         return cx.type_error("Cannot perform Construct on a detached ArrayBuffer");
     }
-    let resolve = |index: f64| (if index < 0.0 { bytes.length as f64 + index } else { index } as usize).min(bytes.length);
+    let resolve =
+        |index: f64| (if index < 0.0 { bytes.length as f64 + index } else { index } as usize).min(bytes.length);
     Ok(view(cx, bytes.slice(resolve(start)..resolve(end).max(resolve(start)))))
 }
 
@@ -242,7 +244,8 @@ fn to_json(cx: &mut Context, this: Value, _: Args) -> JsResult {
 fn show(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let bytes = receiver(cx, this)?;
     let shown = bytes.length.min(MAX_SHOWN_BYTES.get() as usize);
-    let mut text = bytes.read(|bytes| bytes[..shown].iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>()).join(" ");
+    let mut text =
+        bytes.read(|bytes| bytes[..shown].iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>()).join(" ");
     if let more @ 1.. = bytes.length - shown {
         _ = write!(text, " ... {more} more byte{}", if more == 1 { "" } else { "s" });
     }
@@ -252,7 +255,12 @@ fn show(cx: &mut Context, this: Value, args: Args) -> JsResult {
     for &key in keys.iter() {
         if args.get(1).is_object() && object.is_enumerable(cx, key)? {
             let value = object.get(cx, key)?;
-            _ = write!(text, "{}{key}: {}", if text.is_empty() { "" } else { ", " }, inspect::inspect(cx, value, options)?);
+            _ = write!(
+                text,
+                "{}{key}: {}",
+                if text.is_empty() { "" } else { ", " },
+                inspect::inspect(cx, value, options)?
+            );
         }
     }
     let name = this.get(cx, key!("constructor"))?.get(cx, key!("name"))?.to_string(cx)?;

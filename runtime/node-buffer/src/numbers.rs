@@ -120,7 +120,15 @@ fn read(cx: &mut Context, this: Value, offset: Value, kind: Type, size: usize, o
 }
 
 #[inline(always)]
-fn write(cx: &mut Context, this: Value, value: Value, offset: Value, kind: Type, size: usize, order: Order) -> JsResult {
+fn write(
+    cx: &mut Context,
+    this: Value,
+    value: Value,
+    offset: Value,
+    kind: Type,
+    size: usize,
+    order: Order,
+) -> JsResult {
     let bits = match (kind, size) {
         (Float, 4) => (value.to_number(cx)? as f32).to_bits().into(),
         (Float, _) => value.to_number(cx)?.to_bits(),

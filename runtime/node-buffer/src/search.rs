@@ -25,7 +25,13 @@ pub fn find(cx: &mut Context, this: Value, args: Args, direction: Direction) -> 
     let (bytes, needle) = (receiver(cx, this)?, args.get(0));
     let [start, end] = bounds;
     let start = match start {
-        _ if start.is_nan() => if direction == Direction::Forward { 0.0 } else { f64::INFINITY },
+        _ if start.is_nan() => {
+            if direction == Direction::Forward {
+                0.0
+            } else {
+                f64::INFINITY
+            }
+        }
         ..0.0 => bytes.length as f64 + start,
         _ => start,
     };

@@ -8,9 +8,9 @@ use ingot_core::prelude::*;
 use ingot_core::wrapper;
 use ingot_text::{DATE_CONSTRUCTOR, DateObject, RegExpObject};
 
-use ingot_buffers::Bytes;
 use crate::exception;
 use crate::interface::{option, require};
+use ingot_buffers::Bytes;
 
 static ERROR_PROTOTYPES: [(&str, &Intrinsic); 6] = [
     ("EvalError", &error::EVAL_ERROR_PROTOTYPE),

@@ -11,10 +11,10 @@ use ingot_core::error::{RANGE_ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE};
 use ingot_core::foreign::Foreign;
 use ingot_core::prelude::*;
 
-use ingot_buffers::Bytes;
 use crate::interface::{
     attribute, constructor_name, new_instance, option, prototype, receiver, show, show_options, snapshot, text, to_text,
 };
+use ingot_buffers::Bytes;
 
 object_class! {
     struct TextEncoder {} as Class::new("TextEncoder");

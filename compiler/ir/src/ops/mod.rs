@@ -17,7 +17,7 @@ use ingot_abi::Representation;
 use ingot_abi::frame::{self, Signature, Suspension};
 pub use ingot_abi::operations::RuntimeOp;
 
-pub use self::program::{Position, Program, Slot, Source, SourceId, Strings};
+pub use self::program::{Contents, Position, Program, Slot, Source, SourceId, Strings};
 pub use self::verify::verify;
 
 macro_rules! handles {

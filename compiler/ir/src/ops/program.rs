@@ -1,5 +1,6 @@
 //! A whole program in ops, with the tables that its functions refer to.
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
@@ -27,6 +28,15 @@ pub struct Program {
     pub expose_home_object: bool,
     /// The symbols of the optional parts of the runtime that the program can reach.
     pub parts: Vec<&'static str>,
+    /// The files that the program can read, by their paths at run time.
+    pub files: BTreeMap<String, Contents>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Contents {
+    /// The text of a source, which the executable holds anyway. It is empty if that is stripped.
+    Source(SourceId),
+    Bytes(Arc<[u8]>),
 }
 
 impl Program {
@@ -63,6 +73,8 @@ pub struct Slot {
 pub struct Source {
     /// The path as a user would write it, without the builder's directories.
     pub name: String,
+    /// What the code knows itself by when it runs: its `__filename`, or its `import.meta.url`.
+    pub location: Option<String>,
     pub text: Arc<str>,
     /// Whether it is a file of ingot's own library, whose text stays out of the executable.
     pub is_library: bool,
@@ -102,7 +114,7 @@ impl Lines {
 
 impl Source {
     pub fn new(name: String, text: Arc<str>) -> Self {
-        Self { name, text, is_library: false, lines: OnceLock::new() }
+        Self { name, location: None, text, is_library: false, lines: OnceLock::new() }
     }
 
     /// Whether someone has written it. The names of the texts that the compiler makes are in angle brackets.

@@ -111,7 +111,13 @@ impl From<JsTypedArray> for Value {
 
 impl JsTypedArray {
     /// A view of `length` elements, or of as many as the buffer has at any time. It must be within bounds.
-    pub fn create(cx: &mut Context, kind: ScalarKind, prototype: JsObject, window: Window, length: Option<usize>) -> Self {
+    pub fn create(
+        cx: &mut Context,
+        kind: ScalarKind,
+        prototype: JsObject,
+        window: Window,
+        length: Option<usize>,
+    ) -> Self {
         let Window { buffer, offset } = window;
         assert!(window.available().is_some_and(|bytes| length.unwrap_or(0) <= bytes / kind.size()));
         let class = &CLASSES[kind as usize + if buffer.resizable() { KINDS } else { 0 }];

@@ -86,7 +86,8 @@ fn options_for(cx: &mut Context, descriptor: i32) -> JsResult<Options> {
             )
         });
     }
-    Options { colors: COLORS.with(|colors| colors[descriptor as usize - 1]), ..Options::default() }.with_program_defaults(cx)
+    Options { colors: COLORS.with(|colors| colors[descriptor as usize - 1]), ..Options::default() }
+        .with_program_defaults(cx)
 }
 
 fn format_for(cx: &mut Context, descriptor: i32, arguments: &[Value]) -> JsResult<String> {

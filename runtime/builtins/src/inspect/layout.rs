@@ -28,8 +28,9 @@ impl Block {
     pub fn render(self, options: &Options, indent: usize, height: usize) -> String {
         let Self { base, open, mut entries, list } = self;
         let count = entries.len();
-        if let Some(rows) =
-            list.filter(|_| count > 6 && options.compact > 0 && !options.dense).and_then(|list| columns(&entries, list, options, indent))
+        if let Some(rows) = list
+            .filter(|_| count > 6 && options.compact > 0 && !options.dense)
+            .and_then(|list| columns(&entries, list, options, indent))
         {
             entries = rows;
         }

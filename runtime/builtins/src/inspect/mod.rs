@@ -145,7 +145,8 @@ impl Inspector {
                 options.create_data_property(cx, key, value)?;
             }
         }
-        let stylize = if self.options.colors { &module::STYLIZE } else { &module::STYLIZE_PLAINLY }.instantiate(cx, &[]);
+        let stylize =
+            if self.options.colors { &module::STYLIZE } else { &module::STYLIZE_PLAINLY }.instantiate(cx, &[]);
         options.put(cx, key!("stylize"), stylize.into(), Attributes::DEFAULT);
         remaining.write_to(cx, options);
         let arguments = [remaining.depth_value(), options.into(), module::INSPECT.value(cx)];
@@ -237,10 +238,15 @@ impl Inspector {
     }
 
     fn getter(&mut self, cx: &mut Context, object: JsObject, getter: Value, label: &str) -> JsResult<String> {
-        let (result, open) = (getter.call(cx, object.into(), &[]), self.paint(Style::SPECIAL, format_args!("[{label}:")));
+        let (result, open) =
+            (getter.call(cx, object.into(), &[]), self.paint(Style::SPECIAL, format_args!("[{label}:")));
         let shown = match cx.settle(result) {
             Ok(value) if value.is_object() => {
-                return Ok(format!("{} {}", self.paint(Style::SPECIAL, format_args!("[{label}]")), self.nested(cx, value)?));
+                return Ok(format!(
+                    "{} {}",
+                    self.paint(Style::SPECIAL, format_args!("[{label}]")),
+                    self.nested(cx, value)?
+                ));
             }
             Ok(value) => self.nested(cx, value)?,
             Err(error) => format!("<Inspection threw ({})>", self.nested(cx, error)?),

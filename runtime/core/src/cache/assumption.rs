@@ -94,9 +94,8 @@ impl Context {
         let common = crate::intrinsics::TYPED_ARRAY_PROTOTYPE.get(self);
         let prototype_of = |id| self.shapes.get(id)?.prototype();
         let passes_to = |id, parent| {
-            prototype_of(id).is_none_or(|own| {
-                own.shape(self).prototype() == parent && lacks_own(self, own, key!(Symbol.iterator))
-            })
+            prototype_of(id)
+                .is_none_or(|own| own.shape(self).prototype() == parent && lacks_own(self, own, key!(Symbol.iterator)))
         };
         ScalarKind::ALL.iter().all(|&kind| passes_to(ShapeId::typed_array(kind), Some(common)))
             && passes_to(ShapeId::BUFFER, prototype_of(ShapeId::typed_array(ScalarKind::Uint8)))

@@ -1,9 +1,7 @@
 //! `import()` and `import.meta`.
 
 use super::specifier::{self, Via};
-use super::{
-    check_linked, commonjs, evaluate, find_builtin, index, namespace, namespace_of, record, require_builtin, text,
-};
+use super::{builtin, check_linked, commonjs, evaluate, index, namespace, namespace_of, record, text};
 use crate::error::{ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE};
 use crate::prelude::*;
 use crate::promise::{self, Promise};
@@ -53,12 +51,17 @@ fn load(cx: &mut Context, referrer: usize, request: &str) -> JsResult {
     static FINISH: NativeCode = NativeCode::new("", 0, |cx, _, args| finish(cx, index(args.capture(0))));
     let referrer = cx.modules.records.get(referrer).or_else(|| cx.modules.records.get(cx.modules.entry?));
     let from = referrer.map(|referrer| referrer.path.clone()).unwrap_or_default();
-    let Some(module) = specifier::resolve(cx, &from, request, Via::Import) else {
-        if request.starts_with("node:") || find_builtin(cx, request).is_some() {
-            let exports = require_builtin(cx, request)?;
-            return namespace::snapshot_namespace(cx, exports, Value::TRUE);
-        }
+    if request.starts_with("node:") || builtin::exists(cx, request) {
+        return builtin_namespace(cx, request);
+    }
+    let url = if request.starts_with("file:") || request.starts_with('.') { without_query(request) } else { request };
+    let Some(path) = [request, url].iter().find_map(|request| specifier::resolve(cx, &from, request, Via::Import))
+    else {
         return not_found(cx, &from, request);
+    };
+    let Some(&module) = cx.modules.by_path.get(&path) else {
+        let exports = commonjs::load_resolved(cx, &path, Value::UNDEFINED)?;
+        return namespace::snapshot_namespace(cx, exports, Value::FALSE);
     };
     check_linked(cx, module)?;
     match evaluate::evaluate(cx, module)? {
@@ -74,13 +77,30 @@ fn finish(cx: &mut Context, module: usize) -> JsResult {
     if let Some(namespace) = namespace_of(cx, module) {
         return Ok(namespace);
     }
-    let exports = commonjs::load(cx, module, None)?;
+    let exports = commonjs::exports_of(cx, module)?;
+    let is_json = record(cx, module).path.ends_with(".json");
+    namespace::snapshot_namespace(cx, exports, (!is_json).into())
+}
+
+fn without_query(url: &str) -> &str {
+    url.find(['?', '#']).map_or(url, |end| &url[..end])
+}
+
+fn builtin_namespace(cx: &mut Context, specifier: &str) -> JsResult {
+    let path = builtin::with_scheme(specifier);
+    let exports = builtin::require(cx, &path)?;
+    if let Some(&module) = cx.modules.by_path.get(&path) {
+        evaluate::evaluate(cx, module)?;
+        return finish(cx, module);
+    }
     namespace::snapshot_namespace(cx, exports, Value::TRUE)
 }
 
 fn not_found<T>(cx: &mut Context, from: &str, request: &str) -> JsResult<T> {
+    let segments = request.split('/').take(if request.starts_with('@') { 2 } else { 1 });
+    let package = segments.collect::<Vec<_>>().join("/");
     let subject = specifier::absolute(from, request)
-        .map_or_else(|| format!("package '{request}'"), |path| format!("module '{path}'"));
+        .map_or_else(|| format!("package '{package}'"), |path| format!("module '{path}'"));
     cx.coded_error(&ERROR_PROTOTYPE, "ERR_MODULE_NOT_FOUND", format_args!("Cannot find {subject} imported from {from}"))
 }
 
@@ -104,14 +124,18 @@ pub fn import_meta(cx: &mut Context, module: Value) -> Value {
 
 fn resolve(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let (from, request) = (text(args.capture(0)), args.get(0).to_string(cx)?.to_string());
-    let module = specifier::resolve(cx, &from, &request, Via::Import);
-    let url =
-        match module.map(|module| record(cx, module).path.clone()).or_else(|| specifier::absolute(&from, &request)) {
-            Some(path) if path.starts_with('/') => specifier::url_of_path(&path),
-            Some(builtin) => builtin,
-            None if request.contains(':') => request,
-            None if find_builtin(cx, &request).is_some() => format!("node:{request}"),
-            None => return not_found(cx, &from, &request),
-        };
+    let path = specifier::resolve(cx, &from, &request, Via::Import);
+    if let Some(&module) =
+        path.as_ref().filter(|path| !path.starts_with('/')).and_then(|path| cx.modules.by_path.get(path))
+    {
+        check_linked(cx, module)?;
+    }
+    let url = match path.or_else(|| specifier::absolute(&from, &request)) {
+        Some(path) if path.starts_with('/') => specifier::url_of_path(&path),
+        Some(builtin) => builtin,
+        None if request.contains(':') => request,
+        None if builtin::exists(cx, &request) => format!("node:{request}"),
+        None => return not_found(cx, &from, &request),
+    };
     Ok(JsString::new(cx, &url).into())
 }

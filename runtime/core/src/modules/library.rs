@@ -1,7 +1,7 @@
 //! The library: the files of `runtime/lib` that were compiled into the program. Each runs when it is first needed.
 
 use super::evaluate::{self, Status};
-use super::{namespace_of, record, require_builtin, text};
+use super::{builtin, commonjs, namespace_of, record, string_argument, text};
 use crate::error::ERROR_PROTOTYPE;
 use crate::intrinsics::GLOBAL;
 use crate::prelude::*;
@@ -9,14 +9,27 @@ use crate::prelude::*;
 /// What stands before the path of a library file in the registry.
 const SCHEME: &str = "ingot:lib/";
 
-/// `ingot:library`, which has the `require` of library files.
-pub static EXPORTS: Intrinsic = Intrinsic::object(&[Builtin::method("require", 1, |cx, _, args| {
-    let specifier = text(args.get(0));
-    match specifier.strip_prefix(SCHEME) {
-        Some(file) => load(cx, file),
-        None => require_builtin(cx, &specifier),
-    }
-})]);
+/// `ingot:library`: what the library and the compiler's own code need of the module system.
+pub static EXPORTS: Intrinsic = Intrinsic::object(&[
+    Builtin::method("require", 1, |cx, _, args| {
+        let specifier = string_argument(cx, args.get(0), "id")?;
+        match specifier.strip_prefix(SCHEME) {
+            Some(file) => load(cx, file),
+            None => builtin::require(cx, &specifier),
+        }
+    }),
+    Builtin::method("getBuiltinModule", 1, builtin::get_builtin_module),
+    Builtin::method("unimplemented", 1, |cx, _, args| {
+        let feature = string_argument(cx, args.get(0), "feature")?;
+        Ok(builtin::unimplemented(cx, &feature).into())
+    }),
+]);
+
+/// `ingot:commonjs`.
+pub static COMMONJS: Intrinsic = Intrinsic::object(&[
+    Builtin::object("Module", &commonjs::MODULE),
+    Builtin::method("variables", 1, commonjs::variables),
+]);
 
 fn find(cx: &Context, file: &str) -> Option<usize> {
     cx.modules.by_path.get(&format!("{SCHEME}{file}")).copied()

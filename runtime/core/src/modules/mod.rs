@@ -3,9 +3,11 @@
 //! The compiler has bound every import to a slot. What is left is the order of evaluation where that
 //! depends on `await`, `import()` or `require()`. `main` describes the files to the registry only then.
 
+pub mod builtin;
 pub mod commonjs;
 pub mod dynamic;
 pub mod evaluate;
+pub mod files;
 pub mod library;
 pub mod namespace;
 mod specifier;
@@ -13,7 +15,6 @@ mod specifier;
 use std::collections::HashMap;
 
 use self::evaluate::Evaluation;
-use crate::intrinsics::MODULES;
 use crate::prelude::*;
 use crate::promise::{self, Promise};
 
@@ -28,6 +29,8 @@ pub(crate) struct Registry {
     entry: Option<usize>,
     /// Its `module`, if it is CommonJS.
     main: Option<Persistent>,
+    /// For each built-in module that has not been loaded yet, the exports that it may lack.
+    missing_exports: HashMap<String, String>,
 }
 
 #[derive(Default)]
@@ -37,8 +40,11 @@ struct Record {
     /// What evaluating it as an ES module calls.
     body: Option<Persistent>,
     is_async: bool,
-    /// The function that wraps a CommonJS file, or the text of a JSON one.
+    /// The function that wraps a CommonJS file.
     commonjs: Option<Persistent>,
+    runs_once: bool,
+    /// If it runs once and has started: its `module`, or what it threw.
+    only_run: Option<Result<Persistent, Persistent>>,
     namespace_slot: Option<usize>,
     imports: Vec<usize>,
     /// What the compiler resolved, for `import()` and for `require()`.
@@ -49,9 +55,10 @@ struct Record {
 }
 
 /// Why a file could not be compiled.
+#[derive(Clone)]
 struct Failure {
     message: String,
-    misses_import: bool,
+    code: Option<String>,
 }
 
 fn index(value: Value) -> usize {
@@ -93,9 +100,13 @@ pub fn define_module(
     Value::UNDEFINED
 }
 
-pub fn define_module_error(cx: &mut Context, module: Value, message: Value, misses_import: Value) -> Value {
-    record(cx, index(module)).failure =
-        Some(Failure { message: text(message), misses_import: misses_import.to_boolean() });
+pub fn define_single_run(cx: &mut Context, module: Value) -> Value {
+    record(cx, index(module)).runs_once = true;
+    Value::UNDEFINED
+}
+
+pub fn define_module_error(cx: &mut Context, module: Value, message: Value, code: Value) -> Value {
+    record(cx, index(module)).failure = Some(Failure { message: text(message), code: code.defined().map(text) });
     Value::UNDEFINED
 }
 
@@ -109,46 +120,19 @@ pub fn start_classic_entry(cx: &mut Context) -> Value {
     Value::UNDEFINED
 }
 
-/// A built-in module that the executable holds.
-enum BuiltinModule {
-    Native(Value),
-    /// The default export of this file.
-    Library(String),
+/// The path that the entry has for itself, if the program can ask for that.
+pub fn entry_path(cx: &Context) -> Option<&str> {
+    Some(&cx.modules.records[cx.modules.entry?].path)
 }
 
-fn find_builtin(cx: &mut Context, specifier: &str) -> Option<BuiltinModule> {
-    let name = if specifier.contains(':') { specifier.to_owned() } else { format!("node:{specifier}") };
-    library::file_of_module(cx, &name).map(BuiltinModule::Library).or_else(|| {
-        let key = PropertyKey::from_text(cx, &name);
-        MODULES.get(cx).peek(cx, key).map(BuiltinModule::Native)
-    })
-}
-
-fn require_builtin(cx: &mut Context, specifier: &str) -> JsResult {
-    match find_builtin(cx, specifier) {
-        Some(BuiltinModule::Native(exports)) => Ok(exports),
-        Some(BuiltinModule::Library(file)) => library::export(cx, &file, "default"),
-        None => cx.coded_error(
-            &crate::error::ERROR_PROTOTYPE,
-            "ERR_UNKNOWN_BUILTIN_MODULE",
-            format_args!("No such built-in module: {specifier}"),
-        ),
+fn string_argument(cx: &mut Context, value: Value, name: &str) -> JsResult<String> {
+    if let Some(text) = value.as_string() {
+        return Ok(text.to_string());
     }
-}
-
-pub fn builtin_module(cx: &mut Context, specifier: Value) -> JsResult {
-    require_builtin(cx, &text(specifier))
-}
-
-pub fn check_builtin_export(cx: &mut Context, exports: Value, name: Value, specifier: Value) -> JsResult {
-    let (object, key) = (exports.to_object(cx)?, name.to_property_key(cx)?);
-    if !object.has_property(cx, key)? {
-        return cx.syntax_error(format_args!(
-            "The requested module '{}' does not provide an export named '{key}'",
-            text(specifier)
-        ));
-    }
-    Ok(Value::UNDEFINED)
+    let shown = describe(value);
+    let received = if value.is_nullish() { shown.to_string() } else { format!("type {} ({shown})", value.type_of()) };
+    let message = format_args!("The \"{name}\" argument must be of type string. Received {received}");
+    cx.coded_error(&crate::error::TYPE_ERROR_PROTOTYPE, "ERR_INVALID_ARG_TYPE", message)
 }
 
 /// `promise.then(...)`, without looking anything up.
@@ -172,11 +156,10 @@ fn static_closure(cx: &mut Context, module: usize) -> Vec<usize> {
 /// Throws what linking `module` would have thrown.
 fn check_linked(cx: &mut Context, module: usize) -> JsResult<()> {
     for module in static_closure(cx, module) {
-        if let Some(Failure { message, misses_import }) = &record(cx, module).failure {
-            let message = message.clone();
-            return match misses_import {
-                true => cx.coded_error(&crate::error::ERROR_PROTOTYPE, "ERR_MODULE_NOT_FOUND", message),
-                false => cx.syntax_error(message),
+        if let Some(Failure { message, code }) = record(cx, module).failure.clone() {
+            return match code {
+                Some(code) => cx.coded_error(&crate::error::ERROR_PROTOTYPE, &code, message),
+                None => cx.syntax_error(message),
             };
         }
     }

@@ -59,6 +59,34 @@ pub fn snapshot_namespace(cx: &mut Context, exports: Value, with_names: Value) -
     Ok(create(cx, table))
 }
 
+pub fn commonjs_namespace(cx: &mut Context, exports: Value, names: &[Value]) -> JsResult {
+    let table = JsObject::with_prototype(cx, None);
+    for &name in names {
+        let (key, value) = (name.to_property_key(cx)?, commonjs_export(cx, exports, name)?);
+        put_fixed(cx, table, key, value);
+    }
+    put_fixed(cx, table, key!("default"), exports);
+    put_fixed(cx, table, key!("module.exports"), exports);
+    Ok(create(cx, table))
+}
+
+pub fn commonjs_export(cx: &mut Context, exports: Value, name: Value) -> JsResult {
+    let key = name.to_property_key(cx)?;
+    let Some(object) = exports.as_object() else { return Ok(Value::UNDEFINED) };
+    if !object.has_own_property(cx, key)? {
+        return Ok(Value::UNDEFINED);
+    }
+    let value = object.get(cx, key);
+    Ok(cx.settle(value).unwrap_or(Value::UNDEFINED))
+}
+
+pub fn commonjs_default(cx: &mut Context, exports: Value) -> JsResult {
+    match exports.as_object() {
+        Some(object) if object.get(cx, key!("__esModule"))?.to_boolean() => object.get(cx, key!("default")),
+        _ => Ok(exports),
+    }
+}
+
 /// A namespace with the exports of `base`, and one more.
 pub(super) fn extended(cx: &mut Context, base: JsObject, key: PropertyKey, value: Value) -> Value {
     let (table, old) = (JsObject::with_prototype(cx, None), table_of(base));

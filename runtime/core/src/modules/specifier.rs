@@ -2,10 +2,11 @@
 
 use std::fmt::Write;
 
-use super::record;
+use super::files;
 use crate::Context;
 
-const EXTENSIONS: [&str; 6] = ["", ".js", ".json", ".ts", ".cjs", ".mjs"];
+/// What may have been left off the end of a specifier.
+const ENDINGS: [&str; 9] = ["", ".js", ".json", ".ts", ".cjs", ".mjs", "/index.js", "/index.json", "/index.ts"];
 const FILE_SCHEME: &str = "file://";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,16 +15,48 @@ pub(super) enum Via {
     Require,
 }
 
-/// The module that `specifier` means in the file at `from`.
-pub(super) fn resolve(cx: &mut Context, from: &str, specifier: &str, via: Via) -> Option<usize> {
-    let referrer = cx.modules.by_path.get(from).copied();
-    referrer.and_then(|referrer| record(cx, referrer).specifiers[via as usize].get(specifier).copied()).or_else(|| {
-        let path = absolute(from, specifier)?;
-        let candidates = ["", "/index"]
-            .into_iter()
-            .flat_map(|index| EXTENSIONS.map(|extension| format!("{path}{index}{extension}")));
-        candidates.into_iter().find_map(|candidate| cx.modules.by_path.get(&candidate).copied())
+/// The path, in the registry, of what `specifier` means in the file at `from`.
+pub(super) fn resolve(cx: &Context, from: &str, specifier: &str, via: Via) -> Option<String> {
+    let registry = &cx.modules;
+    let recorded = |referrer: &super::Record, specifier: &str| {
+        let table = [via as usize, 1 - via as usize].map(|via| &referrer.specifiers[via]);
+        Some(registry.records[*table.iter().find_map(|table| table.get(specifier))?].path.clone())
+    };
+    let referrer = registry.by_path.get(from).map(|&referrer| &registry.records[referrer]);
+    referrer.and_then(|referrer| recorded(referrer, specifier)).or_else(|| match absolute(from, specifier) {
+        Some(path) => complete(cx, &path, specifier.ends_with('/')),
+        None => {
+            // Only the compiler reads `package.json`, so a package is found as the nearest file that names it found it.
+            let mut folders =
+                std::iter::successors(Some(folder(from)), |&inner| (inner.len() > 1).then(|| folder(inner)));
+            let known = folders.find_map(|folder| {
+                let mut inside = registry.records.iter().filter(|record| is_in_package(&record.path, folder));
+                inside.find_map(|record| recorded(record, specifier))
+            });
+            let mut paths = package_folders(folder(from)).map(|packages| normalize(&format!("{packages}/{specifier}")));
+            known.or_else(|| paths.find_map(|path| complete(cx, &path, false)))
+        }
     })
+}
+
+/// Whether `path` is under `folder`, and not in a package that is installed there.
+fn is_in_package(path: &str, folder: &str) -> bool {
+    path.strip_prefix(folder).is_some_and(|rest| rest.starts_with('/') && !rest.contains("/node_modules/"))
+}
+
+/// The file that `path` means with one of the usual endings.
+fn complete(cx: &Context, path: &str, is_folder: bool) -> Option<String> {
+    let endings = ENDINGS.iter().filter(|ending| !is_folder || ending.starts_with('/'));
+    let typescript = path.strip_suffix(".js").map(|stem| format!("{stem}.ts"));
+    let mut candidates = endings.map(|ending| format!("{path}{ending}")).chain(typescript);
+    candidates.find(|candidate| cx.modules.by_path.contains_key(candidate) || files::read(cx, candidate).is_some())
+}
+
+/// Where packages are looked for from a folder, the nearest first.
+pub(super) fn package_folders(start: &str) -> impl Iterator<Item = String> {
+    let ends = start.match_indices('/').map(|(end, _)| end).chain((start != "/").then_some(start.len()));
+    let folders = ends.map(|end| &start[..end]).filter(|folder| !folder.ends_with("/node_modules"));
+    folders.map(|folder| format!("{folder}/node_modules")).collect::<Vec<_>>().into_iter().rev()
 }
 
 /// The path that a specifier spells, unless it names a package.
@@ -33,15 +66,20 @@ pub(super) fn absolute(from: &str, specifier: &str) -> Option<String> {
         "" => specifier.to_owned(),
         _ => path_of_url(specifier)?,
     };
+    Some(normalize(&joined))
+}
+
+/// An absolute path without `.`, `..` and empty segments.
+pub(super) fn normalize(path: &str) -> String {
     let mut segments = vec![];
-    for segment in joined.split('/') {
+    for segment in path.split('/') {
         match segment {
             "" | "." => {}
             ".." => _ = segments.pop(),
             _ => segments.push(segment),
         }
     }
-    Some(format!("/{}", segments.join("/")))
+    format!("/{}", segments.join("/"))
 }
 
 pub(super) fn folder(path: &str) -> &str {

@@ -20,13 +20,16 @@ pub use self::support::*;
 pub use crate::dispose::{get_dispose_method, new_suppressed_error};
 pub use crate::eval::{direct_eval, is_eval};
 pub use crate::globals::{check_global_declaration, declare_global, delete_global, initialize_global, set_global};
+pub use crate::modules::builtin::{builtin_module, check_builtin_export, define_missing_exports};
 pub use crate::modules::commonjs::require_module;
 pub use crate::modules::dynamic::{import_meta, import_module};
 pub use crate::modules::evaluate::evaluate_module;
 pub use crate::modules::library::define_library_property;
-pub use crate::modules::namespace::{new_namespace, snapshot_namespace};
+pub use crate::modules::namespace::{
+    commonjs_default, commonjs_export, commonjs_namespace, new_namespace, snapshot_namespace,
+};
 pub use crate::modules::{
-    builtin_module, check_builtin_export, define_module, define_module_error, define_specifier, start_classic_entry,
+    define_module, define_module_error, define_single_run, define_specifier, start_classic_entry,
 };
 use crate::prelude::*;
 

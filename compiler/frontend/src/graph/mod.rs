@@ -1,17 +1,23 @@
 //! The files of a program, and what each asks for.
 
+mod follow;
+mod widen;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use foldhash::HashMap;
 use ingot_ir::ops::Source;
-use ingot_lowering::modules::Request;
-use ingot_lowering::{Diagnostic, Goal, syntax};
+use ingot_lowering::{Diagnostic, Goal};
 
 use crate::dynamic::Via;
+use crate::files::Relocation;
 use crate::load::{self, Loaded};
-use crate::provided::{Mentions, PROVIDED, Provided};
-use crate::resolve::{self, Resolvers, Target};
+use crate::provided::Provided;
+use crate::resolve::{Resolvers, Target, Unresolved};
 use crate::typescript::Settings;
 use crate::{Entry, InputType, Options, library};
 
@@ -26,6 +32,18 @@ pub enum Format {
     CommonJs,
     Json,
     Builtin,
+    /// Something that a specifier leads to, and that throws when it is loaded.
+    Opaque,
+}
+
+/// What an `import()` or a `require()` can reach.
+pub struct Edge {
+    pub via: Via,
+    /// `None` if the runtime finds the file by its path.
+    pub specifier: Option<String>,
+    pub target: ModuleId,
+    /// Where the call is, if it happens whenever its file runs.
+    pub certain_at: Option<Range<usize>>,
 }
 
 pub struct Module {
@@ -34,25 +52,31 @@ pub struct Module {
     pub source: Source,
     pub format: Format,
     pub is_typescript: bool,
+    /// Whether it is an ES module that tsc would turn into CommonJS, and so imports as tsc's output does.
+    pub is_commonjs_to_tsc: bool,
     pub is_entry: bool,
     /// Until it is lowered. A file with errors has none.
     pub code: Option<Loaded>,
     /// What each static request leads to. It is shorter than the requests if one of them has an error.
     pub imports: Vec<ModuleId>,
-    /// What `import()` and `require()` can reach.
-    pub dynamic: Vec<(Via, String, ModuleId)>,
+    pub dynamic: Vec<Edge>,
     /// The library file that a built-in module is the default export of.
     pub implementation: Option<ModuleId>,
     /// For an entry, what the program needs of the library without importing it.
     pub provided: Vec<(&'static Provided, ModuleId)>,
     pub errors: Vec<Diagnostic>,
-    /// Whether its first error is a file that does not exist.
-    pub misses_import: bool,
+    /// The `code` of its first error. Without one, that is a `SyntaxError`.
+    pub error_code: Option<&'static str>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 pub struct Graph {
     pub modules: PrimaryMap<ModuleId, Module>,
     pub inputs: Vec<PathBuf>,
+    /// The files to embed as they are.
+    assets: BTreeSet<PathBuf>,
+    /// The paths that the sources spell out from their own folders, whether or not they exist.
+    visited: Vec<PathBuf>,
     by_target: HashMap<Target, ModuleId>,
     scripts: HashMap<(PathBuf, Option<String>), ModuleId>,
     /// The first module whose requests have not been followed.
@@ -68,6 +92,8 @@ impl Graph {
         Self {
             modules: PrimaryMap::new(),
             inputs: vec![],
+            assets: BTreeSet::new(),
+            visited: vec![],
             by_target: HashMap::default(),
             scripts: HashMap::default(),
             explored: 0,
@@ -104,24 +130,42 @@ impl Graph {
         } else {
             self.by_target.insert(target, id)
         };
+        let included = self.include(id);
         while self.explored < self.modules.len() {
             while self.explored < self.modules.len() {
                 self.follow_requests(ModuleId(self.explored as u32));
                 self.explored += 1;
             }
-            self.provide_for(id);
+            self.widen(id, &included);
         }
+        self.refuse_certain_addons(id);
         id
     }
 
-    /// Adds the library files whose names an entry, or what it reaches, mentions.
-    fn provide_for(&mut self, entry: ModuleId) {
-        let mut mentions = Mentions::default();
-        for id in self.reachable(&[entry]) {
-            self.modules[id].code.iter().for_each(|code| mentions.add(&code.mentions));
+    /// How the paths of the files change on their way into the executable.
+    pub fn relocation(&self) -> Relocation {
+        let folder = self.base.as_ref().map_or(Path::new("/"), |(folder, _)| folder);
+        let project = folder.ancestors().find(|folder| folder.join("package.json").exists()).unwrap_or(folder);
+        let modules = self.modules.values().map(|module| &module.path).filter(|path| path.is_absolute());
+        let files = modules.chain(&self.assets).map(PathBuf::as_path);
+        Relocation::new(project, files, self.visited.iter().map(PathBuf::as_path))
+    }
+
+    /// The contents of the files that are embedded as they are.
+    pub fn read_assets(&mut self, entry: ModuleId) -> Vec<(PathBuf, Arc<[u8]>)> {
+        let mut contents = vec![];
+        for path in self.assets.clone() {
+            match std::fs::read(&path) {
+                Ok(bytes) => contents.push((path.clone(), bytes.into())),
+                Err(error) => {
+                    let source = Source::new(self.display_name(&path), "".into());
+                    let message = format!("cannot read '{}': {error}", source.name);
+                    self.modules[entry].errors.push(Diagnostic::new(&source, 0..0, message));
+                }
+            }
+            self.inputs.push(path);
         }
-        let reached = PROVIDED.iter().filter(|row| row.is_reached_by(&mentions));
-        self.modules[entry].provided = reached.map(|row| (row, self.add(Target::Library(row.file.into())))).collect();
+        contents
     }
 
     fn add(&mut self, target: Target) -> ModuleId {
@@ -137,6 +181,8 @@ impl Graph {
                 Module { implementation, ..Module::new(name.into(), source, Format::Builtin) }
             }
             Target::Library(file) => Module::from_library(file),
+            Target::Opaque(path, refusal) => Module::opaque(path.clone(), refusal),
+            Target::Unresolved(failure) => Module::opaque(format!("unresolved:{}", self.modules.len()).into(), failure),
         };
         let id = self.modules.push(module);
         self.by_target.insert(target, id);
@@ -201,7 +247,7 @@ impl Graph {
         let goal = goal.or(self.options.default_to_module.then_some(Goal::Module));
         module.is_typescript = matches!(extension, "ts" | "mts" | "cts" | "tsx");
         let outcome = if module.is_typescript || extension == "jsx" {
-            let settings = match self.settings(&module.path) {
+            let settings = match self.settings(&module.path, goal) {
                 Ok(settings) => settings,
                 Err(error) => {
                     return module.errors.push(Diagnostic::new(
@@ -211,6 +257,7 @@ impl Graph {
                     ));
                 }
             };
+            module.is_commonjs_to_tsc = settings.emits_commonjs && module.is_typescript;
             match module.is_typescript {
                 true => load::typescript(source, goal, extension == "tsx", &settings, expose),
                 false => load::jsx(source, goal, &settings, expose),
@@ -226,62 +273,14 @@ impl Graph {
         module.accept(outcome);
     }
 
-    fn settings(&mut self, path: &Path) -> Result<Settings, oxc_resolver::ResolveError> {
+    fn settings(&mut self, path: &Path, goal: Option<Goal>) -> Result<Settings, oxc_resolver::ResolveError> {
         let Some(config) = self.resolvers.tsconfig(path)? else { return Ok(Settings::default()) };
         for input in config.extended_paths().iter().chain([&config.path]) {
             if !self.inputs.contains(input) {
                 self.inputs.push(input.clone());
             }
         }
-        Ok(Settings::new(&config.compiler_options))
-    }
-
-    fn follow_requests(&mut self, id: ModuleId) {
-        let Some(code) = self.modules[id].code.take() else { return };
-        let path = self.modules[id].path.clone();
-        for request in &code.unit.interface.requests {
-            match self.follow_static(&path, request) {
-                Ok(target) => self.modules[id].imports.push(target),
-                Err((message, is_missing)) => {
-                    let module = &mut self.modules[id];
-                    module.misses_import |= is_missing && module.errors.is_empty();
-                    module.errors.push(Diagnostic::new(&module.source, syntax::bytes(request.span), message));
-                }
-            }
-        }
-        for (via, parts) in &code.requests.patterns {
-            for specifier in resolve::expand(&path, parts) {
-                if let Some(target) = self.resolvers.resolve(&path, &specifier, *via).ok().filter(is_compilable) {
-                    let target = self.add(target);
-                    self.modules[id].dynamic.push((*via, specifier, target));
-                }
-            }
-        }
-        self.modules[id].code = Some(code).filter(|_| self.modules[id].errors.is_empty());
-    }
-
-    /// An error is a message, and whether the file is missing.
-    fn follow_static(&mut self, from: &Path, request: &Request) -> Result<ModuleId, (String, bool)> {
-        use oxc_resolver::ResolveError::{ExtensionAlias, NotFound};
-        let specifier = &request.specifier;
-        let target = self.resolvers.resolve(from, specifier, Via::Import).map_err(|error| match error {
-            NotFound(_) | ExtensionAlias(..) => (format!("Cannot find module '{specifier}'"), true),
-            error => (format!("Cannot resolve module '{specifier}': {error}"), false),
-        })?;
-        if !is_compilable(&target) {
-            return Err((format!("Cannot import '{specifier}': it is neither JavaScript, TypeScript nor JSON"), false));
-        }
-        let id = self.add(target);
-        match request
-            .attributes
-            .iter()
-            .find(|(key, value)| key != "type" || value != "json" || self.modules[id].format != Format::Json)
-        {
-            Some((key, value)) => {
-                Err((format!("Module '{specifier}' cannot be imported with {key}: \"{value}\""), false))
-            }
-            None => Ok(id),
-        }
+        Ok(Settings::new(&config.compiler_options, goal))
     }
 
     /// The modules that `roots` reach through `edges`, each after those that it reaches, cycles apart.
@@ -320,10 +319,14 @@ impl Graph {
                 .imports
                 .iter()
                 .copied()
-                .chain(module.dynamic.iter().map(|&(_, _, target)| target))
+                .chain(module.dynamic.iter().map(|edge| edge.target))
                 .chain(module.implementation)
                 .chain(module.provided.iter().map(|&(_, file)| file))
         })
+    }
+
+    pub fn warnings(&self, roots: &[ModuleId]) -> Vec<Diagnostic> {
+        self.reachable(roots).into_iter().flat_map(|id| self.modules[id].warnings.clone()).collect()
     }
 
     pub fn errors_before_running(&self, roots: &[ModuleId]) -> Vec<Diagnostic> {
@@ -368,9 +371,20 @@ impl Module {
         let outcome = load::typescript(&source, Some(Goal::Module), false, &Settings::default(), false);
         let mut module = Self { is_typescript: true, ..Self::new(path, source, Format::Module) };
         module.accept(outcome);
-        // Only a program can hand the global object to code that reads other names from it.
-        module.code.iter_mut().for_each(|code| code.mentions.has_global_object = false);
         module
+    }
+
+    fn opaque(path: PathBuf, failure: &Unresolved) -> Self {
+        let mut module = Self::new(path, Source::new(String::new(), "".into()), Format::Opaque);
+        module.fail(0..0, failure.message.clone(), failure.code);
+        module
+    }
+
+    fn fail(&mut self, span: Range<usize>, message: String, code: Option<&'static str>) {
+        if self.errors.is_empty() {
+            self.error_code = code;
+        }
+        self.errors.push(Diagnostic::new(&self.source, span, message));
     }
 
     fn accept(&mut self, outcome: load::Outcome) {
@@ -386,6 +400,7 @@ impl Module {
             source,
             format,
             is_typescript: false,
+            is_commonjs_to_tsc: false,
             is_entry: false,
             code: None,
             imports: vec![],
@@ -393,12 +408,8 @@ impl Module {
             implementation: None,
             provided: vec![],
             errors: vec![],
-            misses_import: false,
+            error_code: None,
+            warnings: vec![],
         }
     }
-}
-
-fn is_compilable(target: &Target) -> bool {
-    let Target::File(path) = target else { return true };
-    path.extension().is_none_or(|found| resolve::EXTENSIONS.iter().any(|extension| found == &extension[1..]))
 }

@@ -1,0 +1,3 @@
+// What `node:inspector` says when no debugger listens.
+
+export default { url: () => undefined, close() {} };

@@ -1,0 +1,3 @@
+// `process.getBuiltinModule`.
+
+export { getBuiltinModule } from "ingot:library";

@@ -1,0 +1,19 @@
+// What `node:worker_threads` says on the main thread, which is the only one.
+
+const environment = new Map<unknown, unknown>();
+
+export default {
+  isMainThread: true,
+  isInternalThread: false,
+  threadId: 0,
+  threadName: "",
+  parentPort: null,
+  workerData: null,
+  resourceLimits: {},
+  SHARE_ENV: Symbol.for("nodejs.worker_threads.SHARE_ENV"),
+  getEnvironmentData: (key: unknown) => environment.get(key),
+  setEnvironmentData(key: unknown, value?: unknown): void {
+    if (value === undefined) environment.delete(key);
+    else environment.set(key, value);
+  },
+};

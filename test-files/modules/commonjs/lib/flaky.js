@@ -1,0 +1,2 @@
+if (!globalThis.hasFailed) throw (globalThis.hasFailed = new Error("the first time"));
+module.exports = "the second time";

@@ -1,0 +1,1 @@
+import { unseen } from "./assigned.cjs";

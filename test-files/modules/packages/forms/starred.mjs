@@ -1,0 +1,2 @@
+export * from "./assigned.cjs";
+export const own = 1;

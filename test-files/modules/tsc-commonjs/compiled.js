@@ -1,0 +1,3 @@
+Object.defineProperty(exports, "__esModule", { value: true });
+exports.default = () => "default";
+Object.assign(exports, { computed: "unseen by Node" });
