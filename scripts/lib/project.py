@@ -22,8 +22,9 @@ def program_environment() -> dict[str, str]:
 
 
 def cases(directory: Path) -> list[Path]:
-    """The programs under a directory that have a recorded output."""
+    """The programs under a directory that have a recorded output, but for those that need npm's packages."""
     sources = (path for path in directory.rglob("*") if path.suffix in SOURCE_SUFFIXES)
+    sources = (path for path in sources if path.resolve().parent != TEST_FILES / "packages")
     return sorted(path for path in sources if path.with_suffix(".out").exists())
 
 

@@ -16,9 +16,10 @@ registerHooks({
   load(url, context, nextLoad) {
     if (!/^file:.*\.([cm]?ts|[jt]sx)$/.test(url)) return nextLoad(url, context);
     const fileName = fileURLToPath(url);
-    const format = fileName.endsWith(".cts") ? "commonjs" : "module";
+    const options = configuredOptions(fileName);
+    const format = fileName.endsWith(".cts") || options.module === ts.ModuleKind.CommonJS ? "commonjs" : "module";
     const module = format === "module" ? ts.ModuleKind.ESNext : ts.ModuleKind.CommonJS;
-    const compilerOptions = { target: ts.ScriptTarget.ES2022, ...configuredOptions(fileName), module };
+    const compilerOptions = { target: ts.ScriptTarget.ES2022, ...options, module };
     const { outputText } = ts.transpileModule(readFileSync(fileName, "utf8"), { fileName, compilerOptions });
     return { format, source: outputText, shortCircuit: true };
   },

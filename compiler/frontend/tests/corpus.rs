@@ -19,7 +19,9 @@ fn programs(folder: &Path, found: &mut Vec<PathBuf>) {
 #[test]
 fn test_files_lower_to_valid_ops() {
     let mut paths = vec![];
-    programs(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-files"), &mut paths);
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../test-files");
+    programs(&root, &mut paths);
+    paths.retain(|path| !path.starts_with(root.join("packages")));
     assert!(paths.len() > 100);
     let check = |path: &PathBuf| {
         let output = compile(path, &Options::default()).map_err(|failure| failure.to_string());

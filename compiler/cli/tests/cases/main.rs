@@ -20,6 +20,8 @@ fn main() -> ExitCode {
     let root = support::test_files();
     let mut sources = Vec::new();
     find_sources(&root, &mut sources);
+    // These need npm, and have a runner of their own.
+    sources.retain(|source| !source.starts_with(root.join("packages")));
     sources.sort();
 
     let known_failures = Rules::read(&root.join("known-failures.txt"));

@@ -1,4 +1,3 @@
-// The output is that of the files that tsc emits for this project.
 import greet, { computed } from "./compiled";
 import plain from "./plain";
 import * as whole from "./plain";

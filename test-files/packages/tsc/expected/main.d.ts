@@ -1,0 +1,3 @@
+import { type Shape } from "./shapes";
+export declare const area: (shape: Shape) => any;
+export declare const names: Promise<number[]>;
