@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use swc_core::atoms::Atom;
 use swc_core::ecma::visit::{Visit, VisitWith};
-use swc_ecma_ast::{Expr, Ident, IdentName, Program, Prop, Str};
+use swc_ecma_ast::{Expr, Ident, IdentName, MemberExpr, Program, Prop, Str};
 
 pub const PROVIDED: &[Provided] = &[
     // Globals.
@@ -24,11 +24,58 @@ pub const PROVIDED: &[Provided] = &[
     Provided::global("CountQueuingStrategy", "internal/webstreams/transform.ts"),
     Provided::global("TextEncoderStream", "internal/webstreams/text.ts"),
     Provided::global("TextDecoderStream", "internal/webstreams/text.ts"),
+    Provided::global("fetch", "internal/fetch/fetch.ts").enumerable(),
+    Provided::global("Headers", "internal/fetch/headers.ts"),
+    Provided::global("FormData", "internal/fetch/form-data.ts"),
+    Provided::global("Request", "internal/fetch/messages.ts"),
+    Provided::global("Response", "internal/fetch/messages.ts"),
+    Provided::global("CloseEvent", "internal/web-events.ts"),
+    Provided::global("ErrorEvent", "internal/web-events.ts"),
+    Provided::global("MessageEvent", "internal/web-events.ts"),
     // Members of globals.
+    Provided::new(Place::MemberOf("process"), "emitWarning", "internal/process/warning.ts", "emitWarning").enumerable(),
+    Provided::new(Place::MemberOf("process"), "loadEnvFile", "internal/process/env-file.ts", "loadEnvFile")
+        .enumerable(),
+    Provided::new(Place::MemberOf("process"), "openStdin", "internal/process/stdin.ts", "openStdin").enumerable(),
+    Provided::new(Place::MemberOf("process"), "stdin", "internal/process/stdin.ts", "stdin").enumerable(),
     Provided::new(Place::MemberOf("process"), "getBuiltinModule", "internal/builtin-module.ts", "getBuiltinModule")
         .enumerable(),
     // What the runtime loads.
+    Provided::new(Place::Runtime, "node:process", "internal/process/emitter.ts", "upgrade"),
+    Provided::new(Place::Runtime, "process", "internal/process/emitter.ts", "upgrade"),
+    Provided::new(Place::Runtime, "stdout", "internal/process/stdout.ts", "upgrade"),
+    Provided::new(Place::Runtime, "stderr", "internal/process/stdout.ts", "upgrade"),
 ];
+
+/// The members that `process` and its output streams have without the library. Reading one is no mention of the object.
+fn native_members(object: &str) -> &'static [&'static str] {
+    match object {
+        "process" => &[
+            "arch",
+            "argv",
+            "cpuUsage",
+            "cwd",
+            "env",
+            "execArgv",
+            "execPath",
+            "exit",
+            "exitCode",
+            "hrtime",
+            "memoryUsage",
+            "nextTick",
+            "pid",
+            "platform",
+            "stderr",
+            "stdin",
+            "stdout",
+            "uptime",
+            "version",
+            "versions",
+        ],
+        "stdout" | "stderr" => &["columns", "fd", "isTTY", "rows", "write"],
+        _ => &[],
+    }
+}
 
 /// An export of a library file, and the name that a program reaches it by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +136,18 @@ impl Mentions {
         mentions
     }
 
+    /// Visits the object that `member` is read from.
+    fn object_of(&mut self, object: &Expr, member: Option<&IdentName>) {
+        let is_native = |name: &str| member.is_some_and(|member| native_members(name).contains(&&*member.sym));
+        match object {
+            Expr::Ident(name) if is_native(&name.sym) => self.variable(name),
+            Expr::Member(inner) if inner.prop.as_ident().is_some_and(|name| is_native(&name.sym)) => {
+                self.object_of(&inner.obj, inner.prop.as_ident());
+            }
+            _ => object.visit_with(self),
+        }
+    }
+
     fn variable(&mut self, name: &Ident) {
         self.has_global_object |= name.sym == "globalThis" || name.sym == "global";
         self.variables.insert(name.sym.clone());
@@ -99,6 +158,11 @@ impl Visit for Mentions {
     fn visit_expr(&mut self, expr: &Expr) {
         expr.as_ident().into_iter().for_each(|name| self.variable(name));
         expr.visit_children_with(self);
+    }
+
+    fn visit_member_expr(&mut self, member: &MemberExpr) {
+        self.object_of(&member.obj, member.prop.as_ident());
+        member.prop.visit_with(self);
     }
 
     fn visit_prop(&mut self, property: &Prop) {

@@ -5,7 +5,7 @@
 mod argument_errors;
 mod array;
 mod collections;
-mod console;
+pub mod console;
 mod disposable;
 mod error;
 mod function;
@@ -15,11 +15,10 @@ mod iterator;
 mod object;
 mod path;
 mod primitives;
-mod process;
 mod promise;
 mod proxy;
 mod reflect;
-mod timers;
+pub mod timers;
 mod types;
 
 pub use self::error::ERROR;
@@ -122,7 +121,6 @@ parts! {
     FROM_ASYNC = "ingot_part_from_async": [(&array::ARRAY, &[Builtin::method("fromAsync", 1, array::from_async)])];
     REFLECT = "ingot_part_reflect": [(&GLOBAL, &[Builtin::object("Reflect", &reflect::REFLECT)])];
     PROXY = "ingot_part_proxy": [(&GLOBAL, &[Builtin::object("Proxy", &proxy::PROXY)])];
-    PROCESS = "ingot_part_process": [(&GLOBAL, &[Builtin::object("process", &process::PROCESS)])];
     TIMERS = "ingot_part_timers": [(&GLOBAL, timers::GLOBALS)];
     INTERNALS_MODULE = "ingot_part_internals": [(&INTERNALS, internals::FUNCTIONS)];
 }
@@ -147,6 +145,6 @@ pub fn require_callback(cx: &mut Context, value: Value) -> JsResult {
 }
 
 /// Arguments to keep for `ingot_core::jobs::call_back`.
-fn save_arguments(cx: &mut Context, arguments: &[Value]) -> Value {
+pub fn save_arguments(cx: &mut Context, arguments: &[Value]) -> Value {
     if arguments.is_empty() { Value::UNDEFINED } else { JsArray::from_values(cx, arguments).into() }
 }

@@ -1,6 +1,6 @@
 //! Timers and immediates, and the turns of the event loop that run them.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::time::Duration;
@@ -97,6 +97,7 @@ struct Queues {
 
 thread_local! {
     static QUEUES: RefCell<Queues> = RefCell::default();
+    static POLLER: Cell<&'static Poller> = const { Cell::new(&SLEEPER) };
 }
 
 fn illegal(cx: &mut Context, _: Value, _: Args) -> JsResult {
@@ -133,6 +134,7 @@ pub fn set_unreferenced_timeout(cx: &mut Context, callback: Value, milliseconds:
 
 fn create(cx: &mut Context, callback: Value, arguments: &[Value], delay: u32, repeats: bool) -> JsResult {
     let (callback, arguments) = (require_callback(cx, callback)?, save_arguments(cx, arguments));
+    let callback = cx.bind_async_context(callback);
     let prototype = if delay == IMMEDIATE { &IMMEDIATE_PROTOTYPE } else { &TIMEOUT_PROTOTYPE }.get(cx);
     let id = QUEUES.with_borrow(|queues| queues.tickets + 1);
     let timer = Timer::create(cx, prototype, callback, arguments, id, 0, delay, repeats.into(), 1);
@@ -193,26 +195,58 @@ fn set_referenced(cx: &mut Context, this: Value, referenced: bool) -> JsResult {
     Ok(this)
 }
 
-/// Waits for the first timer unless an immediate is waiting, and runs the timers that are due and then the immediates.
+/// The phases of a turn that belong to input and output. A program that has only timers links none of it.
+pub struct Poller {
+    /// Whether anything but timers keeps the program running.
+    pub is_alive: fn() -> bool,
+    /// Waits at most so long for input or output, and runs its callbacks.
+    pub poll: fn(&mut Context, Option<Duration>),
+    /// Runs the callbacks of what has been closed.
+    pub close: fn(&mut Context),
+}
+
+static SLEEPER: Poller = Poller {
+    is_alive: || false,
+    poll: |_, timeout| {
+        if let Some(timeout) = timeout.filter(|timeout| !timeout.is_zero()) {
+            output::flush();
+            std::thread::sleep(timeout);
+        }
+    },
+    close: |_| {},
+};
+
+pub fn set_poller(cx: &mut Context, poller: &'static Poller) {
+    POLLER.set(poller);
+    cx.process.event_source = Some(turn);
+}
+
+fn is_alive() -> bool {
+    QUEUES.with_borrow(|queues| queues.referenced > 0) || (POLLER.get().is_alive)()
+}
+
+/// Node's phases in order: timers, input and output, immediates, and close callbacks.
 fn turn(cx: &mut Context) -> bool {
-    let (alive, idle, deadline) = QUEUES.with_borrow(|queues| {
-        (queues.referenced > 0, queues.immediates.is_empty(), queues.timers.peek().map_or(0, |first| first.0.0))
-    });
-    if !alive {
+    if !is_alive() {
         return false;
-    }
-    if idle && let Some(remaining) = Duration::from_millis(deadline).checked_sub(cx.process.started.elapsed()) {
-        output::flush();
-        std::thread::sleep(remaining);
     }
     let now = elapsed(cx);
     let due = |queues: &mut Queues| if queues.timers.peek()?.0.0 <= now { queues.timers.pop() } else { None };
     while let Some(Reverse((_, ticket, id))) = QUEUES.with_borrow_mut(due) {
         find(cx, id).filter(|timer| timer.ticket() == ticket).inspect(|&timer| fire(cx, timer));
     }
+    if !is_alive() {
+        return true;
+    }
+    let deadline = QUEUES.with_borrow(|queues| {
+        if queues.immediates.is_empty() { queues.timers.peek().map(|first| first.0.0) } else { Some(0) }
+    });
+    let timeout = deadline.map(|deadline| Duration::from_millis(deadline).saturating_sub(cx.process.started.elapsed()));
+    (POLLER.get().poll)(cx, timeout);
     for id in QUEUES.with_borrow_mut(|queues| std::mem::take(&mut queues.immediates)) {
         find(cx, id).inspect(|&immediate| fire(cx, immediate));
     }
+    (POLLER.get().close)(cx);
     true
 }
 

@@ -6,9 +6,10 @@
 use std::cell::UnsafeCell;
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 const CAPACITY: usize = 64 << 10;
+const FATAL_SIGNALS: [c_int; 4] = [libc::SIGINT, libc::SIGTERM, libc::SIGSEGV, libc::SIGABRT];
 
 /// A fixed buffer, which a signal handler can read.
 struct Buffer {
@@ -26,7 +27,7 @@ static STDOUT: Buffer =
 static IS_BUFFERED: LazyLock<bool> = LazyLock::new(|| {
     let buffered = !is_terminal(libc::STDOUT_FILENO);
     if buffered {
-        [libc::SIGINT, libc::SIGTERM, libc::SIGSEGV, libc::SIGABRT].into_iter().for_each(flush_on);
+        FATAL_SIGNALS.into_iter().for_each(finish_on_fatal_signal);
     }
     buffered
 });
@@ -55,7 +56,25 @@ pub fn write_stderr(bytes: &[u8]) {
     write_all(libc::STDERR_FILENO, bytes);
 }
 
+static RESTORE_TERMINAL: OnceLock<fn()> = OnceLock::new();
+
+/// Has `restore`, which must be safe in a signal handler, run when the process ends.
+pub fn restore_at_end(restore: fn()) {
+    if RESTORE_TERMINAL.set(restore).is_ok() {
+        FATAL_SIGNALS.into_iter().for_each(finish_on_fatal_signal);
+    }
+}
+
+/// Leaves the output and the terminal as they should be when the process ends.
+pub fn finish() {
+    flush();
+    RESTORE_TERMINAL.get().inspect(|restore| restore());
+}
+
 pub fn flush() {
+    if STDOUT.length.load(Ordering::Relaxed) == 0 {
+        return;
+    }
     let length = STDOUT.length.swap(0, Ordering::Acquire);
     // SAFETY: that many bytes have been written.
     write_all(libc::STDOUT_FILENO, unsafe { std::slice::from_raw_parts(STDOUT.bytes.get().cast(), length) });
@@ -79,10 +98,13 @@ fn write_all(descriptor: c_int, mut bytes: &[u8]) {
     }
 }
 
-/// Has `signal` empty the buffer before it ends the process, unless it is ignored or handled.
-fn flush_on(signal: c_int) {
+/// Has [`finish`] run before `signal` ends the process, unless it is ignored or handled.
+pub fn finish_on_fatal_signal(signal: c_int) {
+    if !FATAL_SIGNALS.contains(&signal) {
+        return;
+    }
     extern "C" fn handle(signal: c_int) {
-        flush();
+        finish();
         // SAFETY: the default action is back in place, and ends the process when this handler returns.
         unsafe { libc::raise(signal) };
     }

@@ -167,7 +167,7 @@ impl Context {
             self.print_uncaught(exception);
             self.process.exit_code = Some(self.process.exit_code.filter(|&code| code != 0).unwrap_or(1));
         }
-        output::flush();
+        output::finish();
         if self.process.reports_stats {
             output::write_stderr(stats::report(self).as_bytes());
         }

@@ -282,6 +282,16 @@ impl Heap {
         inspect::describe(&self.collector.borrow().formats, value)
     }
 
+    /// The memory outside the heap that cells own.
+    pub fn external_bytes(&self) -> usize {
+        self.external.get()
+    }
+
+    /// The bytes in the nursery, as of the last call of [`Heap::stats`].
+    pub fn nursery_used(&self) -> usize {
+        self.collector.borrow().spaces.young.eden.used()
+    }
+
     pub fn stats(&self) -> Stats {
         let mut collector = self.collector.borrow_mut();
         collector.spaces.young.eden.note_top(self.mutator.top.get());

@@ -19,6 +19,7 @@ interface Buffer extends Uint8Array<ArrayBuffer>, BufferNumberMethods {
   lastIndexOf(needle: string | number | Uint8Array, start?: number, encoding?: BufferEncoding): number;
   includes(needle: string | number | Uint8Array, start?: number, encoding?: BufferEncoding): boolean;
   subarray(start?: number, end?: number): Buffer;
+  swap16(): Buffer;
   slice(start?: number, end?: number): Buffer;
 }
 

@@ -11,6 +11,7 @@ use ingot_core::process::{self, Host};
 use ingot_buffers as _;
 use ingot_eval as _;
 use ingot_intl as _;
+use ingot_node as _;
 use ingot_node_buffer as _;
 use ingot_temporal as _;
 use ingot_web as _;

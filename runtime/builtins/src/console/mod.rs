@@ -10,7 +10,8 @@ use ingot_core::prelude::*;
 pub use self::table::format_table;
 use crate::inspect::{self, Options, format};
 
-type Sink = fn(&[u8]);
+/// Offered each text with its descriptor. Returns whether it has dealt with the text.
+type Redirect = fn(&mut Context, i32, &str) -> JsResult<bool>;
 
 const fn method(name: &'static str, function: ingot_core::function::NativeFn) -> Builtin {
     Builtin::method(name, 0, function).enumerable()
@@ -54,23 +55,22 @@ static TIMERS: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
 
 thread_local! {
     static INDENT: Cell<usize> = const { Cell::new(0) };
+    static REDIRECT: Cell<Option<Redirect>> = const { Cell::new(None) };
 }
 
-/// Writes text as UTF-8.
-pub fn write_units(units: Units, sink: Sink) {
-    match units.as_ascii() {
-        Some(text) => sink(text.as_bytes()),
-        None => sink(units.chars().collect::<String>().as_bytes()),
-    }
+pub fn set_redirect(redirect: Redirect) {
+    REDIRECT.set(Some(redirect));
 }
 
-fn print_line(mut line: String, sink: Sink) -> JsResult {
+fn print_line(mut line: String, descriptor: i32) -> JsResult {
     if INDENT.get() > 0 {
         let indent = " ".repeat(INDENT.get());
         line = indent.clone() + &line.replace('\n', &format!("\n{indent}"));
     }
     line.push('\n');
-    sink(line.as_bytes());
+    if !REDIRECT.get().map_or(Ok(false), |redirect| redirect(Context::current(), descriptor, &line))? {
+        (if descriptor == 1 { write_stdout } else { write_stderr })(line.as_bytes());
+    }
     Ok(Value::UNDEFINED)
 }
 
@@ -96,22 +96,22 @@ fn format_for(cx: &mut Context, descriptor: i32, arguments: &[Value]) -> JsResul
 }
 
 fn log(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    print_line(format_for(cx, 1, &args)?, write_stdout)
+    print_line(format_for(cx, 1, &args)?, 1)
 }
 
 fn warn(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    print_line(format_for(cx, 2, &args)?, write_stderr)
+    print_line(format_for(cx, 2, &args)?, 2)
 }
 
 /// Prints `heading` to standard error, with any arguments after a colon.
 fn print_after(cx: &mut Context, heading: &str, arguments: &[Value]) -> JsResult {
     let separator = if arguments.is_empty() { "" } else { ": " };
-    print_line(format!("{heading}{separator}{}", format_for(cx, 2, arguments)?), write_stderr)
+    print_line(format!("{heading}{separator}{}", format_for(cx, 2, arguments)?), 2)
 }
 
 fn dir(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let options = Options { custom: false, ..options_for(cx, 1)? }.updated_from(cx, args.get(1))?;
-    print_line(inspect::inspect(cx, args.get(0), options)?, write_stdout)
+    print_line(inspect::inspect(cx, args.get(0), options)?, 1)
 }
 
 fn clear(_: &mut Context, _: Value, _: Args) -> JsResult {
@@ -143,7 +143,7 @@ fn count(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let (counts, label) = (COUNTS.get(cx), label(cx, args.get(0))?);
     let count = counts.peek(cx, label).and_then(Value::as_integer).unwrap_or(0) + 1;
     counts.put(cx, label, Value::integer(count), Attributes::DEFAULT);
-    print_line(format!("{label}: {count}"), write_stdout)
+    print_line(format!("{label}: {count}"), 1)
 }
 
 fn count_reset(cx: &mut Context, _: Value, args: Args) -> JsResult {
@@ -177,7 +177,7 @@ fn report_time(cx: &mut Context, name: Value, extra: &[Value], method: &str) -> 
     }
     let heading = JsString::new(cx, &format!("{label}: {}", duration(milliseconds(cx) - start)));
     let arguments: List = [string!("%s").into(), heading.into()].into_iter().chain(extra.iter().copied()).collect();
-    print_line(format_for(cx, 1, &arguments)?, write_stdout)
+    print_line(format_for(cx, 1, &arguments)?, 1)
 }
 
 fn duration(milliseconds: f64) -> String {

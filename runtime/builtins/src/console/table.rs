@@ -1,7 +1,6 @@
 //! `console.table`.
 
 use ingot_core::collection::{MapObject, SetObject};
-use ingot_core::output::write_stdout;
 use ingot_core::prelude::*;
 
 use super::{log, options_for, print_line};
@@ -12,7 +11,7 @@ type Column = (String, Vec<String>);
 
 pub fn table(cx: &mut Context, this: Value, args: Args) -> JsResult {
     match format_table(cx, args.get(0), args.get(1))? {
-        Some(text) => print_line(text, write_stdout),
+        Some(text) => print_line(text, 1),
         None => log(cx, this, args),
     }
 }

@@ -1,0 +1,35 @@
+// Classes that can be called without `new`, as packages do to Node's when they inherit with `util.inherits`.
+
+import type { CallableClass } from "./emitter.ts";
+
+/**
+ * Joins a constructor function and a class that holds only its members and names its base. Methods become enumerable,
+ * as in Node, for the packages that copy them.
+ */
+export function callable<Instance extends object, Arguments extends unknown[]>(
+  Members: { prototype: Instance },
+  constructor: (this: Instance, ...args: Arguments) => unknown,
+): CallableClass<Instance, Arguments> {
+  const prototype = Members.prototype;
+  for (const name of Object.getOwnPropertyNames(prototype)) {
+    if (name !== "constructor" && Object.getOwnPropertyDescriptor(prototype, name)!.writable) {
+      Object.defineProperty(prototype, name, { enumerable: true });
+    }
+  }
+  prototype.constructor = constructor;
+  constructor.prototype = prototype;
+  return Object.setPrototypeOf(constructor, Object.getPrototypeOf(Members));
+}
+
+/** Adds enumerable properties whose values are found when they are first read. Each can be assigned. */
+export function defineLazily<Target extends object, Values>(
+  target: Target,
+  getters: { [Name in keyof Values]: () => Values[Name] },
+): Target & Values {
+  for (const name in getters) {
+    let get: () => unknown = getters[name];
+    const set = (value: unknown) => void (get = () => value);
+    Object.defineProperty(target, name, { enumerable: true, configurable: true, get: () => get(), set });
+  }
+  return target as Target & Values;
+}

@@ -1,0 +1,65 @@
+//! Operations on directories.
+
+use std::fs::{self, DirBuilder, FileType};
+use std::io::ErrorKind;
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt};
+use std::path::{Path, PathBuf};
+
+use super::Output;
+use crate::bytes::Encoding;
+use crate::error::{Explain, SystemResult};
+
+pub struct Entry {
+    /// Relative to the directory that was listed.
+    pub path: PathBuf,
+    /// One of the `UV_DIRENT` constants.
+    pub kind: i32,
+}
+
+const DIRECTORY: i32 = 2;
+
+fn kind_of(it: FileType) -> i32 {
+    let tests = [
+        it.is_file(),
+        it.is_dir(),
+        it.is_symlink(),
+        it.is_fifo(),
+        it.is_socket(),
+        it.is_char_device(),
+        it.is_block_device(),
+    ];
+    (1..).zip(tests).find_map(|(kind, applies)| applies.then_some(kind)).unwrap_or(0)
+}
+
+/// The entries of a directory sorted by name, followed if `recursive` by those of each level below.
+pub fn list(root: &Path, recursive: bool, syscall: &'static str) -> SystemResult<Vec<Entry>> {
+    let read = |directory: &Path, prefix: &Path| {
+        let describe = |entry: fs::DirEntry| Entry {
+            path: prefix.join(entry.file_name()),
+            kind: entry.file_type().map_or(0, kind_of),
+        };
+        let entries = fs::read_dir(directory).and_then(|entries| entries.map(|entry| entry.map(describe)).collect());
+        let mut entries: Vec<_> = entries.at(syscall, directory)?;
+        entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        Ok(entries)
+    };
+    let (mut entries, mut next) = (read(root, Path::new(""))?, 0);
+    while let Some(entry) = entries.get(next).filter(|_| recursive) {
+        if entry.kind == DIRECTORY {
+            let below = read(&root.join(&entry.path), &entry.path)?;
+            entries.extend(below);
+        }
+        next += 1;
+    }
+    Ok(entries)
+}
+
+/// If `recursive`, the result is the first directory that had to be made.
+pub fn make_directory(path: &Path, mode: u32, recursive: bool) -> SystemResult<Output> {
+    let is_missing = |path: &&Path| {
+        !path.as_os_str().is_empty() && fs::metadata(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
+    };
+    let first = path.ancestors().filter(|_| recursive).take_while(is_missing).last();
+    DirBuilder::new().mode(mode).recursive(recursive && !path.as_os_str().is_empty()).create(path).at("mkdir", path)?;
+    Ok(first.map_or(Output::Nothing, |first| Output::name(first.into(), Some(Encoding::Utf8))))
+}
