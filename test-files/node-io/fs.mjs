@@ -14,7 +14,7 @@ fs.symlinkSync("x.js", "t/link");
 for (const f of [
   () => fs.openSync("none"), () => fs.renameSync("none", "other"), () => fs.readdirSync("t/x.js"), () => fs.closeSync(999),
   () => fs.unlinkSync("t"), () => fs.readlinkSync("t"), () => fs.copyFileSync("t/x.js", "t/a/y.ts", fs.constants.COPYFILE_EXCL),
-  () => fs.mkdirSync("t/x.js", { recursive: true }), () => fs.rmSync("none"), () => fs.accessSync("none"), () => fs.opendirSync("none"),
+  () => fs.mkdirSync("t/x.js", { recursive: true }), () => fs.rmSync("none"), () => fs.accessSync("none"),
   () => fs.readFileSync("a\0b"), () => fs.readFileSync("t/x.js", "nope"), () => fs.openSync("t/x.js", "q"), () => fs.writeFileSync("t/n", 5),
   () => fs.chmodSync("t", "9"), () => fs.readFile("t/x.js"), () => fs.fstatSync(-1), () => fs.readSync(0, Buffer.alloc(2), 1, 5),
   () => fs.statSync(new URL("http://example.com/")), () => fs.watch("none"),

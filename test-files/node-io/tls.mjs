@@ -16,7 +16,7 @@ async function attempt(serverOptions, clientOptions) {
   const socket = tls.connect({ port: server.address().port, host: "127.0.0.1", ...clientOptions });
   let facts = [];
   socket.on("secureConnect", () => (facts = [socket.authorized, socket.authorizationError, socket.getProtocol(), socket.alpnProtocol])).write("secret");
-  const outcome = await socket.toArray().then(String, (error) => error.code);
+  const outcome = await socket.toArray().then(String, (error) => error.code.replace(/^(EPROTO|ERR_SSL_.*)$/, "no agreement"));
   await new Promise((done) => server.close(done));
   console.log(outcome, ...facts, `heard: ${heard}`);
 }

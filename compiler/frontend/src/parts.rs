@@ -141,6 +141,7 @@ pub const PARTS: &[Part] = &[
     Part { symbol: "ingot_part_os", globals: &[], names: &["node:os"] },
     Part { symbol: "ingot_part_signals", globals: &[], names: &["ingot:signals"] },
     Part { symbol: "ingot_part_spawn", globals: &[], names: &["ingot:spawn"] },
+    Part { symbol: "ingot_part_tls", globals: &[], names: &["ingot:tls"] },
     Part { symbol: "ingot_part_tty", globals: &[], names: &["ingot:tty"] },
     Part { symbol: "ingot_part_promise", globals: &["Promise"], names: &[] },
     Part { symbol: "ingot_part_proxy", globals: &["Proxy"], names: &[] },

@@ -13,6 +13,7 @@ use ingot_eval as _;
 use ingot_intl as _;
 use ingot_node as _;
 use ingot_node_buffer as _;
+use ingot_node_tls as _;
 use ingot_temporal as _;
 use ingot_web as _;
 

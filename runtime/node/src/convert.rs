@@ -103,10 +103,11 @@ pub fn array<T>(
 }
 
 /// A plain object, as in `record!(cx, { "port": port.into() })`.
+#[macro_export]
 macro_rules! record {
     ($cx:expr, { $($key:literal: $value:expr),* $(,)? }) => {{
         let values: &[Value] = &[$($value),*];
         Value::from(JsObject::from_properties($cx, &[$(key!($key)),*], values))
     }};
 }
-pub(crate) use record;
+pub use record;

@@ -3,10 +3,10 @@
 //! Most of this is native modules for the TypeScript in `runtime/lib`, whose types are in `runtime/lib/types`.
 //! Each is an optional part. `docs/node-io.md` describes the whole.
 
-mod bytes;
+pub mod bytes;
 mod callback;
 mod constants;
-mod convert;
+pub mod convert;
 mod error;
 mod event_loop;
 mod fs;

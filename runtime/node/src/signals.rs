@@ -20,7 +20,7 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     Builtin::method("listen", 2, |cx, _, args| {
         let (signal, callback) = (argument(cx, args, 0)?, Callback::new(cx, args.get(1)));
         let result = listen(cx, signal, Rc::new(move |cx| callback.run(cx, &[])));
-        result.during("uv_signal_start").or_else(|error| error.throw(cx)).map(|()| Value::UNDEFINED)
+        result.during("uv_signal_start").or_else(|error| error.throw_tersely(cx)).map(|()| Value::UNDEFINED)
     }),
     Builtin::method("forget", 1, |cx, _, args| argument(cx, args, 0).map(forget).map(|()| Value::UNDEFINED)),
     Builtin::object("signals", &crate::constants::SIGNALS),

@@ -25,6 +25,11 @@ function emitClose(response: Response): void {
   response._emitClose();
 }
 
+/** Lets the request, which has just been told to flow, end first. */
+function emitCloseLater(response: Response): void {
+  process.nextTick(emitClose, response);
+}
+
 export class Response extends OutgoingMessage {
   declare req: IncomingMessage;
   declare statusCode: number;
@@ -59,7 +64,7 @@ export class Response extends OutgoingMessage {
     exchange.onResponseSent(this);
     this.emit("finish");
     if (this._eventsCount === 0) this.destroyed = this._closed = true;
-    else process.nextTick(emitClose, this);
+    else process.nextTick(this.req.readableFlowing && !this.req.readableEnded ? emitCloseLater : emitClose, this);
   }
 
   writeInformation(status: number, fields?: Fields | null, callback?: Done): boolean {
