@@ -36,7 +36,7 @@ pub fn reached_by(program: &Program) -> Vec<&'static str> {
 }
 
 pub const EVAL_PART: Part =
-    Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript", "_compile"] };
+    Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript", "_compile", "node:vm"] };
 
 pub const PARTS: &[Part] = &[
     EVAL_PART,
@@ -91,6 +91,7 @@ pub const PARTS: &[Part] = &[
     Part { symbol: "ingot_part_weak", globals: &["WeakMap", "WeakSet", "WeakRef", "FinalizationRegistry"], names: &[] },
     Part { symbol: "ingot_part_collation", globals: &[], names: &["localeCompare"] },
     Part { symbol: "ingot_part_collections", globals: &["Map", "Set"], names: &[] },
+    Part { symbol: "ingot_part_console", globals: &[], names: &["ingot:console"] },
     Part { symbol: "ingot_part_commonjs", globals: &[], names: &["ingot:commonjs"] },
     Part { symbol: "ingot_part_from_async", globals: &[], names: &["fromAsync"] },
     Part { symbol: "ingot_part_internals", globals: &[], names: &["ingot:internals"] },

@@ -32,7 +32,10 @@ pub const PROVIDED: &[Provided] = &[
     Provided::global("CloseEvent", "internal/web-events.ts"),
     Provided::global("ErrorEvent", "internal/web-events.ts"),
     Provided::global("MessageEvent", "internal/web-events.ts"),
+    Provided::global("Navigator", "internal/navigator.ts"),
+    Provided::global("navigator", "internal/navigator.ts").enumerable(),
     // Members of globals.
+    Provided::new(Place::MemberOf("console"), "Console", "internal/console.ts", "Console").enumerable(),
     Provided::new(Place::MemberOf("process"), "emitWarning", "internal/process/warning.ts", "emitWarning").enumerable(),
     Provided::new(Place::MemberOf("process"), "loadEnvFile", "internal/process/env-file.ts", "loadEnvFile")
         .enumerable(),

@@ -116,6 +116,7 @@ parts! {
     LIBRARY = "ingot_part_library": [(&MODULES, &[Builtin::object("ingot:library", &modules::library::EXPORTS)])];
     INSPECT = "ingot_part_inspect": [(&MODULES, &[Builtin::object("ingot:inspect", &inspect::MODULE)])];
     TYPES = "ingot_part_types": [(&MODULES, &[Builtin::object("ingot:types", &types::MODULE)])];
+    CONSOLE = "ingot_part_console": [(&MODULES, &[Builtin::object("ingot:console", &console::instance::MODULE)])];
     COMMONJS = "ingot_part_commonjs": [(&MODULES, &[Builtin::object("ingot:commonjs", &modules::library::COMMONJS)])];
     PROMISE_COMBINATORS = "ingot_part_promise": [(&PROMISE, promise::COMBINATORS)];
     FROM_ASYNC = "ingot_part_from_async": [(&array::ARRAY, &[Builtin::method("fromAsync", 1, array::from_async)])];

@@ -110,6 +110,7 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char, program: &'static P
             .chain(program.expose_home_object.then_some(host.home_object))
             .collect::<Vec<_>>()
             .leak();
+        crate::modules::files::install(program.files.get());
         let cx = Context::create(&MUTATOR.0, options, program, parts);
         cx.process.arguments = (0..argc as usize).map(|index| CStr::from_ptr(*argv.add(index))).collect();
         cx.process.describe_uncaught = host.describe_uncaught;

@@ -8,3 +8,16 @@ declare module "ingot:library" {
 declare module "ingot:commonjs" {
   export const Module: Function;
 }
+
+declare module "ingot:console" {
+  /** What an instance of `Console` has in place of the state of the global one. */
+  export interface State {
+    indent: number;
+    counts: object;
+    timers: object;
+    inspectOptions(descriptor: 1 | 2): object;
+    write(descriptor: 1 | 2, text: string): void;
+  }
+  export const methods: Record<string, Function>;
+  export function callFor(state: State, method: Function, ...args: unknown[]): void;
+}

@@ -5,6 +5,7 @@ interface Process extends ProcessEmitter {
   readonly execArgv: string[];
   readonly env: Record<string, string | undefined>;
   readonly pid: number;
+  readonly versions: Record<string, string>;
   readonly platform: string;
   readonly execPath: string;
   readonly stderr: { write(chunk: string | Uint8Array): boolean };

@@ -1,5 +1,6 @@
 //! `console`.
 
+pub mod instance;
 mod table;
 
 use std::cell::Cell;
@@ -17,7 +18,9 @@ const fn method(name: &'static str, function: ingot_core::function::NativeFn) ->
     Builtin::method(name, 0, function).enumerable()
 }
 
-pub static CONSOLE: Intrinsic = Intrinsic::object(&[
+pub static CONSOLE: Intrinsic = Intrinsic::object(METHODS);
+
+static METHODS: &[Builtin] = &[
     method("log", log),
     method("info", log),
     method("debug", log),
@@ -47,7 +50,7 @@ pub static CONSOLE: Intrinsic = Intrinsic::object(&[
     method("profileEnd", |_, _, _| Ok(Value::UNDEFINED)),
     method("timeStamp", |_, _, _| Ok(Value::UNDEFINED)),
     Builtin::tag("console"),
-]);
+];
 
 static COUNTS: Intrinsic = Intrinsic::object(&[]).inherits_nothing();
 /// The start of each timer, in milliseconds.
@@ -68,6 +71,11 @@ fn print_line(mut line: String, descriptor: i32) -> JsResult {
         line = indent.clone() + &line.replace('\n', &format!("\n{indent}"));
     }
     line.push('\n');
+    if let Some(state) = instance::current() {
+        let cx = Context::current();
+        let arguments = [Value::smi(descriptor), JsString::new(cx, &line).into()];
+        return instance::with(None, || state.invoke(cx, key!("write"), &arguments));
+    }
     if !REDIRECT.get().map_or(Ok(false), |redirect| redirect(Context::current(), descriptor, &line))? {
         (if descriptor == 1 { write_stdout } else { write_stderr })(line.as_bytes());
     }
@@ -85,6 +93,10 @@ fn options_for(cx: &mut Context, descriptor: i32) -> JsResult<Options> {
                 |level| ["", "1", "2", "3", "true"].iter().any(|&forced| level == forced),
             )
         });
+    }
+    if let Some(state) = instance::current() {
+        let given = state.invoke(cx, key!("inspectOptions"), &[Value::smi(descriptor)])?;
+        return Options::default().with_program_defaults(cx)?.updated_from(cx, given);
     }
     Options { colors: COLORS.with(|colors| colors[descriptor as usize - 1]), ..Options::default() }
         .with_program_defaults(cx)
@@ -115,7 +127,7 @@ fn dir(cx: &mut Context, _: Value, args: Args) -> JsResult {
 }
 
 fn clear(_: &mut Context, _: Value, _: Args) -> JsResult {
-    if output::is_terminal(1) {
+    if instance::current().is_none() && output::is_terminal(1) {
         write_stdout(b"\x1b[1;1H\x1b[0J");
     }
     Ok(Value::UNDEFINED)
@@ -129,6 +141,14 @@ fn group(cx: &mut Context, this: Value, args: Args) -> JsResult {
     Ok(Value::UNDEFINED)
 }
 
+/// A table of the instance whose method is running, or else of the global console.
+fn table_of(cx: &mut Context, name: PropertyKey, global: &'static Intrinsic) -> JsResult<JsObject> {
+    match instance::current() {
+        Some(state) => state.get(cx, name)?.to_object(cx),
+        None => Ok(global.get(cx)),
+    }
+}
+
 fn label(cx: &mut Context, value: Value) -> JsResult<PropertyKey> {
     let text = value.defined().map_or(Ok(string!("default")), |label| label.to_string(cx))?;
     Ok(PropertyKey::from_string(cx, text))
@@ -140,14 +160,14 @@ fn warning(text: std::fmt::Arguments) -> JsResult {
 }
 
 fn count(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let (counts, label) = (COUNTS.get(cx), label(cx, args.get(0))?);
+    let (counts, label) = (table_of(cx, key!("counts"), &COUNTS)?, label(cx, args.get(0))?);
     let count = counts.peek(cx, label).and_then(Value::as_integer).unwrap_or(0) + 1;
     counts.put(cx, label, Value::integer(count), Attributes::DEFAULT);
     print_line(format!("{label}: {count}"), 1)
 }
 
 fn count_reset(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let (counts, label) = (COUNTS.get(cx), label(cx, args.get(0))?);
+    let (counts, label) = (table_of(cx, key!("counts"), &COUNTS)?, label(cx, args.get(0))?);
     if counts.peek(cx, label).is_none() {
         return warning(format_args!("Count for '{label}' does not exist"));
     }
@@ -159,7 +179,7 @@ fn milliseconds(cx: &Context) -> f64 {
 }
 
 fn time(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let (timers, label) = (TIMERS.get(cx), label(cx, args.get(0))?);
+    let (timers, label) = (table_of(cx, key!("timers"), &TIMERS)?, label(cx, args.get(0))?);
     if timers.peek(cx, label).is_some() {
         return warning(format_args!("Label '{label}' already exists for console.time()"));
     }
@@ -168,7 +188,7 @@ fn time(cx: &mut Context, _: Value, args: Args) -> JsResult {
 }
 
 fn report_time(cx: &mut Context, name: Value, extra: &[Value], method: &str) -> JsResult {
-    let (timers, label) = (TIMERS.get(cx), label(cx, name)?);
+    let (timers, label) = (table_of(cx, key!("timers"), &TIMERS)?, label(cx, name)?);
     let Some(start) = timers.peek(cx, label).and_then(Value::as_number) else {
         return warning(format_args!("No such label '{label}' for console.{method}()"));
     };

@@ -243,7 +243,7 @@ fn compile(cx: &mut Context, this: Value, args: Args) -> JsResult {
 /// `require.extensions[".json"]`
 fn parse_json(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let (module, path) = (args.get(0).to_object(cx)?, string_argument(cx, args.get(1), "filename")?);
-    let Some(bytes) = files::read(cx, &path) else { return not_found(cx, &path, Value::UNDEFINED) };
+    let Some(bytes) = files::read(&path) else { return not_found(cx, &path, Value::UNDEFINED) };
     let text = JsString::new(cx, String::from_utf8_lossy(bytes).trim_start_matches('\u{FEFF}'));
     let parsed = GLOBAL.get(cx).get(cx, key!("JSON"))?.invoke(cx, key!("parse"), &[text.into()]);
     match cx.settle(parsed) {

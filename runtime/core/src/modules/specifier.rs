@@ -49,7 +49,7 @@ fn complete(cx: &Context, path: &str, is_folder: bool) -> Option<String> {
     let endings = ENDINGS.iter().filter(|ending| !is_folder || ending.starts_with('/'));
     let typescript = path.strip_suffix(".js").map(|stem| format!("{stem}.ts"));
     let mut candidates = endings.map(|ending| format!("{path}{ending}")).chain(typescript);
-    candidates.find(|candidate| cx.modules.by_path.contains_key(candidate) || files::read(cx, candidate).is_some())
+    candidates.find(|candidate| cx.modules.by_path.contains_key(candidate) || files::read(candidate).is_some())
 }
 
 /// Where packages are looked for from a folder, the nearest first.

@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use ingot_core::output;
 use ingot_core::prelude::*;
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::OFlags;
 
-use super::{Output, finish, open, perform};
+use super::{Output, embedded, finish, open, perform};
 use crate::bytes::{self, Bytes};
 use crate::convert::{Descriptor, FromValue, argument};
 use crate::error::{Explain, SystemResult};
@@ -142,7 +143,7 @@ pub fn read(cx: &mut Context, _: Value, args: Args) -> JsResult {
 }
 
 pub fn copy(from: &Path, to: &Path, mode: u32) -> io::Result<()> {
-    let mut source = File::open(from)?;
+    let mut source = embedded::open(from, OFlags::RDONLY).unwrap_or_else(|| File::open(from))?;
     let facts = source.metadata()?;
     if facts.is_dir() {
         return Err(rustix::io::Errno::ISDIR.into());

@@ -4,6 +4,7 @@
 //! the thread pool, and `done` receives the outcome.
 
 mod contents;
+mod embedded;
 mod output;
 mod tree;
 mod watch;
@@ -36,13 +37,14 @@ macro_rules! operations {
 }
 
 pub static MODULE: Intrinsic = Intrinsic::object(operations! {
-    "access"(path: PathBuf, mode: u32) => rustix::fs::access(&path, Access::from_bits_retain(mode)).at("access", &path);
-    "exists"(path: PathBuf) => SystemResult::Ok(Output::Boolean(rustix::fs::access(&path, Access::EXISTS).is_ok()));
+    "access"(path: PathBuf, mode: u32) => access(&path, Access::from_bits_retain(mode)).at("access", &path);
+    "exists"(path: PathBuf) => SystemResult::Ok(Output::Boolean(access(&path, Access::EXISTS).is_ok()));
     "open"(path: PathBuf, flags: u32, mode: u32) => open(&path, flags, mode).map(File::into_raw_fd);
     "close"(file: Descriptor) => file.close().during("close");
-    "stat"(path: PathBuf, big: bool, may_lack: bool) => Output::stats(fs::metadata(&path).at("stat", &path), big, may_lack);
-    "lstat"(path: PathBuf, big: bool, may_lack: bool) =>
-        Output::stats(fs::symlink_metadata(&path).at("lstat", &path), big, may_lack);
+    "stat"(path: PathBuf, big: bool, may_lack: bool) => embedded::stats(&path, "stat", big, may_lack)
+        .unwrap_or_else(|| Output::stats(fs::metadata(&path).at("stat", &path), big, may_lack));
+    "lstat"(path: PathBuf, big: bool, may_lack: bool) => embedded::stats(&path, "lstat", big, may_lack)
+        .unwrap_or_else(|| Output::stats(fs::symlink_metadata(&path).at("lstat", &path), big, may_lack));
     "fstat"(file: Descriptor, big: bool) => Output::stats(file.as_file().metadata().during("fstat"), big, false);
     "statfs"(path: PathBuf, big: bool) => rustix::fs::statfs(&path).at("statfs", &path).map(|it| Output::file_system(&it, big));
     "chmod"(path: PathBuf, mode: u32) => rustix::fs::chmod(&path, Mode::from_bits_retain(mode)).at("chmod", &path);
@@ -61,10 +63,10 @@ pub static MODULE: Intrinsic = Intrinsic::object(operations! {
     "rename"(from: PathBuf, to: PathBuf) => fs::rename(&from, &to).between("rename", &from, &to);
     "link"(from: PathBuf, to: PathBuf) => fs::hard_link(&from, &to).between("link", &from, &to);
     "symlink"(target: PathBuf, path: PathBuf) => symlink(&target, &path).between("symlink", &target, &path);
-    "readlink"(path: PathBuf, encoding: Option<Encoding>) =>
-        fs::read_link(&path).at("readlink", &path).map(|target| Output::name(target, encoding));
-    "realpath"(path: PathBuf, encoding: Option<Encoding>) =>
-        fs::canonicalize(&path).at("realpath", &path).map(|real| Output::name(real, encoding));
+    "readlink"(path: PathBuf, encoding: Option<Encoding>) => embedded::read_link(&path)
+        .unwrap_or_else(|| fs::read_link(&path)).at("readlink", &path).map(|target| Output::name(target, encoding));
+    "realpath"(path: PathBuf, encoding: Option<Encoding>) => embedded::real_path(&path)
+        .unwrap_or_else(|| fs::canonicalize(&path)).at("realpath", &path).map(|real| Output::name(real, encoding));
     "unlink"(path: PathBuf) => fs::remove_file(&path).at("unlink", &path);
     "rmdir"(path: PathBuf) => fs::remove_dir(&path).at("rmdir", &path);
     "removeTree"(path: PathBuf) => fs::remove_dir_all(&path).at("rm", &path);
@@ -102,7 +104,12 @@ fn finish(cx: &mut Context, result: SystemResult<Output>) -> JsResult {
 
 fn open(path: &Path, flags: u32, mode: u32) -> SystemResult<File> {
     let (flags, mode) = (OFlags::from_bits_retain(flags) | OFlags::CLOEXEC, Mode::from_bits_retain(mode));
-    rustix::io::retry_on_intr(|| rustix::fs::open(path, flags, mode)).at("open", path).map(File::from)
+    let on_disk = || Ok(rustix::io::retry_on_intr(|| rustix::fs::open(path, flags, mode))?.into());
+    embedded::open(path, flags).unwrap_or_else(on_disk).at("open", path)
+}
+
+fn access(path: &Path, wanted: Access) -> std::io::Result<()> {
+    embedded::access(path, wanted).unwrap_or_else(|| Ok(rustix::fs::access(path, wanted)?))
 }
 
 fn make_temporary(prefix: OsString, is_file: bool, encoding: Option<Encoding>) -> SystemResult<Output> {

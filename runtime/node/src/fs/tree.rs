@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt};
 use std::path::{Path, PathBuf};
 
-use super::Output;
+use super::{Output, embedded};
 use crate::bytes::Encoding;
 use crate::error::{Explain, SystemResult};
 
@@ -16,7 +16,8 @@ pub struct Entry {
     pub kind: i32,
 }
 
-const DIRECTORY: i32 = 2;
+pub const FILE: i32 = 1;
+pub const DIRECTORY: i32 = 2;
 
 fn kind_of(it: FileType) -> i32 {
     let tests = [
@@ -38,7 +39,8 @@ pub fn list(root: &Path, recursive: bool, syscall: &'static str) -> SystemResult
             path: prefix.join(entry.file_name()),
             kind: entry.file_type().map_or(0, kind_of),
         };
-        let entries = fs::read_dir(directory).and_then(|entries| entries.map(|entry| entry.map(describe)).collect());
+        let on_disk = || fs::read_dir(directory)?.map(|entry| entry.map(describe)).collect();
+        let entries = embedded::list(directory, prefix).unwrap_or_else(on_disk);
         let mut entries: Vec<_> = entries.at(syscall, directory)?;
         entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         Ok(entries)
@@ -56,6 +58,10 @@ pub fn list(root: &Path, recursive: bool, syscall: &'static str) -> SystemResult
 
 /// If `recursive`, the result is the first directory that had to be made.
 pub fn make_directory(path: &Path, mode: u32, recursive: bool) -> SystemResult<Output> {
+    if recursive && embedded::list(path, path).is_some_and(|listed| listed.is_ok()) {
+        return Ok(Output::Nothing);
+    }
+    embedded::refuse_writing(path).at("mkdir", path)?;
     let is_missing = |path: &&Path| {
         !path.as_os_str().is_empty() && fs::metadata(path).is_err_and(|error| error.kind() == ErrorKind::NotFound)
     };

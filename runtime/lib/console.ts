@@ -1,0 +1,7 @@
+// `node:console`.
+
+import { Console } from "./internal/console.ts";
+
+declare const console: object;
+
+export default Object.assign(console, { Console });
