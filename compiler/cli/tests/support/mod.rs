@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test program uses a part of this module")]
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
@@ -10,12 +11,38 @@ use std::time::Duration;
 use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
-const TIME_LIMIT: Duration = Duration::from_secs(120);
+pub const INGOT: &str = env!("CARGO_BIN_EXE_ingot");
+pub const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// Programs that leak fail under this cap, rather than take the machine down.
 const MEMORY_LIMIT_KIB: u32 = 1500 << 10;
 
 pub fn test_files() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("the workspace").join("test-files")
+}
+
+pub const HELLO: &str = "const greeting: string = \"hello\";\nconsole.log(greeting);\n";
+
+pub fn with_file(name: &str, contents: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(name, contents);
+    sandbox
+}
+
+#[track_caller]
+pub fn assert_fails(outcome: &Outcome, code: i32, fragments: &[&str]) {
+    assert_eq!((outcome.code(), outcome.text().as_str()), (Some(code), ""), "{}", outcome.summary());
+    assert_contains(&outcome.stderr, fragments);
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, fragments: &[&str]) {
+    for fragment in fragments {
+        assert!(text.contains(fragment), "no {fragment:?} in:\n{text}");
+    }
+}
+
+pub fn holds(bytes: &[u8], text: &str) -> bool {
+    bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
 /// How a process ended.
@@ -70,17 +97,33 @@ impl Sandbox {
     }
 
     pub fn write(&self, name: &str, contents: &str) {
-        fs::write(self.path(name), contents).expect("the sandbox is writable");
+        let path = self.path(name);
+        let directory = fs::create_dir_all(path.parent().expect("a file is in the sandbox"));
+        directory.and_then(|()| fs::write(&path, contents)).expect("the sandbox is writable");
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {
         fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
-    pub fn compile_command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_ingot"));
-        command.arg("compile").current_dir(self.0.path()).env("INGOT_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
+    /// Runs `program` in the sandbox, and keeps any ingot that it starts away from the user's cache.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
         command
+            .current_dir(self.0.path())
+            .env("INGOT_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"))
+            .env_remove("INGOT_CACHE_SIZE");
+        command
+    }
+
+    pub fn ingot(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command(INGOT);
+        command.args(arguments);
+        command
+    }
+
+    pub fn compile_command(&self) -> Command {
+        self.ingot(&["compile"])
     }
 
     /// Runs `ingot compile` with `arguments`.
