@@ -22,7 +22,10 @@ pub fn traces<'a>(emitter: &Emitter<'a>, texts: &SecondaryMap<SourceId, Items<'a
         let source = &program.sources[function.source];
         let file = source.is_file().then(|| {
             *numbers[function.source].get_or_insert_with(|| {
-                let file = Record::of::<SourceFile>().slice(offset_of!(SourceFile, name), text("file", &source.name));
+                let file = Record::of::<SourceFile>().slice(
+                    offset_of!(SourceFile, name),
+                    text("file", source.location.as_ref().unwrap_or(&source.name)),
+                );
                 files.push(file.slice(offset_of!(SourceFile, text), texts[function.source]));
                 files.len() as u32 - 1
             })
@@ -61,6 +64,6 @@ pub fn traces<'a>(emitter: &Emitter<'a>, texts: &SecondaryMap<SourceId, Items<'a
         .slice(offset_of!(Traces, awaits), emitter.private_array("awaits", awaits))
 }
 
-pub fn position<'a>(Position { line, column }: Position) -> Record<'a> {
+fn position<'a>(Position { line, column }: Position) -> Record<'a> {
     Record::of::<Position>().u32(offset_of!(Position, line), line).u32(offset_of!(Position, column), column)
 }

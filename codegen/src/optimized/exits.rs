@@ -1,16 +1,15 @@
 //! Leaving an optimised body for the baseline one.
 //!
 //! Each exit stores its live values in one array and jumps to a shared tail, which gives the array
-//! and the exit's descriptor to the runtime.
-
-use std::mem::offset_of;
+//! and the exit's description to the runtime.
 
 use foldhash::HashMap;
-use ingot_abi::Value as Bits;
-use ingot_abi::frame::{Exit, ExitFrame, ExitObject, ExitRegister, ExitSource, ExitValue, NO_HANDLER, NO_REGISTER};
+use indexmap::IndexSet;
+use ingot_abi::exit::{self, Head, Object, Source, Writer};
 use ingot_abi::operations::RuntimeOp;
 use ingot_abi::value::FAILURE;
-use ingot_ir::ops::Reg;
+use ingot_abi::{Representation, Value as Bits};
+use ingot_ir::ops::{FunctionId, Reg};
 use ingot_ir::ssa::{Allocation, Entry, Frame, Opcode, Point, Rep, StateId, Value};
 use inkwell::attributes::AttributeLoc;
 use inkwell::basic_block::BasicBlock;
@@ -21,31 +20,60 @@ use crate::baseline::{GUARD_FAILED, THROWN};
 use crate::emitter::Built;
 use crate::locations::Spot;
 use crate::record::Record;
-use crate::trace_data::position;
 
 pub(super) struct Exits<'a> {
     entry: BasicBlock<'a>,
     /// By state, and by whether an exception is pending.
     blocks: HashMap<(StateId, bool), BasicBlock<'a>>,
-    /// The end of each exit, with its descriptor and the words that it has still to store.
-    taken: Vec<(BasicBlock<'a>, PointerValue<'a>, Vec<BasicValueEnum<'a>>)>,
+    /// The end of each exit, where it has still to store its words.
+    taken: Vec<(BasicBlock<'a>, Description<'a>)>,
+    constants: IndexSet<IntValue<'a>, foldhash::fast::RandomState>,
     unwind: Option<BasicBlock<'a>>,
 }
 
 impl<'a> Exits<'a> {
     pub(super) fn new(entry: BasicBlock<'a>) -> Self {
-        Self { entry, blocks: HashMap::default(), taken: Vec::new(), unwind: None }
+        Self { entry, blocks: HashMap::default(), taken: Vec::new(), constants: IndexSet::default(), unwind: None }
+    }
+
+    fn constant(&mut self, bits: IntValue<'a>) -> u32 {
+        self.constants.insert_full(bits).0 as u32
     }
 }
 
 /// What one exit passes to the runtime.
 #[derive(Default)]
 struct Description<'a> {
+    throwing: bool,
     words: Vec<BasicValueEnum<'a>>,
-    objects: Vec<Record<'a>>,
-    sources: HashMap<Value, (ExitSource, u64)>,
+    objects: Vec<(Object, Vec<Source>)>,
+    frames: Vec<(exit::Frame, Vec<(Reg, Source)>)>,
+    sources: HashMap<Value, Source>,
     /// The deferred values that this exit has computed.
     computed: Vec<Value>,
+}
+
+impl<'a> Description<'a> {
+    fn add_word(&mut self, representation: Representation, word: BasicValueEnum<'a>) -> Source {
+        self.words.push(word);
+        Source::Word(representation, self.words.len() as u32 - 1)
+    }
+
+    fn write(&self, table: &mut Writer) {
+        table.head(Head {
+            throwing: self.throwing,
+            objects: self.objects.len() as u32,
+            frames: self.frames.len() as u32,
+        });
+        for (object, values) in &self.objects {
+            table.object(*object);
+            values.iter().for_each(|&source| table.value(source));
+        }
+        for (frame, registers) in &self.frames {
+            table.frame(*frame);
+            registers.iter().for_each(|&(register, source)| table.register(register.0, source));
+        }
+    }
 }
 
 impl<'a> Translator<'_, 'a> {
@@ -95,125 +123,97 @@ impl<'a> Translator<'_, 'a> {
 
     fn take_exit(&mut self, state: StateId, throwing: bool, result: Option<IntValue<'a>>) {
         let frames = &self.body.states[state].frames;
-        let mut description = Description::default();
-        let mut records = Vec::new();
+        let mut description = Description { throwing, ..Description::default() };
         for (index, frame) in frames.iter().enumerate() {
+            let is_last = index + 1 == frames.len();
             let mut registers: Vec<_> = frame
                 .registers
                 .iter()
                 .map(|&(register, value)| (register, self.describe(value, &mut description)))
                 .collect();
-            if let (Some(result), Some(register), true) = (result, frame.result, index + 1 == frames.len()) {
+            if let (Some(result), Some(register), true) = (result, frame.result, is_last) {
                 registers.retain(|&(other, _)| other != register);
-                registers.push((register, exit_value(ExitSource::Tagged).u64(PAYLOAD, description.words.len() as u64)));
-                description.words.push(result.into());
+                registers.push((register, description.add_word(Representation::Tagged, result.into())));
             }
-            records.push(self.frame_record(frame, registers));
+            let is_in_call = !is_last || result.is_some();
+            description.frames.push((self.describe_frame(frame, is_in_call, registers.len()), registers));
         }
-        for value in description.computed {
+        for value in description.computed.drain(..) {
             self.values[value] = None;
         }
-        let location = self.location(frames.last().expect("a state has a frame"));
-        let record = Record::of::<Exit>()
-            .slice(offset_of!(Exit, frames), self.private_array("exit.frames", records))
-            .slice(offset_of!(Exit, objects), self.private_array("exit.objects", description.objects))
-            .slice(offset_of!(Exit, location), Some((self.private_text("exit.location", &location), location.len())))
-            .byte(offset_of!(Exit, throwing), throwing);
-        let taken = (self.current_block(), self.private_constant("exit", record), description.words);
-        self.exits.taken.push(taken);
+        self.exits.taken.push((self.current_block(), description));
     }
 
-    fn location(&self, frame: &Frame) -> String {
-        let program = &self.plan.unit.program;
-        let source = &program.sources[program.functions[frame.function].source];
-        let position = Spot::at(program, frame.function, frame.point).position(program);
-        format!("{}:{}:{}", source.name, position.line, position.column)
+    fn function_constant(&mut self, function: FunctionId) -> u32 {
+        let address = self.place(self.plan.function_info(function)).const_to_int(self.word);
+        self.exits.constant(address)
     }
 
-    fn frame_record(&self, frame: &Frame, registers: Vec<(Reg, Record<'a>)>) -> Record<'a> {
+    fn describe_frame(&mut self, frame: &Frame, is_in_call: bool, registers: usize) -> exit::Frame {
+        let (function, program) = (self.function_constant(frame.function), &self.plan.unit.program);
         let resume = |point| self.plan.resume_number(frame.function, point);
-        let registers = registers.into_iter().map(|(register, value)| {
-            Record::of::<ExitRegister>()
-                .u64(offset_of!(ExitRegister, register), register.0.into())
-                .nested(offset_of!(ExitRegister, value), value)
-        });
         // A caller's point is the one after its call.
-        let (program, call) =
-            (&self.plan.unit.program, Point { index: frame.point.index.saturating_sub(1), ..frame.point });
-        Record::of::<ExitFrame>()
-            .nested(
-                offset_of!(ExitFrame, position),
-                position(Spot::at(program, frame.function, call).position(program)),
-            )
-            .word(offset_of!(ExitFrame, function), self.place(self.plan.function_info(frame.function)))
-            .slice(offset_of!(ExitFrame, registers), self.private_array("exit.registers", registers))
-            .u32(offset_of!(ExitFrame, resume), resume(frame.point))
-            .u32(offset_of!(ExitFrame, handler), frame.handler.map_or(NO_HANDLER, |block| resume(Point::start(block))))
-            .u32(offset_of!(ExitFrame, result), frame.result.map_or(NO_REGISTER, |register| register.0))
-            .byte(offset_of!(ExitFrame, constructing), frame.constructing)
+        let op = Point { index: frame.point.index.saturating_sub(is_in_call.into()), ..frame.point };
+        exit::Frame {
+            function,
+            resume: resume(frame.point),
+            handler: frame.handler.map(|block| resume(Point::start(block))),
+            result: frame.result.map(|register| register.0),
+            constructing: frame.constructing,
+            position: Spot::at(program, frame.function, op).position(program),
+            registers: registers as u32,
+        }
     }
 
     fn is_deferred(&self, value: Value) -> bool {
         self.values[value].is_none() && !self.body.opcode(value).is_constant()
     }
 
-    /// The [`ExitValue`] of `value`.
-    fn describe(&mut self, value: Value, description: &mut Description<'a>) -> Record<'a> {
+    fn describe(&mut self, value: Value, description: &mut Description<'a>) -> Source {
         let inst = &self.body.insts[value];
-        let constant = |bits| exit_value(ExitSource::Constant).word(PAYLOAD, bits);
-        match inst.opcode {
-            Opcode::Tagged(tagged) => return constant(self.constant(tagged)),
-            Opcode::Integer(integer) => return constant(self.immediate(Bits::integer(integer))),
-            Opcode::Float(bits) => return constant(self.immediate(Bits::number(f64::from_bits(bits)))),
-            Opcode::Boolean(boolean) => return constant(self.immediate(Bits::boolean(boolean))),
+        let constant = match inst.opcode {
+            Opcode::Tagged(tagged) => Some(self.constant(tagged)),
+            Opcode::Integer(integer) => Some(self.immediate(Bits::integer(integer))),
+            Opcode::Float(bits) => Some(self.immediate(Bits::number(f64::from_bits(bits)))),
+            Opcode::Boolean(boolean) => Some(self.immediate(Bits::boolean(boolean))),
             // The runtime boxes for free.
             Opcode::Box | Opcode::BoxCompact if self.is_deferred(value) => {
                 return self.describe(inst.args[0], description);
             }
-            _ => {}
+            _ => None,
+        };
+        if let Some(bits) = constant {
+            return Source::Constant(self.exits.constant(bits));
         }
-        let (source, payload) = match description.sources.get(&value) {
+        let source = match description.sources.get(&value) {
             Some(&known) => known,
             None => match self.body.as_allocation(value).filter(|_| self.is_deferred(value)) {
                 Some(allocation) => self.describe_object(value, allocation, description),
-                None => {
-                    let computed = self.compute(value, description);
-                    let (source, word) = match inst.rep {
-                        Rep::Integer => (ExitSource::Integer, computed),
-                        Rep::Float => (ExitSource::Float, computed),
-                        rep => (ExitSource::Tagged, self.boxed(computed, rep).into()),
-                    };
-                    description.words.push(word);
-                    (source, description.words.len() as u64 - 1)
-                }
+                None => match (inst.rep, self.compute(value, description)) {
+                    (Rep::Integer, word) => description.add_word(Representation::Integer, word),
+                    (Rep::Float, word) => description.add_word(Representation::Float, word),
+                    (rep, computed) => description.add_word(Representation::Tagged, self.boxed(computed, rep).into()),
+                },
             },
         };
-        description.sources.insert(value, (source, payload));
-        exit_value(source).u64(PAYLOAD, payload)
+        description.sources.insert(value, source);
+        source
     }
 
-    fn describe_object(
-        &mut self,
-        value: Value,
-        allocation: Allocation,
-        description: &mut Description<'a>,
-    ) -> (ExitSource, u64) {
+    fn describe_object(&mut self, value: Value, allocation: Allocation, description: &mut Description<'a>) -> Source {
         let body = self.body;
         let args = &body.insts[value].args;
         let (contents, function) = match allocation {
             Allocation::Array(_) => (body.insts[args[0]].args.get(1..).unwrap_or_default(), None),
-            Allocation::Closure(function) => (&args[2..], Some(self.place(self.plan.function_info(function)))),
+            Allocation::Closure(function) => (&args[2..], Some(self.function_constant(function))),
             _ => (&args[..], None),
         };
         let values: Vec<_> = contents.iter().map(|&content| self.describe(content, description)).collect();
-        description.objects.push(
-            Record::of::<ExitObject>()
-                .u32(offset_of!(ExitObject, shape), allocation.shape().0)
-                .byte(offset_of!(ExitObject, unfinished), matches!(allocation, Allocation::Unfinished(_)))
-                .optional(offset_of!(ExitObject, function), function)
-                .slice(offset_of!(ExitObject, values), self.private_array("exit.values", values)),
-        );
-        (ExitSource::Object, description.objects.len() as u64 - 1)
+        let unfinished = matches!(allocation, Allocation::Unfinished(_));
+        description
+            .objects
+            .push((Object { shape: allocation.shape(), unfinished, function, values: values.len() as u32 }, values));
+        Source::Object(description.objects.len() as u32 - 1)
     }
 
     fn compute(&mut self, value: Value, description: &mut Description<'a>) -> BasicValueEnum<'a> {
@@ -230,28 +230,35 @@ impl<'a> Translator<'_, 'a> {
     /// Emits the tail, now that the size of the array is known, and ends every exit in it.
     pub(super) fn finish_exits(&mut self) {
         let taken = std::mem::take(&mut self.exits.taken);
-        let Some(longest) = taken.iter().map(|(_, _, words)| words.len()).max() else { return };
+        let Some(longest) = taken.iter().map(|(_, exit)| exit.words.len()).max() else { return };
         let tail = self.new_block();
         self.builder.position_before(&self.exits.entry.get_first_instruction().expect("the first block has allocas"));
         self.builder.unset_current_debug_location();
         let array = self.words(longest);
         self.enter(tail);
-        let descriptor = self.builder.build_phi(self.pointer, "").built();
-        for (block, exit, words) in taken {
+        let offset = self.builder.build_phi(self.context.i32_type(), "").built();
+        let mut table = Writer::new(self.exits.constants.len());
+        for (block, exit) in taken {
             self.enter(block);
-            for (index, word) in words.into_iter().enumerate() {
+            for (index, &word) in exit.words.iter().enumerate() {
                 self.store(self.offset(array, index * 8), word);
             }
             self.jump(tail);
-            descriptor.add_incoming(&[(&exit, block)]);
+            offset.add_incoming(&[(&self.int32(table.offset()), block)]);
+            exit.write(&mut table);
         }
+        let constants = self.exits.constants.iter().map(|&bits| Record::of::<u64>().word(0, bits));
+        let bytes = Record::zeroed(table.bytes.len()).bytes(0, &table.bytes);
+        let table = self.private_constant("exits", constants.chain([bytes]).collect());
         self.enter(tail);
+        let offset = self.widen(offset.as_basic_value().into_int_value(), false);
+        let descriptor = self.index(self.context.i8_type(), table, offset);
         self.locations.hide(&self.builder);
         let frame = match self.body.entry {
             Entry::Direct => self.pointer.const_null().into(),
             Entry::Coroutine | Entry::Loop(_) => self.function.get_params()[0],
         };
-        let args = [descriptor.as_basic_value().into(), array.into(), frame.into()];
+        let args = [descriptor.into(), array.into(), frame.into()];
         let call = self.call_site(self.runtime_function(RuntimeOp::Exit), &args);
         call.add_attribute(AttributeLoc::Function, self.attribute("cold"));
         self.after_exit(call.try_as_basic_value().unwrap_basic().into_int_value(), array, frame);
@@ -272,10 +279,4 @@ impl<'a> Translator<'_, 'a> {
             self.finish(self.add(resume, GUARD_FAILED.into()));
         }
     }
-}
-
-const PAYLOAD: usize = offset_of!(ExitValue, payload);
-
-fn exit_value<'a>(source: ExitSource) -> Record<'a> {
-    Record::of::<ExitValue>().u64(offset_of!(ExitValue, source), source as u64)
 }

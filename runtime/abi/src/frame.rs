@@ -1,4 +1,4 @@
-//! Calls, frames, and leaving an optimised body.
+//! Calls and frames.
 //!
 //! A frame is an array of values on the runtime's value stack, where the collector finds and updates
 //! them. It holds the registers of a function's ops: [`CALLEE`], [`THIS`], [`NEW_TARGET`], the
@@ -7,8 +7,6 @@
 use crate::cells::Str;
 use crate::layout::Gc;
 use crate::program::TypedShape;
-use crate::shape::{Representation, ShapeId};
-use crate::trace::Position;
 use crate::value::{JsResult, Value};
 
 pub const CALLEE: u32 = 0;
@@ -158,82 +156,6 @@ pub struct FunctionInfo {
     pub length: u32,
     /// The capture that is the home object, or a `Binding` of it; `u32::MAX` for none.
     pub home_capture: u32,
-}
-
-/// How to finish an optimised call in baseline bodies: the data behind one exit.
-///
-/// The optimised body passes the live values as raw words, in an array on the machine stack.
-#[repr(C)]
-pub struct Exit {
-    /// Outermost first. Each but the last is in a call of the next.
-    pub frames: Slice<ExitFrame>,
-    /// Cells whose allocation was removed. Each refers only to those before it.
-    pub objects: Slice<ExitObject>,
-    /// Whether an exception is pending, which the last frame takes as if its call had thrown. No guard failed then.
-    pub throwing: bool,
-    /// Where the guard is in the source, as `file:line:column`, for diagnostics.
-    pub location: Slice<u8>,
-}
-
-#[repr(C)]
-pub struct ExitFrame {
-    pub function: &'static FunctionInfo,
-    /// The live registers. Others are `undefined`.
-    pub registers: Slice<ExitRegister>,
-    /// Where the body goes on: at the op whose guard failed, or after the call that the frame is in.
-    pub resume: u32,
-    /// Where the body goes on if that call throws, with the exception pending; [`NO_HANDLER`] if it throws too.
-    pub handler: u32,
-    /// The register that gets the result of that call; [`NO_REGISTER`] for none.
-    pub result: u32,
-    /// Where that call is, for stack traces.
-    pub position: Position,
-    /// Whether `new` made this frame, whose result is therefore completed as `construct` does.
-    pub constructing: bool,
-}
-
-pub const NO_HANDLER: u32 = u32::MAX;
-pub const NO_REGISTER: u32 = u32::MAX;
-
-#[repr(C)]
-pub struct ExitRegister {
-    pub register: u64,
-    pub value: ExitValue,
-}
-
-/// Where a live value is found.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct ExitValue {
-    pub source: ExitSource,
-    pub payload: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u64)]
-pub enum ExitSource {
-    /// The payload indexes the words, and that word has this representation.
-    Integer = Representation::Integer as u64,
-    Float = Representation::Float as u64,
-    Tagged = Representation::Tagged as u64,
-    /// The payload is the value.
-    Constant,
-    /// The payload indexes [`Exit::objects`].
-    Object,
-}
-
-/// A cell to rebuild.
-#[repr(C)]
-pub struct ExitObject {
-    /// - A static shape: `values` are its slots. If `unfinished`, they are only its first properties,
-    ///   and the object gets the tagged shape that adding them one by one leads to.
-    /// - An array shape: `values` are the elements.
-    /// - [`ShapeId::CLOSURE`]: `values` are the captures of `function`.
-    /// - [`ShapeId::BINDING`]: `values` is the one value.
-    pub shape: ShapeId,
-    pub unfinished: bool,
-    pub function: *const FunctionInfo,
-    pub values: Slice<ExitValue>,
 }
 
 /// A slice in static data.

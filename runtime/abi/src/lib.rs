@@ -6,6 +6,7 @@
 
 pub mod cells;
 pub mod cpu;
+pub mod exit;
 pub mod frame;
 pub mod header;
 pub mod layout;
@@ -15,6 +16,7 @@ pub mod program;
 pub mod shape;
 pub mod trace;
 pub mod value;
+mod varint;
 
 pub use header::Header;
 pub use layout::Gc;

@@ -4,6 +4,7 @@
 //! stack. They are therefore made small rather than quick.
 
 use crate::frame::{FunctionInfo, Slice};
+use crate::varint;
 
 /// The symbol of the program's [`CodeMap`].
 pub const CODE_MAP_SYMBOL: &str = "ingot.code_map";
@@ -108,7 +109,7 @@ const NEW_FUNCTION: u32 = 2;
 const HAS_INNER: u32 = 4;
 const FLAG_BITS: u32 = 3;
 
-/// Encodes rows, as numbers of seven bits to a byte.
+/// Encodes rows, as [`varint`]s.
 ///
 /// A row is the distance from the row before, and then its steps, outermost first. A step is its column with the
 /// flags, its function if that differs from the last step's, and the change of line. A zero stands for no steps.
@@ -148,12 +149,8 @@ impl MapWriter {
         }
     }
 
-    fn number(&mut self, mut number: u32) {
-        while number >= 0x80 {
-            self.rows.push(number as u8 | 0x80);
-            number >>= 7;
-        }
-        self.rows.push(number as u8);
+    fn number(&mut self, number: u32) {
+        varint::write(&mut self.rows, number);
     }
 }
 
@@ -163,11 +160,7 @@ pub fn steps_at(runs: &[Run], rows: &[u8], address: u32) -> Vec<Step> {
     let mut steps = Vec::new();
     let Some(run) = before.last() else { return steps };
     let mut bytes = &rows[run.start as usize..after.first().map_or(rows.len(), |next| next.start as usize)];
-    let mut number = || {
-        let (digits, rest) = bytes.split_at(bytes.iter().position(|&byte| byte < 0x80)? + 1);
-        bytes = rest;
-        Some(digits.iter().rfold(0, |number, &byte| number << 7 | u32::from(byte & 0x7F)))
-    };
+    let mut number = || varint::read(|| bytes.split_off_first().copied());
     let (mut reached, mut step) = (run.address, Step::default());
     while let Some(distance) = number().filter(|distance| reached + distance <= address) {
         reached += distance;

@@ -2,7 +2,10 @@
 
 use std::fmt::Write;
 
-use crate::Context;
+use ingot_abi::frame::FunctionInfo;
+use ingot_abi::trace::Position;
+
+use crate::{Context, trace};
 
 /// Work that a builtin's fast path would have saved.
 #[derive(Clone, Copy)]
@@ -31,16 +34,16 @@ pub(crate) struct Counters {
     guard_exits: u64,
     slow_paths: [u64; SlowPath::NAMES.len()],
     /// The exits by location, if `INGOT_STATS=exits` asks for them.
-    pub exits: Option<Vec<(&'static [u8], u64)>>,
+    pub exits: Option<Vec<(&'static FunctionInfo, Position, u64)>>,
 }
 
 impl Counters {
-    pub fn count_exit(&mut self, location: &'static [u8]) {
+    pub fn count_exit(&mut self, function: &'static FunctionInfo, position: Position) {
         self.guard_exits += 1;
         let Some(exits) = &mut self.exits else { return };
-        match exits.iter_mut().find(|(known, _)| *known == location) {
-            Some((_, count)) => *count += 1,
-            None => exits.push((location, 1)),
+        match exits.iter_mut().find(|&&mut (known, at, _)| at == position && std::ptr::eq(known, function)) {
+            Some((.., count)) => *count += 1,
+            None => exits.push((function, position, 1)),
         }
     }
 }
@@ -54,8 +57,9 @@ pub(crate) fn report(cx: &Context) -> String {
         _ = write!(line, ",\"{name}\":{count}");
     }
     if let Some(exits) = exits {
-        let quote = |location| String::from_utf8_lossy(location).replace('\\', "\\\\").replace('"', "\\\"");
-        let counts: Vec<_> = exits.iter().map(|(location, count)| format!("\"{}\":{count}", quote(location))).collect();
+        let quote = |place: String| place.replace('\\', "\\\\").replace('"', "\\\"");
+        let count = |&(function, at, count): &_| format!("\"{}\":{count}", quote(trace::place(function, at)));
+        let counts: Vec<_> = exits.iter().map(count).collect();
         _ = write!(line, ",\"exits\":{{{}}}", counts.join(","));
     }
     line + "}\n"

@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 
-use ingot_abi::frame::{Exit, FunctionInfo};
+use ingot_abi::exit::Exit;
+use ingot_abi::frame::FunctionInfo;
 use ingot_abi::program::{Assumption, KeyList, PropertyCache};
 use ingot_abi::value::FAILURE;
 use ingot_abi::{JsResult, Value};
@@ -19,7 +20,7 @@ macro_rules! rust_type {
     (Mask) => { *const u64 };
     (Info) => { &'static FunctionInfo };
     (Assumption) => { &'static Assumption };
-    (Exit) => { &'static Exit };
+    (Exit) => { *const Exit };
     (Address) => { *mut u64 };
 }
 

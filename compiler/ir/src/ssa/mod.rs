@@ -98,7 +98,7 @@ pub struct State {
     pub frames: Vec<Frame>,
 }
 
-/// See [`ingot_abi::frame::ExitFrame`].
+/// See [`ingot_abi::exit::Frame`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
     pub function: FunctionId,

@@ -1,18 +1,48 @@
 //! Leaving an optimised body: rebuilding cells and frames, and finishing the call in baseline bodies.
 
-use ingot_abi::frame::{self, Exit, ExitFrame, ExitObject, ExitSource, ExitValue, NO_HANDLER, NO_REGISTER};
-use ingot_abi::{Representation, ShapeId};
+use ingot_abi::ShapeId;
+use ingot_abi::exit::{self, Exit, Reader, Source};
+use ingot_abi::frame::{self, FunctionInfo};
 
 use super::{Frame, complete_construction, frame_pointer, new_closure};
 use crate::array::plain_kind;
 use crate::prelude::*;
 use crate::trace::Waiting;
 
-/// The live values of an exit.
+/// An exit that is being taken.
 struct State {
+    reader: Reader,
     words: *const u64,
     objects: List,
     throwing: bool,
+    /// The frames that have not been read yet.
+    frames: u32,
+}
+
+/// The description of one frame.
+#[derive(Clone, Copy)]
+pub(crate) struct ExitFrame {
+    start: *const Exit,
+    pub function: &'static FunctionInfo,
+    pub details: exit::Frame,
+}
+
+impl ExitFrame {
+    /// # Safety
+    /// A frame is next.
+    #[inline(always)]
+    pub unsafe fn read(reader: &mut Reader) -> Self {
+        let (start, details) = (reader.address(), reader.frame());
+        // SAFETY: the reader has given this constant.
+        Self { start, function: unsafe { function_at(reader, details.function) }, details }
+    }
+}
+
+/// # Safety
+/// The reader has given `constant` as a function.
+unsafe fn function_at(reader: &Reader, constant: u32) -> &'static FunctionInfo {
+    // SAFETY: the constant is the address of static data.
+    unsafe { &*std::ptr::with_exposed_provenance(reader.constant(constant) as usize) }
 }
 
 /// The `exit` operation.
@@ -21,52 +51,57 @@ struct State {
 /// The operands are as compiled code passes them.
 pub(crate) unsafe fn exit(
     cx: &mut Context,
-    descriptor: &'static Exit,
+    descriptor: *const Exit,
     words: *mut u64,
     outermost: *mut Value,
 ) -> JsResult {
-    // SAFETY: the descriptor is static data that describes the words and the frame.
+    // SAFETY: the descriptor is static data that describes the words and the frame, and is read in order.
     unsafe {
-        if !descriptor.throwing {
-            cx.counters.count_exit(descriptor.location.get());
-        }
-        let mut state = State { words, objects: List::new(), throwing: descriptor.throwing };
-        for object in descriptor.objects.get() {
-            let rebuilt = state.rebuild(cx, object);
+        let mut reader = Reader::new(descriptor);
+        let exit::Head { throwing, objects, frames } = reader.head();
+        let mut state = State { reader, words, objects: List::new(), throwing, frames };
+        for _ in 0..objects {
+            let rebuilt = state.rebuild(cx);
             state.objects.push(rebuilt);
         }
-        let frames = descriptor.frames.get();
         if outermost.is_null() {
-            return state.finish(cx, frames);
+            return state.finish(cx);
         }
-        let frame = std::slice::from_raw_parts(outermost.cast(), frames[0].function.frame_size as usize);
-        *words = state.prepare(cx, frames, frame)?.into();
+        let first = ExitFrame::read(&mut state.reader);
+        let frame = std::slice::from_raw_parts(outermost.cast(), first.function.frame_size as usize);
+        *words = state.prepare(cx, first, frame)?.into();
         Ok(Value::HOLE)
     }
 }
 
 impl State {
-    unsafe fn value(&self, value: ExitValue) -> Value {
+    #[inline(always)]
+    unsafe fn value(&self, source: Source) -> Value {
         // SAFETY: the descriptor says where each value is, and in which representation.
         unsafe {
-            let word = || *self.words.add(value.payload as usize);
-            match value.source {
-                ExitSource::Integer => Representation::Integer.decode(word()),
-                ExitSource::Float => Representation::Float.decode(word()),
-                ExitSource::Tagged => Value::from_bits(word()),
-                ExitSource::Constant => Value::from_bits(value.payload),
-                ExitSource::Object => self.objects[value.payload as usize],
+            match source {
+                Source::Word(representation, index) => representation.decode(*self.words.add(index as usize)),
+                Source::Constant(index) => Value::from_bits(self.reader.constant(index)),
+                Source::Object(index) => self.objects[index as usize],
             }
         }
     }
 
-    unsafe fn rebuild(&self, cx: &mut Context, object: &ExitObject) -> Value {
+    /// Makes the next object.
+    unsafe fn rebuild(&mut self, cx: &mut Context) -> Value {
+        let object = self.reader.object();
         // SAFETY: the values are those that the shape calls for.
         unsafe {
-            let values: List = object.values.get().iter().map(|&value| self.value(value)).collect();
+            let mut values = List::new();
+            for _ in 0..object.values {
+                let source = self.reader.value();
+                values.push(self.value(source));
+            }
+            if let Some(function) = object.function {
+                return new_closure(cx, function_at(&self.reader, function), &values).into();
+            }
             match (object.shape, plain_kind(object.shape)) {
                 (ShapeId::BINDING, _) => crate::ops::new_binding(cx, values[0]),
-                (ShapeId::CLOSURE, _) => new_closure(cx, &*object.function, &values).into(),
                 (_, Some(kind)) => JsArray::from_values_as(cx, kind, &values).into(),
                 (shape, None) => {
                     let typed = cx.description(shape);
@@ -80,13 +115,14 @@ impl State {
         }
     }
 
-    /// Finishes the call of the first of `frames`.
-    unsafe fn finish(&self, cx: &mut Context, frames: &'static [ExitFrame]) -> JsResult {
-        let function = frames[0].function;
-        cx.with_frame(function.frame_size as usize, |cx, frame| {
+    /// Finishes the call of the next frame.
+    unsafe fn finish(&mut self, cx: &mut Context) -> JsResult {
+        // SAFETY: the caller vouches that there is one.
+        let next = unsafe { ExitFrame::read(&mut self.reader) };
+        cx.with_frame(next.function.frame_size as usize, |cx, frame| {
             // SAFETY: the frame is filled for the resume point.
-            let result = unsafe { (function.baseline)(frame_pointer(frame), self.prepare(cx, frames, frame)?) }?;
-            if !frames[0].constructing {
+            let result = unsafe { (next.function.baseline)(frame_pointer(frame), self.prepare(cx, next, frame)?) }?;
+            if !next.details.constructing {
                 return Ok(result);
             }
             let [callee, this, new_target] =
@@ -95,24 +131,29 @@ impl State {
         })
     }
 
-    /// Fills `frame` for the first of `frames`, finishes the calls of the others, and tells where it goes on.
-    unsafe fn prepare(&self, cx: &mut Context, frames: &'static [ExitFrame], frame: Frame) -> JsResult<u32> {
-        let (this, inner) = frames.split_first().expect("an exit has a frame");
+    /// Fills `frame` for `this`, which has just been read, finishes the calls of the frames after it, and tells where it goes on.
+    unsafe fn prepare(&mut self, cx: &mut Context, this: ExitFrame, frame: Frame) -> JsResult<u32> {
+        let exit::Frame { resume, handler, result, registers, position, .. } = this.details;
+        self.frames -= 1;
         // SAFETY: the descriptor is as the compiler emitted it.
         let outcome = unsafe {
-            this.registers.get().iter().for_each(|live| frame[live.register as usize].set(self.value(live.value)));
-            match inner {
-                [] if self.throwing => Err(Thrown),
-                [] => return Ok(this.resume),
-                _ => Waiting::during(cx, this, |cx| self.finish(cx, inner)),
+            for _ in 0..registers {
+                let (register, source) = self.reader.register();
+                frame[register as usize].set(self.value(source));
+            }
+            match self.frames {
+                0 if self.throwing => Err(Thrown),
+                0 => {
+                    cx.counters.count_exit(this.function, position);
+                    return Ok(resume);
+                }
+                _ => Waiting::during(cx, this.start, |cx| self.finish(cx)),
             }
         };
         match outcome {
-            Ok(result) if this.result != NO_REGISTER => frame[this.result as usize].set(result),
-            Ok(_) => {}
-            Err(thrown) if this.handler == NO_HANDLER => return Err(thrown),
-            Err(_) => return Ok(this.handler),
+            Ok(value) => result.into_iter().for_each(|register| frame[register as usize].set(value)),
+            Err(thrown) => return handler.ok_or(thrown),
         }
-        Ok(this.resume)
+        Ok(resume)
     }
 }

@@ -11,7 +11,7 @@ use ingot_abi::frame::{self, Code, FunctionInfo, FunctionKind};
 use ingot_abi::{Header, Representation, ShapeId};
 
 pub use self::bound::{bind, bound_target};
-pub(crate) use self::exit::exit;
+pub(crate) use self::exit::{ExitFrame, exit};
 pub use self::native::{Args, NativeCode, NativeFn, StepFn};
 pub(crate) use self::native::{NATIVE, NATIVE_SHAPE, new_bare_native};
 pub(crate) use self::properties::{create_class, is_lazy_coroutine, is_lazy_key, materialize};

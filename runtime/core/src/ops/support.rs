@@ -1,6 +1,6 @@
 //! What optimised bodies need besides the meaning of ops.
 
-use ingot_abi::frame::Exit;
+use ingot_abi::exit::Exit;
 use ingot_abi::mutator::write_barrier;
 use ingot_abi::program::Assumption;
 
@@ -31,7 +31,7 @@ pub fn arm(cx: &mut Context, assumption: &'static Assumption, operand: Value) ->
 
 /// # Safety
 /// The words and the frame are as `descriptor` says.
-pub unsafe fn exit(cx: &mut Context, descriptor: &'static Exit, words: *mut u64, frame: *mut u64) -> JsResult {
+pub unsafe fn exit(cx: &mut Context, descriptor: *const Exit, words: *mut u64, frame: *mut u64) -> JsResult {
     // SAFETY: the caller vouches for the operands.
     unsafe { function::exit(cx, descriptor, words, frame.cast()) }
 }

@@ -6,7 +6,7 @@ use ingot_abi::frame::{FunctionInfo, FunctionKind, Slice};
 use ingot_abi::trace::{Origin, Position, SourceFile, Step, Traces, steps_at};
 
 use super::property::first_frame;
-use super::walk::{Mark, number_of};
+use super::walk::{Mark, number_of, offset_in_code};
 use crate::prelude::*;
 
 /// One line of a stack trace.
@@ -44,7 +44,7 @@ pub(super) fn resolve(marks: impl Iterator<Item = Mark>) -> Vec<Frame> {
         let steps = match mark {
             // The address after a call may be the first of another row.
             Mark::Return(offset) => steps_at(items(&map.runs), items(&map.rows), offset.saturating_sub(1)),
-            Mark::Waiting(frame) => step(number_of(traces, frame.function).unwrap_or_default(), frame.position),
+            Mark::Waiting(frame) => step(number_of(traces, frame.function).unwrap_or_default(), frame.details.position),
             Mark::Await(index) => {
                 let site = &items(&traces.awaits)[index as usize];
                 step(site.function, site.position)
@@ -56,7 +56,7 @@ pub(super) fn resolve(marks: impl Iterator<Item = Mark>) -> Vec<Frame> {
             }
             let kind = items(&traces.functions)[function as usize].signature.kind;
             let is_constructor = matches!(kind, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
-                || matches!(mark, Mark::Waiting(frame) if frame.constructing);
+                || matches!(mark, Mark::Waiting(frame) if frame.details.constructing);
             let frame = Frame { function, position, is_constructor, is_async: matches!(mark, Mark::Await(_)) };
             callee_has_frame = frame.source().is_some();
             frames.extend(callee_has_frame.then_some(frame));
@@ -133,13 +133,22 @@ impl Display for Frame {
     }
 }
 
+/// `file:line:column`, for a place in a compiled function.
+pub(crate) fn place(function: &FunctionInfo, position: Position) -> String {
+    let function = number_of(traces(), function).unwrap_or_default();
+    let file = Frame { function, position, is_constructor: false, is_async: false }.file();
+    format!("{}:{}:{}", if file.is_empty() { "<builtin>" } else { file }, position.line, position.column)
+}
+
 /// Lines longer than this are minified code, which would bury the error.
 const MAX_EXCERPT: usize = 1000;
 
 /// What precedes the report of an uncaught exception: the place where it was thrown, or else made, with its line and a caret.
 pub(crate) fn excerpt(cx: &mut Context, exception: Value) -> Option<String> {
     let (bits, address) = cx.traces.thrown;
-    let thrown = Mark::of_return(traces(), address).filter(|_| bits == exception.bits());
+    let thrown = offset_in_code(traces(), address)
+        .map(|offset| Mark::Return(offset as u32))
+        .filter(|_| bits == exception.bits());
     let frame = resolve(thrown.into_iter()).first().copied().or_else(|| first_frame(cx, exception))?;
     let place = format!("{}:{}\n", frame.file(), frame.position.line);
     let Some((line, _)) = frame.line().filter(|(line, _)| line.len() <= MAX_EXCERPT) else { return Some(place) };

@@ -2,10 +2,12 @@
 //!
 //! Compiled code and the runtime's own crates keep frame pointers. Code that does not keep them never calls the program.
 
-use ingot_abi::frame::{ExitFrame, FunctionInfo};
+use ingot_abi::exit::{Exit, Reader};
+use ingot_abi::frame::FunctionInfo;
 use ingot_abi::trace::Traces;
 
 use crate::coroutine::AsyncCall;
+use crate::function::ExitFrame;
 use crate::prelude::*;
 
 /// One call in progress, in the form that is cheapest to get.
@@ -13,51 +15,54 @@ use crate::prelude::*;
 pub(super) enum Mark {
     /// A return address, as an offset into the program's code.
     Return(u32),
-    Waiting(&'static ExitFrame),
+    Waiting(ExitFrame),
     /// An index of [`Traces::awaits`].
     Await(u32),
 }
 
-impl Mark {
-    fn to_value(self) -> Value {
-        Value::integer(match self {
-            Self::Return(offset) => i64::from(offset) << 2,
-            Self::Await(index) => i64::from(index) << 2 | 1,
-            Self::Waiting(frame) => std::ptr::from_ref(frame).expose_provenance() as i64 | 2,
-        })
-    }
+/// As a number, a mark is one of these, with its offset, address or index above.
+const RETURN: i64 = 0;
+const WAITING: i64 = 1;
+const AWAIT: i64 = 2;
+const KIND_BITS: u32 = 2;
 
+fn encode(kind: i64, payload: usize) -> Value {
+    Value::integer((payload as i64) << KIND_BITS | kind)
+}
+
+impl Mark {
     /// # Safety
     /// `value` is one of those that [`marks`] has returned.
     pub unsafe fn from_value(value: Value) -> Self {
         let bits = value.as_integer().expect("a mark is an integer");
-        match bits & 3 {
-            0 => Self::Return((bits >> 2) as u32),
-            1 => Self::Await((bits >> 2) as u32),
+        match (bits % (1 << KIND_BITS), (bits >> KIND_BITS) as usize) {
+            (RETURN, offset) => Self::Return(offset as u32),
+            (AWAIT, index) => Self::Await(index as u32),
             // SAFETY: this is the address of a frame's description, which is static.
-            _ => Self::Waiting(unsafe { &*std::ptr::with_exposed_provenance(bits as usize & !3) }),
+            (_, address) => {
+                Self::Waiting(unsafe { ExitFrame::read(&mut Reader::new(std::ptr::with_exposed_provenance(address))) })
+            }
         }
     }
+}
 
-    /// The mark of a return address, if that is in the program's code.
-    pub fn of_return(traces: &Traces, address: usize) -> Option<Self> {
-        // SAFETY: the map is static data.
-        let code = unsafe { &(*traces.code).code };
-        let offset = address.wrapping_sub(code.start.addr());
-        (offset < code.length).then_some(Self::Return(offset as u32))
-    }
+/// Where `address` is in the program's code, if it is there.
+pub(super) fn offset_in_code(traces: &Traces, address: usize) -> Option<usize> {
+    // SAFETY: the map is static data.
+    let code = unsafe { &(*traces.code).code };
+    Some(address.wrapping_sub(code.start.addr())).filter(|&offset| offset < code.length)
 }
 
 /// An inlined caller that waits in an exit for its callee, and has no machine frame meanwhile. This is on the machine stack.
 pub(crate) struct Waiting {
-    frame: &'static ExitFrame,
+    frame: *const Exit,
     outer: *const Waiting,
 }
 
 impl Waiting {
     /// Runs `callee` with `frame` in any stack trace.
     #[inline(always)]
-    pub fn during<T>(cx: &mut Context, frame: &'static ExitFrame, callee: impl FnOnce(&mut Context) -> T) -> T {
+    pub fn during<T>(cx: &mut Context, frame: *const Exit, callee: impl FnOnce(&mut Context) -> T) -> T {
         let link = Self { frame, outer: cx.traces.waiting.get() };
         cx.traces.waiting.set(&raw const link);
         let result = callee(cx);
@@ -113,26 +118,25 @@ pub(super) fn marks(cx: &Context, limit: usize) -> Vec<Value> {
         let address = std::ptr::from_ref(frame).addr();
         // SAFETY: each link is a local variable of a call of `Waiting::during` that has not returned.
         while let Some(link) = unsafe { waiting.as_ref() }.filter(|_| waiting.addr() < address) {
-            marks.push(Mark::Waiting(link.frame).to_value());
+            marks.push(encode(WAITING, link.frame.expose_provenance()));
             waiting = link.outer;
         }
-        marks.extend(Mark::of_return(traces, frame.return_address).map(Mark::to_value));
+        marks.extend(offset_in_code(traces, frame.return_address).map(|offset| encode(RETURN, offset)));
         next = checked(cx, frame.caller, address + size_of::<MachineFrame>());
     }
     let callers = std::iter::successors(cx.traces.resumed.and_then(AsyncCall::caller), |&call| AsyncCall::caller(call));
     let callers = callers.take(limit.saturating_sub(marks.len()).min(MAX_AWAITS));
-    marks.extend(callers.filter_map(|call| await_mark(traces, call.suspension()?)).map(Mark::to_value));
+    marks.extend(callers.filter_map(|call| await_index(traces, call.suspension()?)).map(|index| encode(AWAIT, index)));
     marks
 }
 
 /// Async functions can wait for one another in a circle.
 const MAX_AWAITS: usize = 1000;
 
-fn await_mark(traces: &Traces, (function, resume): (&FunctionInfo, u32)) -> Option<Mark> {
+fn await_index(traces: &Traces, (function, resume): (&FunctionInfo, u32)) -> Option<usize> {
     let key = (number_of(traces, function)?, resume);
     // SAFETY: the table is static data.
-    let index = unsafe { traces.awaits.get() }.binary_search_by_key(&key, |site| (site.function, site.resume));
-    Some(Mark::Await(index.ok()? as u32))
+    unsafe { traces.awaits.get() }.binary_search_by_key(&key, |site| (site.function, site.resume)).ok()
 }
 
 /// `None` for a function of `eval` code.
