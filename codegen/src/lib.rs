@@ -19,11 +19,11 @@ mod target;
 mod trace_data;
 
 use std::fmt;
-use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ingot_ir::Unit;
 use inkwell::context::Context;
+use rayon::prelude::*;
 
 use crate::piece::Piece;
 use crate::plan::Plan;
@@ -92,29 +92,16 @@ pub fn emit_object(
     // The slowest pieces come first, so that the threads finish together.
     let mut order: Vec<_> = (0..pieces.len()).collect();
     order.sort_by_key(|&index| std::cmp::Reverse(pieces[index].cost));
-    let mut compiled = in_parallel(&order, |&index| {
-        let (object, cost) = (pieces[index].compile(&plan, around), pieces[index].cost);
-        around.progress(done.fetch_add(cost, Ordering::Relaxed) + cost, total);
+    let compile = |index: usize| {
+        let piece = &pieces[index];
+        let object = stacker::grow(LLVM_STACK, || piece.compile(&plan, around));
+        around.progress(done.fetch_add(piece.cost, Ordering::Relaxed) + piece.cost, total);
         (index, object)
-    })?;
+    };
+    let mut compiled: Vec<_> = order.into_iter().par_bridge().map(compile).collect();
     compiled.sort_by_key(|&(index, _)| index);
     combine::combine(&plan, compiled.into_iter().map(|(_, object)| object).collect::<Result<_, _>>()?)
 }
 
 /// Some of LLVM's passes recurse over the length of a function.
-const WORKER_STACK: usize = 256 << 20;
-
-/// Starts on the items in order. The results are in any order.
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>, Error> {
-    let threads = std::thread::available_parallelism().map_or(1, NonZero::get).min(items.len());
-    let next = AtomicUsize::new(0);
-    let worker =
-        || std::iter::from_fn(|| items.get(next.fetch_add(1, Ordering::Relaxed))).map(&work).collect::<Vec<_>>();
-    std::thread::scope(|scope| {
-        let spawn = |_| std::thread::Builder::new().stack_size(WORKER_STACK).spawn_scoped(scope, worker);
-        let workers = (0..threads).map(spawn).collect::<Result<Vec<_>, _>>();
-        let workers = workers.map_err(|error| Error(format!("cannot start a thread: {error}")))?;
-        let results = workers.into_iter().map(|worker| worker.join());
-        Ok(results.flat_map(|results| results.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect())
-    })
-}
+const LLVM_STACK: usize = 256 << 20;

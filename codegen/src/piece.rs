@@ -10,6 +10,7 @@ use ingot_ir::ops::FunctionId;
 use ingot_ir::ssa;
 use inkwell::context::Context;
 use inkwell::targets::TargetMachine;
+use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::code_map::{self, Row};
@@ -54,11 +55,12 @@ impl Piece {
     pub fn split(plan: &Plan) -> Vec<Self> {
         let unit = plan.unit;
         let ops = |id: FunctionId| unit.program.functions[id].blocks.values().map(|block| block.ops.len() + 1).sum();
+        let sizes: Vec<_> = unit.bodies.par_iter().map(ssa::Body::size).collect();
         let bodies = |effort| {
             let bodies = unit.bodies.iter().enumerate().filter(move |(_, body)| body.effort == effort);
             cut(
                 plan,
-                bodies.map(|(index, body)| (index, body.function, body.size() * INSTRUCTION_COST)),
+                bodies.map(|(index, body)| (index, body.function, sizes[index] * INSTRUCTION_COST)),
                 OPTIMIZED_PIECE,
             )
         };

@@ -1,13 +1,15 @@
 //! What all modules of a program must agree on: symbols, offsets into shared data, and resume points.
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use foldhash::HashSet;
 use ingot_abi::cells::{self, Latin1Str, Symbol, Utf16Str};
 use ingot_abi::frame::FunctionInfo;
 use ingot_abi::layout::HeapLayout;
 use ingot_abi::program::{Assumption, PropertyCache};
 use ingot_ir::ops::{BlockId, FunctionId, Op, PrivateId, Program, SlotId, StringId};
-use ingot_ir::ssa::{Allocation, Entry, Opcode, Point, Static};
+use ingot_ir::ssa::{Allocation, Body, Entry, Opcode, Point, Static};
 use ingot_ir::{AssumptionId, Unit};
+use rayon::prelude::*;
 
 use crate::{Options, Target};
 
@@ -68,13 +70,19 @@ impl<'a> Plan<'a> {
             let ops = unit.program.functions[id].blocks.values().flat_map(|block| &block.ops);
             plan.caches += ops.filter(|op| has_cache(&op.item)).count();
         }
+        let survey = |body: &Body| {
+            let states = body.graph().order.into_iter().flat_map(|block| body.states_of(block));
+            let frames = states.flat_map(|state| &body.states[state].frames);
+            let points = frames.flat_map(|frame| {
+                frame.handler.map(Point::start).into_iter().chain([frame.point]).map(|point| (frame.function, point))
+            });
+            points.collect::<HashSet<_>>()
+        };
+        for (function, point) in unit.bodies.par_iter().map(survey).collect::<Vec<_>>().into_iter().flatten() {
+            plan.resume_points[function].push(point);
+        }
         for (index, body) in unit.bodies.iter().enumerate() {
             plan.bodies[body.function].push(index);
-            let states = body.graph().order.into_iter().flat_map(|block| body.states_of(block));
-            for frame in states.flat_map(|state| &body.states[state].frames) {
-                plan.resume_points[frame.function].push(frame.point);
-                plan.resume_points[frame.function].extend(frame.handler.map(Point::start));
-            }
         }
         for points in plan.resume_points.values_mut() {
             points.sort_unstable();

@@ -12,6 +12,7 @@ use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
 use foldhash::HashMap;
 use ingot_ir::ops::Source;
 use ingot_lowering::{Diagnostic, Goal};
+use rayon::prelude::*;
 
 use crate::dynamic::Via;
 use crate::files::Relocation;
@@ -36,6 +37,16 @@ pub enum Format {
     Opaque,
 }
 
+impl Format {
+    fn of(goal: Goal) -> Self {
+        match goal {
+            Goal::Script => Self::Script,
+            Goal::CommonJs => Self::CommonJs,
+            _ => Self::Module,
+        }
+    }
+}
+
 /// What an `import()` or a `require()` can reach.
 pub struct Edge {
     pub via: Via,
@@ -46,6 +57,9 @@ pub struct Edge {
     pub certain_at: Option<Range<usize>>,
 }
 
+/// Parses and analyses a text, which needs nothing of the graph.
+type Parse = Box<dyn FnOnce(&Source) -> load::Outcome + Send>;
+
 pub struct Module {
     /// For a built-in module, its specifier.
     pub path: PathBuf,
@@ -55,6 +69,8 @@ pub struct Module {
     /// Whether it is an ES module that tsc would turn into CommonJS, and so imports as tsc's output does.
     pub is_commonjs_to_tsc: bool,
     pub is_entry: bool,
+    /// Files are parsed together, when the first of them is explored.
+    parse: Option<Parse>,
     /// Until it is lowered. A file with errors has none.
     pub code: Option<Loaded>,
     /// What each static request leads to. It is shorter than the requests if one of them has an error.
@@ -133,13 +149,26 @@ impl Graph {
         let included = self.include(id);
         while self.explored < self.modules.len() {
             while self.explored < self.modules.len() {
-                self.follow_requests(ModuleId(self.explored as u32));
+                let next = ModuleId(self.explored as u32);
+                if self.modules[next].parse.is_some() {
+                    self.parse_waiting();
+                }
+                self.follow_requests(next);
                 self.explored += 1;
             }
             self.widen(id, &included);
         }
         self.refuse_certain_addons(id);
         id
+    }
+
+    fn parse_waiting(&mut self) {
+        let waiting =
+            self.modules.values_mut().skip(self.explored).filter_map(|module| Some((module.parse.take()?, module)));
+        waiting.collect::<Vec<_>>().into_par_iter().for_each(|(parse, module)| {
+            let outcome = ingot_lowering::with_stack_for(module.source.text.len(), || parse(&module.source));
+            module.accept(outcome);
+        });
     }
 
     /// How the paths of the files change on their way into the executable.
@@ -246,7 +275,7 @@ impl Graph {
         let goal = goal.or_else(|| self.resolvers.goal(&module.path));
         let goal = goal.or(self.options.default_to_module.then_some(Goal::Module));
         module.is_typescript = matches!(extension, "ts" | "mts" | "cts" | "tsx");
-        let outcome = if module.is_typescript || extension == "jsx" {
+        let parse: Parse = if module.is_typescript || extension == "jsx" {
             let settings = match self.settings(&module.path, goal) {
                 Ok(settings) => settings,
                 Err(error) => {
@@ -258,19 +287,15 @@ impl Graph {
                 }
             };
             module.is_commonjs_to_tsc = settings.emits_commonjs && module.is_typescript;
+            let tsx = extension == "tsx";
             match module.is_typescript {
-                true => load::typescript(source, goal, extension == "tsx", &settings, expose),
-                false => load::jsx(source, goal, &settings, expose),
+                true => Box::new(move |source| load::typescript(source, goal, tsx, &settings, expose)),
+                false => Box::new(move |source| load::jsx(source, goal, &settings, expose)),
             }
         } else {
-            load::javascript(source, goal, expose)
+            Box::new(move |source| load::javascript(source, goal, expose))
         };
-        module.format = match outcome.as_ref().map_or(goal, |code| Some(code.goal)) {
-            Some(Goal::Script) => Format::Script,
-            Some(Goal::CommonJs) => Format::CommonJs,
-            _ => Format::Module,
-        };
-        module.accept(outcome);
+        (module.format, module.parse) = (goal.map_or(Format::Module, Format::of), Some(parse));
     }
 
     fn settings(&mut self, path: &Path, goal: Option<Goal>) -> Result<Settings, oxc_resolver::ResolveError> {
@@ -368,10 +393,9 @@ impl Module {
             module.errors.push(Diagnostic::new(&module.source, 0..0, "the library has no such file"));
             return module;
         };
-        let outcome = load::typescript(&source, Some(Goal::Module), false, &Settings::default(), false);
-        let mut module = Self { is_typescript: true, ..Self::new(path, source, Format::Module) };
-        module.accept(outcome);
-        module
+        let parse: Parse =
+            Box::new(|source| load::typescript(source, Some(Goal::Module), false, &Settings::default(), false));
+        Self { is_typescript: true, parse: Some(parse), ..Self::new(path, source, Format::Module) }
     }
 
     fn opaque(path: PathBuf, failure: &Unresolved) -> Self {
@@ -389,7 +413,7 @@ impl Module {
 
     fn accept(&mut self, outcome: load::Outcome) {
         match outcome {
-            Ok(code) => self.code = Some(code),
+            Ok(code) => (self.format, self.code) = (Format::of(code.goal), Some(code)),
             Err(errors) => self.errors.extend(errors.into_iter().map(|error| error.in_source(&self.source))),
         }
     }
@@ -402,6 +426,7 @@ impl Module {
             is_typescript: false,
             is_commonjs_to_tsc: false,
             is_entry: false,
+            parse: None,
             code: None,
             imports: vec![],
             dynamic: vec![],
