@@ -63,14 +63,14 @@ function bitsOf({ address }: SocketAddress): string {
 }
 
 export class BlockList {
-  #rules: { first: string; last: string; text: string }[] = [];
+  #rules: { first: string; last: string; kind: string; text: string }[] = [];
 
   static isBlockList(value: unknown): boolean {
     return value instanceof BlockList;
   }
 
   #add(kind: string, address: SocketAddress, rest: string, first: string, last: string): void {
-    this.#rules.unshift({ first, last, text: `${kind}: ${address.family.replace("ip", "IP")} ${address.address}${rest}` });
+    this.#rules.unshift({ first, last, kind, text: `${kind}: ${address.family.replace("ip", "IP")} ${address.address}${rest}` });
   }
 
   addAddress(given: Given, family = "ipv4"): void {
@@ -99,7 +99,7 @@ export class BlockList {
   }
 
   get rules(): string[] {
-    return this.#rules.map((rule) => rule.text);
+    return ["Address", "Subnet", "Range"].flatMap((kind) => this.#rules.filter((rule) => rule.kind === kind).map((rule) => rule.text));
   }
 
   toJSON(): string[] {
