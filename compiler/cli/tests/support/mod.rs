@@ -5,7 +5,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -163,5 +163,29 @@ pub fn capture(command: &mut Command) -> Outcome {
         status,
         stdout: streams.read("stdout"),
         stderr: String::from_utf8_lossy(&streams.read("stderr")).into_owned(),
+    }
+}
+
+/// A child that the test talks to. It ends with the test.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().expect("the command starts"))
+    }
+
+    /// Unlike `Child::wait`, this leaves the child's input as it is.
+    pub fn wait(&mut self) -> ExitStatus {
+        let input = self.0.stdin.take();
+        let status = self.0.wait_timeout(TIME_LIMIT).expect("the child can be waited for");
+        self.0.stdin = input;
+        status.expect("the child ends in time")
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // This fails only for a child that has ended.
+        let _ = self.0.kill().and_then(|()| self.0.wait());
     }
 }

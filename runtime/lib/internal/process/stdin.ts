@@ -11,6 +11,11 @@ stdin.fd = 0;
 
 // A paused socket reads until its buffer is full, which would keep the program running.
 stdin.on("pause", () => process.nextTick(() => stdin.readableFlowing || stdin._stopReading()));
+stdin._read = () => {
+  const state = stdin._readableState;
+  if (state.paused && state.readingMore && !state.readableListening) state.reading = false;
+  else stdin._startReading();
+};
 
 export function openStdin(): Socket {
   return stdin.resume();
