@@ -127,7 +127,19 @@ impl<'a> Translator<'_, 'a> {
         self.expect(self.differs(result, FAILURE), unwind);
     }
 
-    pub(super) fn call_runtime(&mut self, op: RuntimeOp, inst: &Inst) -> BasicValueEnum<'a> {
+    pub(super) fn runtime_operation(&mut self, op: RuntimeOp, inst: &Inst) -> BasicValueEnum<'a> {
+        let mut missed = None;
+        let (Some(cached), Some(missed)) = (self.try_cache(op, inst, || *missed.insert(self.new_block())), missed)
+        else {
+            return self.call_runtime(op, inst);
+        };
+        let mut merge = self.emitter.merge();
+        merge.give(cached);
+        self.enter(missed);
+        merge.finish(self.call_runtime(op, inst))
+    }
+
+    fn call_runtime(&mut self, op: RuntimeOp, inst: &Inst) -> BasicValueEnum<'a> {
         let row = op.row();
         let mut args: Vec<BasicMetadataValueEnum> = Vec::new();
         for (index, &ty) in row.parameters.iter().enumerate() {
@@ -167,20 +179,19 @@ impl<'a> Translator<'_, 'a> {
     pub(super) fn call_generic(&mut self, text: StringId, inst: &Inst) -> IntValue<'a> {
         let values: Vec<_> = inst.args.iter().map(|&arg| self.int_of(arg)).collect();
         let (callee, this) = (values[0], values[1]);
-        let [count, list] = self.pass_values(self.buffer, &values[2..]);
-        let (mut merge, general) = (self.emitter.merge(), self.new_block());
-        self.expect(self.is_pointer(callee), general);
-        self.expect(self.has_flags(callee, Header::CALLABLE), general);
+        let unwind = self.unwind(inst.state);
+        let not_callable = self.aside(|| {
+            self.runtime(RuntimeOp::ThrowNotCallable, &[callee.into(), self.constant(Constant::String(text)).into()]);
+            self.jump(unwind);
+        });
+        self.expect(self.is_pointer(callee), not_callable);
+        self.expect(self.has_flags(callee, Header::CALLABLE), not_callable);
         let code = self.to_pointer(self.load_integer(callee, Member::CODE));
         let entry = self.to_pointer(self.load(self.offset(code, offset_of!(Code, entry))));
+        let [count, list] = self.pass_values(self.buffer, &values[2..]);
         let args = [callee.into(), this.into(), self.constant(Constant::Undefined).into(), count, list];
-        let call = self.builder.build_indirect_call(self.entry_type(), entry, &args, "").built();
-        merge.give(self.traced(call).try_as_basic_value().unwrap_basic());
-        self.enter(general);
-        let text = self.constant(Constant::String(text)).into();
-        let result = merge
-            .finish(self.runtime(RuntimeOp::Call, &[callee.into(), this.into(), text, count, list]))
-            .into_int_value();
+        let site = self.builder.build_indirect_call(self.entry_type(), entry, &args, "").built();
+        let result = site.try_as_basic_value().unwrap_basic().into_int_value();
         self.check_thrown(result, inst.state);
         result
     }

@@ -6,6 +6,7 @@ use ingot_abi::{Representation, Value};
 use ingot_ir::ops::FunctionId;
 use ingot_ir::ssa::{Arithmetic, IntegerOp, Rep};
 use inkwell::IntPredicate;
+use inkwell::attributes::AttributeLoc;
 
 use super::calls::EXPECTED;
 use crate::emitter::Emitter;
@@ -45,8 +46,12 @@ pub(super) fn define_generic(e: &Emitter, id: FunctionId) {
         };
         args.push(e.unbox(value, rep, baseline).into());
     }
-    let returned = e.call(e.direct_entry(id), &args);
+    let site = e.call_site(e.direct_entry(id), &args);
+    let returned = site.try_as_basic_value().unwrap_basic();
     if convention.result == Rep::Tagged {
+        // The direct entry has a frame of its own for the stack to run out of.
+        entry.remove_string_attribute(AttributeLoc::Function, "disable-tail-calls");
+        site.set_tail_call(true);
         return e.finish(returned);
     }
     let (result, status) = e.split_pair(returned);

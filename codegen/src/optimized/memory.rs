@@ -124,12 +124,17 @@ impl<'a> Translator<'_, 'a> {
         place.get(1).map_or(start, |&index| self.item_pointer(member, start, self.int_of(index)))
     }
 
-    pub(super) fn barrier(&self, member: Member, args: &[Value]) {
-        let (&value, place) = args.split_last().expect("a barrier has a value");
-        let (holder, stored) = (self.int_of(place[0]), self.int_of(value));
+    /// `is_new` is whether `stored` has just been allocated.
+    pub(super) fn barrier(
+        &self,
+        holder: IntValue<'a>,
+        stored: IntValue<'a>,
+        is_new: bool,
+        slot: impl FnOnce() -> PointerValue<'a>,
+    ) {
         let (watched, young, done) = (self.new_block(), self.new_block(), self.new_block());
         // A new cell mostly goes into another.
-        if self.body.as_allocation(value).is_some() {
+        if is_new {
             self.biased_branch(self.has_flags(holder, Header::BARRIER), watched, done, false);
             self.enter(watched);
         } else {
@@ -141,7 +146,7 @@ impl<'a> Translator<'_, 'a> {
         }
         self.biased_branch(self.has_flags(stored, Header::OLD), done, young, true);
         self.enter(young);
-        self.call(self.preserving(RuntimeOp::Remember), &[holder.into(), self.member_pointer(member, place).into()]);
+        self.call(self.preserving(RuntimeOp::Remember), &[holder.into(), slot().into()]);
         self.jump(done);
         self.enter(done);
     }

@@ -1,6 +1,7 @@
 //! Optimised bodies: SSA translated to LLVM IR.
 
 mod arithmetic;
+mod caches;
 mod calls;
 mod entry;
 mod exits;
@@ -211,6 +212,8 @@ impl<'e, 'a> Translator<'e, 'a> {
             }
             Opcode::IsPointer => self.is_pointer(self.int_of(arg(0))).into(),
             Opcode::IsNumber => self.is_number(self.int_of(arg(0))).into(),
+            Opcode::IsSmi => self.is_smi(self.int_of(arg(0))).into(),
+            Opcode::SmiValue => self.smi_value(self.int_of(arg(0))).into(),
             Opcode::Truthy => self.truthy(self.int_of(arg(0))).into(),
             Opcode::StrictEqual => self.strict_equal(arg(0), arg(1)).into(),
             Opcode::StringData => self.string_data(self.int_of(arg(0))).into(),
@@ -225,7 +228,9 @@ impl<'e, 'a> Translator<'e, 'a> {
                 return None;
             }
             Opcode::Barrier(member) => {
-                self.barrier(member, &inst.args);
+                let (&stored, place) = inst.args.split_last()?;
+                let is_new = self.body.as_allocation(stored).is_some();
+                self.barrier(self.int_of(place[0]), self.int_of(stored), is_new, || self.member_pointer(member, place));
                 return None;
             }
             Opcode::KeepAlive => {
@@ -246,7 +251,7 @@ impl<'e, 'a> Translator<'e, 'a> {
                 self.check_stack(inst.state);
                 return None;
             }
-            Opcode::Runtime(op) => self.call_runtime(op, inst),
+            Opcode::Runtime(op) => self.runtime_operation(op, inst),
             Opcode::CallDirect(function) => self.call_direct(function, inst),
             Opcode::CallGeneric(text) => self.call_generic(text, inst).into(),
             _ => unreachable!("{:?} is no instruction of a block", inst.opcode),

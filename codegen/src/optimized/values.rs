@@ -21,11 +21,11 @@ impl<'a> Emitter<'a> {
         self.differs(self.and(value, NUMBER_TAG), 0)
     }
 
-    fn is_smi(&self, value: IntValue<'a>) -> IntValue<'a> {
+    pub(super) fn is_smi(&self, value: IntValue<'a>) -> IntValue<'a> {
         self.compare(IntPredicate::UGE, value, self.int(NUMBER_TAG))
     }
 
-    fn smi_value(&self, smi: IntValue<'a>) -> IntValue<'a> {
+    pub(super) fn smi_value(&self, smi: IntValue<'a>) -> IntValue<'a> {
         self.widen(self.low32(smi), true)
     }
 
@@ -147,10 +147,13 @@ impl<'a> Emitter<'a> {
             self.int(ShapeId::FIRST_OBJECT.0.into()),
         );
         merge.give_if(is_object, self.boolean(true), None);
-        self.jump(general);
+        let is_string =
+            self.compare(IntPredicate::ULE, self.load_integer(value, Member::KIND), self.int(ShapeId::ROPE.0.into()));
+        let string = self.aside(|| merge.give(self.differs(self.load_integer(value, super::strings::LENGTH), 0)));
+        self.biased_branch(is_string, string, general, true);
         self.enter(immediate);
         merge.give_if(self.equal(self.and(value, NUMBER_TAG), 0), self.equal(value, Value::TRUE.bits()), None);
-        merge.give_if(self.is_smi(value), self.differs(value, Value::smi(0).bits()), None);
+        merge.give_if(self.is_smi(value), self.differs(value, Value::smi(0).bits()), Some(true));
         self.jump(general);
         self.enter(general);
         merge.finish(self.differs(self.runtime(RuntimeOp::Truthy, &[value.into()]), 0)).into_int_value()
@@ -158,7 +161,21 @@ impl<'a> Emitter<'a> {
 }
 
 impl<'a> Translator<'_, 'a> {
+    /// A number has few forms, and comparing with each takes no branch.
+    fn equals_number(&self, value: IntValue<'a>, number: f64) -> IntValue<'a> {
+        let mut forms = vec![Value::number(number).bits(), Value::double(number).bits()];
+        if number == 0.0 {
+            forms = [Value::smi(0), Value::double(0.0), Value::double(-0.0)].map(Value::bits).to_vec();
+        }
+        forms.retain(|_| !number.is_nan());
+        let tests = forms.into_iter().map(|form| self.equal(value, form));
+        tests.reduce(|any, next| self.integer_op(IntegerOp::Or, any, next)).unwrap_or_else(|| self.boolean(false))
+    }
+
     pub(super) fn strict_equal(&self, lhs: ssa::Value, rhs: ssa::Value) -> IntValue<'a> {
+        if let Some(Constant::Number(bits)) = self.body.as_tagged(rhs) {
+            return self.equals_number(self.int_of(lhs), f64::from_bits(bits));
+        }
         let literal = match self.body.as_tagged(rhs) {
             Some(Constant::String(id)) => Some(&self.plan.unit.program.strings[id]),
             _ => None,
@@ -177,13 +194,14 @@ impl<'a> Translator<'_, 'a> {
             merge.give_if(not(is_string(lhs)), no, None);
             merge.give_if(self.differs(length(lhs), literal.len() as u64), no, None);
         } else {
-            let (numbers, others) = (self.new_block(), self.new_block());
-            self.branch(self.integer_op(IntegerOp::And, self.is_number(lhs), self.is_number(rhs)), numbers, others);
-            self.enter(numbers);
-            merge.give(self.compare_floats(FloatPredicate::OEQ, self.number_value(lhs), self.number_value(rhs)));
+            merge.give_if(same, self.differs(lhs, Value::NAN.bits()), None);
+            let (cells, others) = (self.new_block(), self.new_block());
+            self.branch(self.is_pointer(self.integer_op(IntegerOp::Or, lhs, rhs)), cells, others);
             self.enter(others);
-            merge.give_if(same, self.boolean(true), None);
-            merge.give_if(not(self.is_pointer(self.integer_op(IntegerOp::Or, lhs, rhs))), no, None);
+            merge.give_if(self.is_smi(self.integer_op(IntegerOp::And, lhs, rhs)), no, None);
+            // What is no number decodes as a NaN.
+            merge.give(self.compare_floats(FloatPredicate::OEQ, self.number_value(lhs), self.number_value(rhs)));
+            self.enter(cells);
             merge.give_if(self.compare(IntPredicate::UGT, kind(lhs), self.int(ShapeId::BIGINT.0.into())), no, None);
             let interned = |cell| self.has_flags(cell, Header::INTERNED);
             merge.give_if(self.integer_op(IntegerOp::And, interned(lhs), interned(rhs)), no, None);

@@ -3,6 +3,7 @@
 //! [`optimize`] is the whole order of things: constants are folded, flow gathers evidence, layouts are
 //! chosen from it, hot code is built as SSA, and the passes improve that.
 
+mod arguments;
 mod build;
 mod cfg;
 mod constants;
@@ -36,6 +37,7 @@ pub enum Level {
 pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: Level) -> Unit {
     // The result of `charAt` past the end.
     program.strings.intern("");
+    arguments::keep_lists(&mut program);
     let initializers = constants::fold(&mut program);
     let substitutes = prelude::copy_for_sites(&mut program, prelude);
     let cfgs: PrimaryMap<_, _> = program.functions.values().map(Cfg::new).collect();

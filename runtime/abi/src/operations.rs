@@ -116,6 +116,11 @@ macro_rules! with_runtime_operations {
         /// A mapped `arguments` object. Each of `parameters` is the `Binding` of that parameter, or `undefined`.
         new_mapped_arguments(callee: Value, list: Value, parameters: Values) -> Value [allocates];
 
+        /// For a function that keeps the list of its arguments in place of the object: `arguments` itself, if it
+        /// behaves as the object does for what is about to be done with it, and otherwise the object. `usage` is a
+        /// key to read, or the function that is to be called with it as `apply` is.
+        arguments_for(arguments: Value, callee: Value, usage: Value, is_apply: Value) -> Value [allocates];
+
         // Calls with spread arguments, which `list` has collected. `text` is the callee's source, for the error.
         call_list(callee: Value, this: Value, list: Value, text: Value) -> Value [calls_js];
         construct_list(callee: Value, new_target: Value, list: Value, text: Value) -> Value [calls_js];
@@ -195,6 +200,8 @@ macro_rules! with_runtime_operations {
         take_exception() -> Value [];
         /// Throws the `ReferenceError` for a binding in its dead zone. The name `this` is a derived constructor's.
         throw_uninitialized(name: Value) -> Value [allocates, throws];
+        /// Throws the `TypeError` for a call of what is no function.
+        throw_not_callable(callee: Value, text: Value) -> Value [allocates, throws];
         throw_stack_overflow() -> Value [allocates, throws];
         /// `key` is a private name, or an interned string that is no array index.
         get_property(object: Value, key: Value, cache: Cache) -> Value [calls_js];

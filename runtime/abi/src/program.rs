@@ -107,14 +107,23 @@ pub struct StaticShape {
 }
 
 /// What one site remembers about a named property. It starts as zeroes.
+///
+/// Compiled code does the access itself for a cell of `shape`:
+/// - A site that reads loads the value at `(cell & mask) + offset`, where the mask is `mode` with its sign extended.
+///   That is a tagged slot of the cell, or else `constant`.
+/// - A site that stores does so at `cell + offset`, with the write barrier, and gives the cell the shape `mode`.
+///
+/// A site that reads a global takes `constant`, unless that is zero.
+#[derive(Default)]
 #[repr(C)]
 pub struct PropertyCache {
-    /// In a cell of this shape, the property is an own, tagged data property, `offset` bytes into the
-    /// cell. At a site that stores, a store with the write barrier is all that it takes.
     pub shape: Cell<ShapeId>,
-    pub offset: Cell<u32>,
-    /// The runtime's own.
-    pub state: [Cell<u64>; 5],
+    pub mode: Cell<u32>,
+    pub offset: Cell<usize>,
+    pub constant: Cell<Option<Value>>,
+    /// The runtime's own, as is the rest.
+    pub misses: Cell<u64>,
+    pub state: [Cell<u64>; 4],
 }
 
 /// A fact about prototypes or builtins that optimised code relies on.

@@ -6,7 +6,7 @@ use crate::value::Value;
 ///
 /// Ids below [`ShapeId::FIRST_STATIC`] are the same in every program, those from there on are the
 /// program's [`StaticShape`](crate::program::StaticShape)s, and the rest are assigned at run time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct ShapeId(pub u32);
 

@@ -28,23 +28,11 @@ pub static METHODS: &[Builtin] = &[
     Builtin::poisoned("arguments", &THROW_TYPE_ERROR),
     Builtin::poisoned("caller", &THROW_TYPE_ERROR),
     Builtin::object("constructor", &FUNCTION),
-    Builtin::method("apply", 2, apply),
+    Builtin::computed("apply", |cx| function::APPLY.instantiate(cx, &[]).into()).with(Attributes::HIDDEN),
     Builtin::method("bind", 1, bind),
     Builtin::method("call", 1, |cx, this, args| this.call(cx, args.get(0), args.from(1))),
     Builtin::method("toString", 0, to_string),
 ];
-
-/// `CreateListFromArrayLike`.
-pub fn argument_list(cx: &mut Context, value: Value) -> JsResult<List> {
-    crate::require_object(cx, value, "CreateListFromArrayLike")?.list_from_array_like(cx)
-}
-
-/// ECMA-262 `sec-function.prototype.apply`
-fn apply(cx: &mut Context, this: Value, args: Args) -> JsResult {
-    this.require_callable(cx)?;
-    let arguments = if args.get(1).is_nullish() { List::new() } else { argument_list(cx, args.get(1))? };
-    this.call(cx, args.get(0), &arguments)
-}
 
 /// ECMA-262 `sec-function.prototype.bind`
 fn bind(cx: &mut Context, this: Value, args: Args) -> JsResult {

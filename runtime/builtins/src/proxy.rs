@@ -295,7 +295,7 @@ impl Exotic for Traps {
         let Some(result) = trap.call(cx, None, &[])? else { return trap.target.own_keys(cx) };
         let prototype = SET_PROTOTYPE.get(cx);
         let (mut keys, listed) = (List::new(), SetObject::new(cx, prototype));
-        for &item in crate::function::argument_list(cx, result)?.iter() {
+        for &item in ingot_core::function::argument_list(cx, result)?.iter() {
             if !item.is_string() && item.as_symbol().is_none() {
                 return cx.type_error(format_args!("{} is not a valid property name", describe(item)));
             }

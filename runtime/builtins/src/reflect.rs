@@ -2,8 +2,8 @@
 
 use ingot_core::prelude::*;
 
-use crate::function::argument_list;
 use crate::{object, require_object};
+use ingot_core::function::argument_list;
 
 pub static REFLECT: Intrinsic = Intrinsic::object(&[
     Builtin::method("defineProperty", 3, |cx, _, args| {

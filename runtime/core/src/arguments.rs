@@ -51,6 +51,12 @@ pub(crate) fn mapped(cx: &mut Context, callee: Value, list: JsArray, parameters:
     create(cx, kind, list, callee, parameters.into_store().into())
 }
 
+/// The object of `callee`, a function that assigns to none of its parameters.
+pub(crate) fn unaliased(cx: &mut Context, callee: Value, list: JsArray) -> JsObject {
+    let is_strict = crate::function::info_of(callee).is_none_or(|info| info.signature.strict);
+    if is_strict { unmapped(cx, list) } else { mapped(cx, callee, list, &[]) }
+}
+
 fn binding(cx: &mut Context, object: JsObject, key: PropertyKey) -> Option<Gc<Binding>> {
     let binding = store::as_elements(object.get_hidden(cx, &PARAMETERS)?)?.items().get(key.as_index()? as usize)?;
     // SAFETY: the shape of bindings.

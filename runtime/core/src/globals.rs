@@ -108,7 +108,7 @@ pub fn declare_global(cx: &mut Context, name: Value, kind: Value, value: Value, 
             let binding = Lexical::create(cx, Value::HOLE, (kind == GlobalDeclaration::Const).into());
             LEXICALS.get(cx).put(cx, key, binding.into(), Attributes::DEFAULT);
             cx.has_global_lexicals = true;
-            cx.caches.end_assumptions();
+            cx.caches.invalidate();
         }
         _ if is_lexical(cx, key) => {}
         GlobalDeclaration::Function => {

@@ -246,6 +246,11 @@ pub struct Body {
 impl Body {
     pub const ENTRY: Block = Block(0);
 
+    /// Whether a tagged value can point at a young cell.
+    pub fn may_be_young(&self, value: Value) -> bool {
+        !self.opcode(value).is_constant() && !matches!(self.opcode(value), Opcode::Box | Opcode::BoxCompact)
+    }
+
     /// The instructions and terminators in the blocks that can be reached.
     pub fn size(&self) -> usize {
         self.graph().order.iter().map(|&block| self.blocks[block].insts.len() + 1).sum()

@@ -52,6 +52,9 @@ pub enum Opcode {
     Unpack,
     IsPointer,
     IsNumber,
+    IsSmi,
+    /// The integer in a Smi. Of any other value, it is some int32.
+    SmiValue,
     Truthy,
     /// `===` of two tagged values.
     StrictEqual,

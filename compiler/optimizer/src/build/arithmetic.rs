@@ -1,7 +1,7 @@
 //! Arithmetic and bitwise operators.
 
 use ingot_ir::ops::{Constant, RuntimeOp};
-use ingot_ir::ssa::{Arithmetic, Comparison, FloatOp, IntegerOp, Opcode, Rep, UnaryOp, Value};
+use ingot_ir::ssa::{Arithmetic, Comparison, Effort, FloatOp, IntegerOp, Opcode, Rep, UnaryOp, Value};
 
 use super::convert::Signed;
 use super::paths::{Arrivals, Otherwise, Path};
@@ -58,14 +58,23 @@ impl Builder<'_> {
         if let Some(integer) = self.evident_integer(item.value) {
             return integer;
         }
-        let number = self.number(item);
-        self.unary(UnaryOp::FloatToInt32, number, Rep::Integer)
+        let of_float = |builder: &mut Self| {
+            let number = builder.number(item);
+            builder.unary(UnaryOp::FloatToInt32, number, Rep::Integer)
+        };
+        if self.body.rep(item.value) != Rep::Tagged || self.likely_numbers.contains_key(&item.value) {
+            return of_float(self);
+        }
+        let is_smi = self.emit(Opcode::IsSmi, &[item.value], Rep::Boolean);
+        let of_smi = |builder: &mut Self| builder.emit(Opcode::SmiValue, &[item.value], Rep::Integer);
+        self.choose_value((is_smi, Otherwise::Often, Rep::Integer), of_smi, of_float)
     }
 
     pub(super) fn unary_operator(&mut self, op: RuntimeOp, operand: Item) -> Item {
         let (binary, constant) = numbers::as_binary(op).expect("the operator is unary");
         let (ty, rhs) = (numbers::unary(op, operand.ty), self.constant(Constant::number(constant)));
-        self.on_numbers(op, &[operand], ty, |builder, operands| match op {
+        let prefers_smis = numbers::prefers_smis(binary, operand.ty, rhs.ty);
+        self.on_numbers(op, &[operand], ty, prefers_smis, |builder, operands| match op {
             RuntimeOp::ToNumber | RuntimeOp::ToNumeric if builder.body.rep(operands[0].value) == Rep::Integer => {
                 operands[0].value
             }
@@ -76,6 +85,10 @@ impl Builder<'_> {
                 builder.convert(operands[0].value, Rep::Integer)
             }
             RuntimeOp::ToNumber | RuntimeOp::ToNumeric => builder.number(operands[0]),
+            _ if prefers_smis => {
+                let ty = numbers::unary(op, operands[0].ty);
+                builder.numeric(binary, operands[0], rhs, ty)
+            }
             _ => builder.numeric(binary, operands[0], rhs, ty),
         })
     }
@@ -88,8 +101,11 @@ impl Builder<'_> {
         {
             return text;
         }
-        let result =
-            self.on_numbers(op, &[lhs, rhs], ty, |builder, operands| builder.numeric(op, operands[0], operands[1], ty));
+        let prefers_smis = numbers::prefers_smis(op, lhs.ty, rhs.ty);
+        let result = self.on_numbers(op, &[lhs, rhs], ty, prefers_smis, |builder, operands| {
+            let ty = if prefers_smis { numbers::binary(op, operands[0].ty, operands[1].ty, constant) } else { ty };
+            builder.numeric(op, operands[0], operands[1], ty)
+        });
         let expected = self.facts().result;
         // Only flow knows which quotients it has guessed to be whole.
         if op == RuntimeOp::Divide && expected.is(Kinds::NUMBER) && !expected.may_be(Kinds::FRACTION) {
@@ -101,6 +117,44 @@ impl Builder<'_> {
 
     /// Gives `fast` operands that are numeric, and others to the runtime's `op`. The result is of type `ty`.
     pub(super) fn on_numbers(
+        &mut self,
+        op: RuntimeOp,
+        operands: &[Item],
+        ty: Type,
+        prefers_smis: bool,
+        fast: impl Fn(&mut Self, &[Item]) -> Value,
+    ) -> Item {
+        let is_integer_or_tagged = |item: &Item| matches!(self.body.rep(item.value), Rep::Integer | Rep::Tagged);
+        if !prefers_smis || !operands.iter().all(is_integer_or_tagged) {
+            return self.on_any_numbers(op, operands, ty, fast);
+        }
+        let (mut others, mut smis) = (Vec::new(), operands.to_vec());
+        for operand in &mut smis {
+            if self.body.rep(operand.value) == Rep::Tagged {
+                let is_smi = self.emit(Opcode::IsSmi, &[operand.value], Rep::Boolean);
+                others.push(self.fork(is_smi, Otherwise::Often));
+                operand.value = self.emit(Opcode::SmiValue, &[operand.value], Rep::Integer);
+            }
+            operand.ty = Type::COUNT.with(Kinds::NEGATIVE);
+        }
+        let (mut arrivals, value) = (Arrivals::default(), fast(self, &smis));
+        let value = if ty.rep() == Rep::Tagged { self.tagged(value) } else { value };
+        self.arrive(&mut arrivals, Item { value, ty });
+        self.finish_with(arrivals, others, |builder| match builder.body.effort {
+            Effort::Full => builder.on_any_numbers(op, operands, ty, fast),
+            Effort::Frugal => builder.general_operator(op, operands, ty),
+        })
+    }
+
+    fn general_operator(&mut self, op: RuntimeOp, operands: &[Item], ty: Type) -> Item {
+        if ty.is(Kinds::BOOLEAN) {
+            return self.general_test(op, operands);
+        }
+        let result = Item { ty, ..self.general(op, operands) };
+        self.unbox_result(result)
+    }
+
+    fn on_any_numbers(
         &mut self,
         op: RuntimeOp,
         operands: &[Item],
@@ -138,10 +192,7 @@ impl Builder<'_> {
             }
         }
         let (mut arrivals, value) = (Arrivals::default(), fast(self, &numbers));
-        let general = |builder: &mut Self| {
-            let result = Item { ty, ..builder.general(op, operands) };
-            builder.unbox_result(result)
-        };
+        let general = |builder: &mut Self| builder.general_operator(op, operands, ty);
         if ty.rep() == Rep::Tagged && self.body.rep(value) == Rep::Float && others.iter().any(Option::is_some) {
             return Item { value: self.likely_number(value, others, general), ty };
         }

@@ -59,12 +59,21 @@ impl Builder<'_> {
             Callee::Native(native) => super::intrinsics::has_fast_path(native) || self.substitute_for(native).is_some(),
         };
         let tested: Vec<_> = all.iter().copied().filter(is_worthwhile).collect();
-        if tested.is_empty() || all.len() > MAX_TARGETS || self.is_cold() {
+        let most = match self.body.effort {
+            Effort::Full => MAX_TARGETS,
+            Effort::Frugal if callee.ty.may_be(Kinds::UNKNOWN) => 1,
+            Effort::Frugal => 2,
+        };
+        let natives = tested.iter().copied().filter(|callee| matches!(callee, Callee::Native(_)));
+        let tested =
+            if all.len() > most { natives.take(1).filter(|_| callee.ty.is_unknown()).collect() } else { tested };
+        if tested.is_empty() || self.is_cold() {
             return self.call_generic(target, this, args, Some(text));
         }
         let general = (callee.ty.may_be(Kinds::UNKNOWN) || tested.len() < all.len()).then_some(Otherwise::Often);
         let (mut arrivals, mut others) = (Arrivals::default(), Vec::new());
-        let code = self.code_of(target, general, &mut others);
+        let has_function = tested.iter().any(|callee| matches!(callee, Callee::Function(_)));
+        let code = if has_function { self.code_of(target, general, &mut others) } else { target };
         for (index, &candidate) in tested.iter().enumerate() {
             let (actual, expected) = match candidate {
                 Callee::Function(function) => (code, self.body.address(Static::Function(function))),
@@ -85,6 +94,11 @@ impl Builder<'_> {
         match known {
             Callee::Function(function) => self.call_function(function, callee, this, args, Some(text)),
             Callee::Native(_) if self.is_cold() => generic(self),
+            Callee::Native(native) if native.model() == Model::Call && !args.is_empty() => {
+                let function = self.tagged(this.value);
+                let is_callable = self.test_cell(function, Self::is_callable_cell);
+                self.choose(is_callable, Otherwise::Rarely, |builder| builder.call_through(this, args, text), generic)
+            }
             Callee::Native(native) => match self.substitute_for(native) {
                 Some(substitute) if native.owner() != Owner::Array => {
                     self.array_from(substitute, this, args).unwrap_or_else(|| generic(self))
@@ -93,6 +107,17 @@ impl Builder<'_> {
                 None => self.intrinsic(native, this, args, generic).unwrap_or_else(|| generic(self)),
             },
         }
+    }
+
+    /// `function.call(...args)`.
+    fn call_through(&mut self, function: Item, args: &[Item], text: StringId) -> Item {
+        // The fast paths of builtins expect the receivers that they are found on.
+        let has_natives =
+            self.known.evidence.origins(function.ty).any(|(_, origin)| matches!(origin, Origin::Native(_)));
+        if has_natives || matches!(self.callees.get(&function.value), Some(Callee::Native(_))) {
+            return self.call_generic(function.value, args[0], &args[1..], Some(text));
+        }
+        self.call(function, args[0], &args[1..], text)
     }
 
     /// The code of a value that is expected to be callable.

@@ -9,6 +9,7 @@ use ingot_ir::ssa::{Comparison, Member, Opcode, Rep, Value};
 use super::ops::boolean;
 use super::paths::{Cases, Otherwise, add_case};
 use super::{Builder, Item, Outcome};
+use crate::evidence::numbers;
 use crate::evidence::objects::{ObjectId, Origin};
 use crate::evidence::types::{Kinds, Type};
 
@@ -23,10 +24,16 @@ impl Builder<'_> {
         if let Some(answer) = self.compare_strings(comparison, low, high) {
             return boolean(answer);
         }
-        self.on_numbers(op, &[lhs, rhs], Type::BOOLEAN, |builder, numbers| {
-            let (low, high) = order(numbers);
-            builder.compare_numbers(comparison, low, high)
-        })
+        self.on_numbers(
+            op,
+            &[lhs, rhs],
+            Type::BOOLEAN,
+            numbers::prefers_smis(op, lhs.ty, rhs.ty),
+            |builder, numbers| {
+                let (low, high) = order(numbers);
+                builder.compare_numbers(comparison, low, high)
+            },
+        )
     }
 
     /// A comparison that is false of NaN and of `undefined`.
@@ -71,7 +78,8 @@ impl Builder<'_> {
                 Item { value: self.tagged(item.value), ty: item.ty.with(Kinds::UNKNOWN) }
             }
         });
-        self.on_numbers(RuntimeOp::LooseEqual, &operands, Type::BOOLEAN, |builder, numbers| {
+        let prefers_smis = numbers::prefers_smis(RuntimeOp::LooseEqual, operands[0].ty, operands[1].ty);
+        self.on_numbers(RuntimeOp::LooseEqual, &operands, Type::BOOLEAN, prefers_smis, |builder, numbers| {
             builder.compare_numbers(Comparison::Equal, numbers[0], numbers[1])
         })
     }
@@ -148,7 +156,7 @@ impl Builder<'_> {
     }
 
     /// Whether a tagged value is a cell that passes `test`.
-    fn test_cell(&mut self, value: Value, test: impl FnOnce(&mut Self, Value) -> Value) -> Value {
+    pub(super) fn test_cell(&mut self, value: Value, test: impl FnOnce(&mut Self, Value) -> Value) -> Value {
         let is_pointer = self.is_pointer(value);
         self.choose_value(
             (is_pointer, Otherwise::Often, Rep::Boolean),

@@ -78,13 +78,14 @@ impl Builder<'_> {
                 self.convert(inst.args[0], rep)
             }
             (Opcode::WithSign, _, Rep::Integer) => {
-                // A negative zero is the one case where the sign is negative and the integer is not.
-                let ones = self.int(-1);
-                let flipped = self.integer_op(IntegerOp::Xor, inst.args[0], ones);
-                let both = self.and(flipped, inst.args[1]);
-                let is_integer = self.is_natural(both);
+                let is_integer = self.is_not_negative_zero(&inst.args);
                 self.guard(is_integer);
                 inst.args[0]
+            }
+            (Opcode::WithSign, _, Rep::Tagged) => {
+                let (is_integer, integer) = (self.is_not_negative_zero(&inst.args), self.tagged(inst.args[0]));
+                let negative_zero = self.body.tagged(Constant::number(-0.0));
+                self.select(is_integer, integer, negative_zero)
             }
             (_, Rep::Float, Rep::Tagged) => self.emit(Opcode::BoxCompact, &[value], rep),
             (_, _, Rep::Tagged) => self.emit(Opcode::Box, &[value], rep),
@@ -97,6 +98,14 @@ impl Builder<'_> {
             }
             _ => self.emit(Opcode::Unbox, &[value], rep),
         }
+    }
+
+    /// Given the arguments of a `WithSign`. A negative zero is the one case where the sign is negative and the integer is not.
+    fn is_not_negative_zero(&mut self, parts: &[Value]) -> Value {
+        let ones = self.int(-1);
+        let flipped = self.integer_op(IntegerOp::Xor, parts[0], ones);
+        let both = self.and(flipped, parts[1]);
+        self.is_natural(both)
     }
 
     /// Any value of `rep`, for code that cannot be reached.

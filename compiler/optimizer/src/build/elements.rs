@@ -5,7 +5,7 @@ use ingot_abi::shape::ScalarKind;
 use ingot_abi::{Representation, ShapeId};
 use ingot_ir::ops::{Constant, RuntimeOp};
 use ingot_ir::shape_id;
-use ingot_ir::ssa::{Allocation, Comparison, IntegerOp, Location, Member, Opcode, Rep, UnaryOp, Value, Width};
+use ingot_ir::ssa::{Allocation, Comparison, Effort, IntegerOp, Location, Member, Opcode, Rep, UnaryOp, Value, Width};
 
 use super::ops::boolean;
 use super::paths::{Arrivals, Cases, Otherwise, Path, add_case};
@@ -33,7 +33,11 @@ pub(super) struct Element {
 impl Builder<'_> {
     /// The elements that the arrays in `ty` can have.
     pub(super) fn array_kinds(&self, ty: Type) -> Vec<Representation> {
-        let mut kinds = if ty.may_be(Kinds::UNKNOWN) { Representation::ALL.to_vec() } else { Vec::new() };
+        let mut kinds = match self.body.effort {
+            _ if !ty.may_be(Kinds::UNKNOWN) => Vec::new(),
+            Effort::Full => Representation::ALL.to_vec(),
+            Effort::Frugal => vec![Representation::Tagged],
+        };
         for (array, _) in self.known.evidence.origins(ty).filter(|(_, origin)| origin.is_array()) {
             let data = &self.known.evidence.objects[array];
             kinds.push(self.known.layouts.elements_of(array));
@@ -81,7 +85,7 @@ impl Builder<'_> {
     }
 
     /// The index that a key is expected to be. With `general` to fall back on, any other key becomes one that is out of range.
-    fn index(&mut self, key: Item, general: Option<Otherwise>) -> Option<Value> {
+    pub(super) fn index(&mut self, key: Item, general: Option<Otherwise>) -> Option<Value> {
         if let Some(index) = self.evident_integer(key.value) {
             return Some(index);
         }
@@ -92,6 +96,11 @@ impl Builder<'_> {
             return Some(self.integer(key));
         }
         let tagged = self.tagged(key.value);
+        if self.body.rep(key.value) == Rep::Tagged && !key.ty.may_be(Kinds::INEXACT) {
+            let is_smi = self.emit(Opcode::IsSmi, &[tagged], Rep::Boolean);
+            let (index, none) = (self.emit(Opcode::SmiValue, &[tagged], Rep::Integer), self.int(-1));
+            return Some(self.select(is_smi, index, none));
+        }
         let (is_number, unbox) = (self.is_number(tagged), |builder: &mut Self| builder.convert(key.value, Rep::Float));
         let number =
             self.choose_value((is_number, Otherwise::Often, Rep::Float), unbox, |builder| builder.body.float(f64::NAN));

@@ -7,7 +7,7 @@ use ingot_ir::ssa::{Arithmetic, Comparison, FloatOp, IntegerOp, Opcode, Rep, Una
 use super::ops::boolean;
 use super::paths::Otherwise;
 use super::{Builder, Item};
-use crate::evidence::natives::{NativeId, Owner};
+use crate::evidence::natives::{Model, NativeId, Owner};
 use crate::evidence::types::{Kinds, Type};
 
 /// Whether it pays to test a callee for being this builtin.
@@ -17,6 +17,7 @@ pub(super) fn has_fast_path(native: NativeId) -> bool {
         Owner::Array => matches!(native.name(), "push" | "pop" | "at"),
         Owner::Global => native.name() == "Boolean",
         Owner::String => matches!(native.name(), "charCodeAt" | "charAt"),
+        Owner::Function => native.model() == Model::Call,
         _ => collection_operation(native).is_some(),
     }
 }
@@ -76,12 +77,17 @@ impl Builder<'_> {
             (Owner::Global, "Boolean", &[value, ..]) => return Some(boolean(self.truthy(value.value))),
             (Owner::String, name @ ("charCodeAt" | "charAt"), &[index]) if self.is_numeric(index) => {
                 let (string, index) = (self.guard_string(this.value), self.integer(index));
-                let (is_within, unit) = self.code_unit(string, index, |_| ());
-                if name == "charAt" {
-                    self.emit(Opcode::UnitString(empty), &[unit], Rep::Tagged)
-                } else {
-                    self.make_partial(is_within, unit, None)
-                }
+                return Some(self.character(name, string, index, empty));
+            }
+            (Owner::String, "charCodeAt" | "charAt", &[index]) if index.ty.is_unknown() => {
+                let tagged = self.tagged(index.value);
+                let is_smi = self.emit(Opcode::IsSmi, &[tagged], Rep::Boolean);
+                let at_smi = |builder: &mut Self| {
+                    let index = builder.emit(Opcode::SmiValue, &[tagged], Rep::Integer);
+                    let string = builder.guard_string(this.value);
+                    builder.character(native.name(), string, index, empty)
+                };
+                return Some(self.choose(is_smi, Otherwise::Rarely, at_smi, generic));
             }
             (Owner::Namespace("String"), "fromCharCode", &[unit]) if self.is_numeric(unit) => {
                 let (bits, mask) = (self.low_bits(unit), self.int(0xffff));
@@ -100,6 +106,20 @@ impl Builder<'_> {
             _ => return None,
         };
         Some(self.expected(value))
+    }
+
+    /// The result of `charAt` or `charCodeAt`.
+    fn character(&mut self, method: &str, string: Value, index: Value, empty: Constant) -> Item {
+        let (is_within, unit) = self.code_unit(string, index, |_| ());
+        let value = match method {
+            "charAt" => self.emit(Opcode::UnitString(empty), &[unit], Rep::Tagged),
+            _ if self.facts().result.rep() == Rep::Tagged => {
+                let (unit, nan) = (self.tagged(unit), self.body.tagged(Constant::number(f64::NAN)));
+                self.select(is_within, unit, nan)
+            }
+            _ => self.make_partial(is_within, unit, None),
+        };
+        self.expected(value)
     }
 
     fn classify(&mut self, question: &str, number: Value) -> Value {

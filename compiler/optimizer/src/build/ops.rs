@@ -54,7 +54,6 @@ impl Builder<'_> {
                 let item = self.register(value);
                 if item.ty.is_unknown() && self.body.rep(item.value) == Rep::Tagged {
                     self.set(value, self.expected(item.value));
-                    self.unbox_register(value);
                 }
                 return None;
             }
@@ -233,6 +232,12 @@ impl Builder<'_> {
             SetElement | DefineElement => Some(self.set_element(op, &args)),
             Append if operands[1] != Operand::HOLE => {
                 Some(self.push(args[0], args[1], |builder| builder.general(op, &args)))
+            }
+            ArgumentsFor if operands[3] == Constant::Boolean(false).into() && self.is_unboxed_number(args[2]) => {
+                // Only an integer is sure to be no key of `Array.prototype`.
+                self.convert(args[2].value, Rep::Integer);
+                self.assume_plain_arrays();
+                Some(args[0])
             }
             GetParent => self.parent(args[0]),
             GetSuper => self.super_method(args[0], args[1]),

@@ -1,17 +1,15 @@
 //! Named properties.
 
-use std::mem::offset_of;
-
 use ingot_abi::cells::slot_offset;
-use ingot_abi::program::{AssumptionKind, PropertyCache};
+use ingot_abi::program::AssumptionKind;
 use ingot_abi::shape::ScalarKind;
 use ingot_abi::{Representation, ShapeId};
 use ingot_ir::ops::{Constant, FunctionId, Key, Operand, RuntimeOp, StaticShapeId, StringId};
-use ingot_ir::ssa::{Comparison, IntegerOp, Location, Member, Opcode, Rep, Value, Width};
+use ingot_ir::ssa::{Effort, Location, Member, Opcode, Rep, Value, Width};
 use ingot_ir::{Assumption, shape_id};
 
 use super::ops::boolean;
-use super::paths::{Arrivals, Cases, Otherwise, Path, add_case};
+use super::paths::{Cases, Otherwise, add_case};
 use super::strings::STRING_LENGTH;
 use super::{Builder, ByShape, Callee, Item, Outcome};
 use crate::evidence::Evidence;
@@ -21,6 +19,7 @@ use crate::evidence::types::{Kinds, Type};
 
 /// With more different cases than this, a cache is the smaller and the faster.
 const MAX_CASES: usize = 20;
+const MAX_FRUGAL_CASES: usize = 4;
 const MIN_GATHERED: usize = 3;
 /// The most shapes that are tried for a receiver of which only the key is known.
 const MAX_GUESSES: usize = 3;
@@ -98,7 +97,11 @@ impl Builder<'_> {
                 None => general = Some(Otherwise::Often),
             }
         }
-        if cases.len() > MAX_CASES {
+        // Where a cache is needed anyway, cases only save a little time, for twice the code.
+        let is_frugal = self.body.effort == Effort::Frugal;
+        if cases.len() > if is_frugal { MAX_FRUGAL_CASES } else { MAX_CASES }
+            || (is_frugal && general == Some(Otherwise::Often))
+        {
             return Receivers { cases: Cases::new(), general: Some(Otherwise::Often) };
         }
         // What is missing is most often a member of a union that the program has ruled out.
@@ -155,8 +158,10 @@ impl Builder<'_> {
         if ty.may_be(Kinds::STRING) || guesses_length {
             add(&STRING_SHAPES, Owner::String, ("length", Access::StringLength));
         }
-        let arrays =
-            self.array_kinds(if guesses_length { Type::UNKNOWN } else { Type { kinds: Kinds::empty(), ..ty } });
+        let arrays = match guesses_length {
+            true => Representation::ALL.to_vec(),
+            false => self.array_kinds(Type { kinds: Kinds::empty(), ..ty }),
+        };
         if !arrays.is_empty() {
             let ids: Vec<_> = arrays.iter().map(|&kind| ShapeId::array(kind).0).collect();
             add(&ids, Owner::Array, ("length", Access::ArrayLength));
@@ -195,7 +200,8 @@ impl Builder<'_> {
             Owner::String => method(ShapeId::LATIN1),
             Owner::Map => method(ShapeId::MAP),
             Owner::Set => method(ShapeId::SET),
-            Owner::TypedArray | Owner::Number | Owner::Function | Owner::Object => {
+            Owner::Function => method(ShapeId::CLOSURE),
+            Owner::TypedArray | Owner::Number | Owner::Object => {
                 unreachable!("the runtime looks these up")
             }
         };
@@ -326,29 +332,10 @@ impl Builder<'_> {
         self.expected(value)
     }
 
-    /// Forks on whether the site's cache has the cell's shape. Returns the other paths, the cache, and the slot's index.
-    fn probe_cache(&mut self, object: Value) -> (Vec<Option<Path>>, Value, Value) {
-        let field = |offset| Member::sized(Location::Runtime, offset, size_of::<u32>());
-        let (cache, is_pointer) = (self.new_cache(), self.is_pointer(object));
-        let primitive = self.fork(is_pointer, Otherwise::Rarely);
-        let shape = self.load(Member::SHAPE, object, Rep::Integer);
-        let cached = self.load(field(offset_of!(PropertyCache, shape)), cache, Rep::Integer);
-        let hits = self.compare(Comparison::Equal, shape, cached);
-        let missed = self.fork(hits, Otherwise::Often);
-        let (offset, three) = (self.load(field(offset_of!(PropertyCache, offset)), cache, Rep::Integer), self.int(3));
-        (vec![primitive, missed], cache, self.integer_op(IntegerOp::ShiftRightUnsigned32, offset, three))
-    }
-
     fn cached_get(&mut self, object: Value, key: Key) -> Item {
-        let (mut arrivals, (others, cache, index)) = (Arrivals::default(), self.probe_cache(object));
-        let value = self.emit(Opcode::LoadItem(any_slot(key)), &[object, index], Rep::Tagged);
-        self.arrive(&mut arrivals, self.expected(value));
-        let result = self.finish_with(arrivals, others, |builder| {
-            let key = builder.body.tagged(key.into());
-            let value = builder.runtime(RuntimeOp::GetProperty, &[object, key, cache]);
-            builder.expected(value)
-        });
-        self.unbox_result(result)
+        let args = [object, self.body.tagged(key.into()), self.new_cache()];
+        let value = self.runtime(RuntimeOp::GetProperty, &args);
+        self.unbox_result(self.expected(value))
     }
 
     fn write_access(&self, object: ObjectId, shape: StaticShapeId, key: Key, defines: bool) -> Option<Access> {
@@ -430,17 +417,11 @@ impl Builder<'_> {
     }
 
     fn cached_put(&mut self, object: Value, key: Key, value: Item, strict: Option<bool>) -> Item {
-        let (value, nothing) = (self.tagged(value.value), self.undefined());
-        let (mut arrivals, (others, cache, index)) = (Arrivals::default(), self.probe_cache(object));
-        self.store_in_cell(any_slot(key), &[object, index], value);
-        self.arrive(&mut arrivals, nothing);
-        self.finish_with(arrivals, others, |builder| {
-            let mut args = vec![object, builder.body.tagged(key.into()), value];
-            args.extend(strict.map(|strict| builder.int(strict.into())));
-            args.push(cache);
-            builder.runtime(if strict.is_some() { RuntimeOp::SetProperty } else { RuntimeOp::DefineProperty }, &args);
-            nothing
-        })
+        let mut args = vec![object, self.body.tagged(key.into()), self.tagged(value.value)];
+        args.extend(strict.map(|strict| self.int(strict.into())));
+        args.push(self.new_cache());
+        self.runtime(if strict.is_some() { RuntimeOp::SetProperty } else { RuntimeOp::DefineProperty }, &args);
+        self.undefined()
     }
 
     /// `"name" in object`.

@@ -243,23 +243,16 @@ impl Analysis<'_> {
         self.type_of(origin)
     }
 
-    /// An annotation counts only where flow has nothing to say, and has seen nothing that contradicts it.
+    /// An annotation adds a guess where flow has lost track. It rules nothing out, so one that lies costs no exit.
     fn annotated(&mut self, ty: Type, annotation: Annotation) -> Type {
-        let (kinds, claimed) = match annotation {
-            Annotation::Number => (Kinds::NUMBER, self.maybe_whole(Type::FLOAT)),
-            Annotation::String => (Kinds::STRING, Type::STRING),
-            Annotation::Boolean => (Kinds::BOOLEAN, Type::BOOLEAN),
-            Annotation::TypedArray(kind) if ty.may_be(Kinds::UNKNOWN) => {
-                let claimed = self.type_of(Origin::TypedArray(kind));
-                return self.join(ty, claimed);
-            }
-            Annotation::TypedArray(_) | Annotation::Array => return ty,
+        let claimed = match annotation {
+            _ if !ty.may_be(Kinds::UNKNOWN) => return ty,
+            Annotation::Number if !ty.may_be(Kinds::NUMBER) => self.maybe_whole(Type::FLOAT),
+            Annotation::String => Type::STRING,
+            Annotation::TypedArray(kind) => self.type_of(Origin::TypedArray(kind)),
+            Annotation::Number | Annotation::Boolean | Annotation::Array => return ty,
         };
-        if ty.may_be(Kinds::UNKNOWN) && ty.is(kinds | Kinds::UNKNOWN) {
-            self.join(ty.without(Kinds::UNKNOWN), claimed)
-        } else {
-            ty
-        }
+        self.join(ty, claimed)
     }
 
     fn terminator(&mut self, walk: &mut Walk, function: &Function, block: &Block) {

@@ -84,6 +84,8 @@ pub struct Evidence {
     pub callers: SecondaryMap<FunctionId, Vec<(FunctionId, BlockId)>>,
     /// The keys whose values are compared with string constants.
     pub discriminants: HashSet<Key>,
+    /// The keys that are read or written on unknown receivers.
+    pub cached_keys: HashSet<Key>,
     /// Whether the program makes a BigInt.
     pub has_bigints: bool,
     /// Whether it names `JSON.parse`.

@@ -11,6 +11,9 @@ const INTEGER_BITS: u8 = 53;
 /// `2 * i + 1` or a parser's `10 * n + digit` stays an integer.
 const SMALL_FACTOR_BITS: u8 = 4;
 
+/// The result of an operator that prefers Smis.
+const LIKELY_INTEGER: Type = Type::COUNT.with(Kinds::UNKNOWN);
+
 impl Type {
     /// The type of `ToNumeric` of the value. Arithmetic on `undefined` is taken not to happen.
     pub fn numeric(self) -> Self {
@@ -61,6 +64,23 @@ pub fn is_bitwise(op: RuntimeOp) -> bool {
     matches!(op, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight | ShiftRightUnsigned)
 }
 
+/// Whether an operand is unknown and neither suggests a fraction, so that the operator had best try Smis first,
+/// and leave its result tagged.
+pub fn prefers_smis(op: RuntimeOp, lhs: Type, rhs: Type) -> bool {
+    use RuntimeOp::*;
+    let is_plausible =
+        |ty: Type| ty.may_be(Kinds::UNKNOWN | Kinds::INTEGER) && !ty.may_be(Kinds::INEXACT | Kinds::HUGE);
+    // The product of a Smi and such a factor is within the limit.
+    let is_small = |ty: Type| ty.is(Kinds::INTEGER) && ty.magnitude <= INTEGER_BITS - 32;
+    (lhs.kinds | rhs.kinds).contains(Kinds::UNKNOWN)
+        && is_plausible(lhs)
+        && is_plausible(rhs)
+        && match op {
+            Multiply => is_small(lhs) || is_small(rhs),
+            _ => matches!(op, Add | Subtract | Remainder | Less | LessEqual | Greater | GreaterEqual | LooseEqual),
+        }
+}
+
 /// A unary operator as a binary one with a constant on the right.
 pub fn as_binary(op: RuntimeOp) -> Option<(RuntimeOp, f64)> {
     match op {
@@ -77,6 +97,7 @@ pub fn unary(op: RuntimeOp, operand: Type) -> Type {
     let (binary_op, constant) = as_binary(op).expect("the operator is unary");
     let bigint = operand.kinds & Kinds::BIGINT;
     match op {
+        _ if prefers_smis(binary_op, operand, Type::number(constant)) => LIKELY_INTEGER,
         RuntimeOp::ToNumber | RuntimeOp::ToNumeric => operand.numeric(),
         RuntimeOp::Increment => numeric(RuntimeOp::Add, operand.numeric(), Type::number(1.0), None).with(bigint),
         _ => binary(binary_op, operand, Type::number(constant), Some(constant)).with(bigint),
@@ -85,6 +106,13 @@ pub fn unary(op: RuntimeOp, operand: Type) -> Type {
 
 /// `constant` is the right operand, if it is known.
 pub fn binary(op: RuntimeOp, lhs: Type, rhs: Type, constant: Option<f64>) -> Type {
+    if prefers_smis(op, lhs, rhs) {
+        return LIKELY_INTEGER.with(if op == RuntimeOp::Add {
+            (lhs.kinds | rhs.kinds) & Kinds::STRING
+        } else {
+            Kinds::empty()
+        });
+    }
     if op != RuntimeOp::Add {
         return numeric(op, lhs.numeric(), rhs.numeric(), constant);
     }

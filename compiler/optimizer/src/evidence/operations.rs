@@ -48,7 +48,7 @@ impl Analysis<'_> {
                 objects: super::types::SetId::EMPTY,
                 ..args[0].only(Kinds::NUMBER).settled().with(Kinds::STRING)
             },
-            ToKey => args[0],
+            ToKey | ArgumentsFor => args[0],
             SloppyThis | ToObject if args[0].has_objects() => args[0].without(Kinds::NULLISH),
             Concat | EnumerateNext => Type::STRING,
             Enumerate | NewError | IterateClose | SetFunctionName => Type::UNKNOWN,

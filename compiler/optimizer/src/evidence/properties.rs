@@ -7,6 +7,15 @@ use super::objects::{Growth, ObjectId, Origin, Step};
 use super::types::{Kinds, SetId, Type};
 use super::{Analysis, Evidence, MAX_CHAIN};
 
+/// The builtins that a property of an unknown object is likely to be, and that optimised code need not call.
+const GUESSED: &[(Owner, &str)] = &[
+    (Owner::String, "charCodeAt"),
+    (Owner::String, "charAt"),
+    (Owner::Array, "push"),
+    (Owner::Array, "pop"),
+    (Owner::Function, "call"),
+];
+
 impl Evidence {
     /// The builtin prototype that an object has, if it is one that evidence knows.
     pub fn owner_of(origin: Origin) -> Option<Owner> {
@@ -52,7 +61,15 @@ impl Analysis<'_> {
     fn unknown_property(&mut self, key: Key) -> Type {
         let (read, written) = (self.unknown_read(key), self.unknown_write(Some(key)));
         let (read, written) = (self.read(read), self.read(written));
-        self.join(read, written).with(Kinds::UNKNOWN)
+        let found = self.join(read, written).with(Kinds::UNKNOWN);
+        let guess = GUESSED.iter().find(|(_, name)| self.is_named(key, name));
+        match (guess, key) {
+            (Some(&(owner, _)), Key::Name(name)) if let Some(native) = self.evidence.native(owner, name) => {
+                let native = self.native_type(native);
+                self.join(found, native)
+            }
+            _ => found,
+        }
     }
 
     pub(super) fn global(&mut self, name: StringId) -> Type {
@@ -83,6 +100,7 @@ impl Analysis<'_> {
             }
         }
         if holder.may_be(Kinds::UNKNOWN) {
+            self.evidence.cached_keys.insert(key);
             let found = self.unknown_property(key);
             let found = self.call_getters(found, Type::UNKNOWN);
             result = self.join(result, found);
@@ -208,6 +226,7 @@ impl Analysis<'_> {
 
     pub(super) fn set_property(&mut self, receiver: Type, key: Key, value: Type, defines: bool) {
         if receiver.may_be(Kinds::UNKNOWN) {
+            self.evidence.cached_keys.insert(key);
             let cell = self.unknown_write(Some(key));
             self.write(cell, value);
         }

@@ -225,7 +225,10 @@ fn slot_for(key: Key, objects: &[ObjectId], evidence: &Evidence) -> ShapeSlot {
         .iter()
         .filter_map(|&object| evidence.objects[object].fields.get(&key))
         .map(|field| evidence.ty(field.cell));
-    let representation = types.filter(|ty| !ty.is_none()).map(|ty| ty.representation()).max();
+    // Compiled code uses a site's cache for tagged slots alone.
+    let is_cached =
+        evidence.cached_keys.contains(&key) && objects.iter().any(|&object| evidence.objects[object].escaped);
+    let representation = types.filter(|ty| !ty.is_none() && !is_cached).map(|ty| ty.representation()).max();
     ShapeSlot { key, representation: representation.unwrap_or(Representation::Tagged), constant: None }
 }
 

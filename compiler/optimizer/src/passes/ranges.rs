@@ -237,7 +237,7 @@ impl Analysis<'_> {
             Opcode::Checked(op) => Range::apply(op, arg(0)?, arg(1)?).clamp(Range::NUMBER),
             Opcode::IntegerOp(op) => integer_op(op, arg(0)?, arg(1)?),
             Opcode::Unary(UnaryOp::Wrap32) => arg(0)?.or_else(Range::INT32),
-            Opcode::Unary(UnaryOp::FloatToInt32) => Range::INT32,
+            Opcode::Unary(UnaryOp::FloatToInt32) | Opcode::SmiValue => Range::INT32,
             Opcode::Unary(UnaryOp::CountLeadingZeros32) => Range::new(0, 32),
             Opcode::CodeUnit => Range::new(0, u16::MAX.into()),
             Opcode::Select => arg(1)?.hull(arg(2)?),

@@ -3,12 +3,12 @@
 //! Each access tries the site's cache, then the table, and then resolves the property. What cannot be
 //! cached goes to the internal methods.
 
-use ingot_abi::cells::{Str, slot_offset};
-use ingot_abi::mutator::write_barrier;
+use ingot_abi::ShapeId;
+use ingot_abi::cells::Str;
 use ingot_abi::program::PropertyCache;
-use ingot_abi::{Representation, ShapeId};
 
-use super::{Access, Action, Caches, Entry, Found, Slot, watch_chain};
+use super::site::{self, remember};
+use super::{Access, Action, Caches, Entry, Found, Slot, assumption, watch_chain};
 use crate::array::PLAIN_ARRAYS;
 use crate::intrinsics::prototype_of_primitive;
 use crate::object::{Dictionary, Place};
@@ -19,7 +19,6 @@ use crate::{function, wrapper};
 #[inline(always)]
 fn shape_of(receiver: Value) -> Option<ShapeId> {
     match receiver.as_cell() {
-        Some(_) if receiver.as_object().is_some_and(function::is_lazy_coroutine) => None,
         Some(cell) => Some(cell.shape()),
         None => receiver.is_number().then_some(ShapeId::NONE),
     }
@@ -31,24 +30,6 @@ fn shape_of(receiver: Value) -> Option<ShapeId> {
 unsafe fn object_of(receiver: Value) -> JsObject {
     // SAFETY: the caller vouches for it.
     JsObject(unsafe { Gc::from_address(receiver.bits() as usize) })
-}
-
-#[inline(always)]
-fn remember(site: Option<&PropertyCache>, entry: Entry) {
-    let Some(site) = site else { return };
-    if let Action::Own(Place::Inline { slot, representation: Representation::Tagged }) = entry.action {
-        site.shape.set(entry.shape);
-        site.offset.set(slot_offset(slot as usize) as u32);
-    } else {
-        Slot::of(site).set(entry);
-    }
-}
-
-/// The word that the part of `site` which compiled code knows stands for.
-#[inline(always)]
-fn tagged_slot(receiver: Value, site: &PropertyCache) -> Option<*mut Value> {
-    let cell = receiver.as_cell().filter(|cell| cell.shape() == site.shape.get())?;
-    Some((cell.address() + site.offset.get() as usize) as *mut Value)
 }
 
 /// `GetV`, or the read of a private name.
@@ -77,17 +58,28 @@ pub(crate) fn get_known(cx: &Context, receiver: Value, key: Value) -> Option<Val
 }
 
 #[inline(always)]
-pub(crate) fn get_at(cx: &mut Context, receiver: Value, key: PropertyKey, site: &PropertyCache) -> JsResult {
-    if let Some(slot) = tagged_slot(receiver, site) {
-        // SAFETY: the cache says that this is a tagged slot.
-        return Ok(unsafe { *slot });
+pub(crate) fn get_at(cx: &mut Context, receiver: Value, key: PropertyKey, site: &'static PropertyCache) -> JsResult {
+    if let Some(value) = site::read(receiver, site) {
+        return Ok(value);
     }
-    if let Some(entry) = shape_of(receiver).and_then(|shape| Slot::of(site).get(cx, shape))
+    if site::is_settled(site)
+        && let Some(entry) = receiver.as_cell().and_then(|cell| find_at(cx, Access::Get, cell.shape(), key, site))
         && let Some(value) = read_data(&entry.action, receiver, key)
     {
         return Ok(value);
     }
     get_named(cx, receiver, key, Some(site))
+}
+
+#[inline(always)]
+fn find_at<'a>(
+    cx: &'a Context,
+    access: Access,
+    shape: ShapeId,
+    key: PropertyKey,
+    site: &'a PropertyCache,
+) -> Option<&'a Entry> {
+    Slot::of(site).get(cx, shape).or_else(|| Caches::find(cx, access, shape, key))
 }
 
 /// The result of an action that runs no code.
@@ -102,6 +94,7 @@ fn read_data(action: &Action, receiver: Value, key: PropertyKey) -> Option<Value
             }
             Action::Own(place) => Some(object_of(receiver).read(place)),
             Action::Inherited { holder, entry } => Dictionary::of(holder).probe_data(entry, key),
+            Action::Method(method) => Some(method),
             Action::Missing => Some(Value::UNDEFINED),
             Action::Length if receiver.is_string() => {
                 Some(Gc::<Str>::from_address(receiver.bits() as usize).length().into())
@@ -143,9 +136,9 @@ fn accessor(action: &Action, receiver: Value, key: PropertyKey) -> Option<Proper
 }
 
 #[inline(never)]
-fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&PropertyCache>) -> JsResult {
+fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&'static PropertyCache>) -> JsResult {
     if let Some(&entry) = shape_of(receiver).and_then(|shape| Caches::find(cx, Access::Get, shape, key)) {
-        remember(site, entry);
+        remember(cx, site, Access::Get, entry);
         if let Some(value) = read_or_search(&entry.action, receiver, key) {
             return Ok(value);
         }
@@ -155,7 +148,7 @@ fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&
     }
     if let Some(action) = resolve_get(cx, receiver, key) {
         if let Some(shape) = shape_of(receiver) {
-            remember(site, cx.caches.record(Access::Get, shape, key, action));
+            remember(cx, site, Access::Get, cx.caches.record(Access::Get, shape, key, action));
         }
         if let Some(value) = read_or_search(&action, receiver, key) {
             return Ok(value);
@@ -192,7 +185,7 @@ pub(crate) fn presence(cx: &mut Context, object: JsObject, key: PropertyKey) -> 
             .inspect(|&action| _ = cx.caches.record(Access::Get, object.shape_id(), key, action))?,
     };
     Some(match action {
-        Action::Inherited { .. } => Presence::Inherited,
+        Action::Inherited { .. } | Action::Method(_) => Presence::Inherited,
         Action::Missing => Presence::Missing,
         _ => Presence::Own,
     })
@@ -218,11 +211,18 @@ fn resolve_get(cx: &mut Context, receiver: Value, key: PropertyKey) -> Option<Ac
     }
     let start = match object {
         _ if key.is_private() => return None,
+        Some(object) if object.shape_id() == ShapeId::CLOSURE && !assumption::closures_inherit_alike(cx, key) => {
+            return None;
+        }
         Some(object) => object.prototype(cx),
         None => Some(prototype_of_primitive(cx, receiver)?),
     };
     Some(match (watch_chain(cx, start, key)?, object.is_some_and(|object| object.shape(cx).is_dictionary())) {
-        (Some(Found { holder, entry, .. }), false) => Action::Inherited { holder, entry },
+        (Some(Found { holder, dictionary, entry }), false) => match dictionary.probe_data(entry, key) {
+            // Other values are assigned too often to end all caches each time.
+            Some(method) if method.is_callable() && dictionary.assume_value(entry) => Action::Method(method),
+            _ => Action::Inherited { holder, entry },
+        },
         (Some(Found { holder, entry, .. }), true) => Action::InheritedUnlessOwn { holder, entry },
         (None, false) => Action::Missing,
         (None, true) => Action::MissingUnlessOwn,
@@ -282,26 +282,30 @@ pub(crate) fn set_at(
     key: PropertyKey,
     value: Value,
     strict: bool,
-    site: &PropertyCache,
+    site: &'static PropertyCache,
 ) -> JsResult<()> {
-    if write_at(cx, receiver, key, value, site) {
+    if write_at(cx, Access::Set, receiver, key, value, site) {
         Ok(())
     } else {
         set_named(cx, receiver, key, value, strict, Some(site))
     }
 }
 
-/// Does the store if the site's cache knows how.
+/// Does the store if the caches know how.
 #[inline(always)]
-fn write_at(cx: &mut Context, receiver: Value, key: PropertyKey, value: Value, site: &PropertyCache) -> bool {
-    let Some(cell) = receiver.as_cell() else { return false };
-    if let Some(slot) = tagged_slot(receiver, site) {
-        // SAFETY: the cache says that this is a tagged slot, which can be written.
-        unsafe { *slot = value };
-        write_barrier(&cell, slot.cast(), value);
+fn write_at(
+    cx: &mut Context,
+    access: Access,
+    receiver: Value,
+    key: PropertyKey,
+    value: Value,
+    site: &PropertyCache,
+) -> bool {
+    if site::write(receiver, value, site) {
         return true;
     }
-    match Slot::of(site).get(cx, cell.shape()) {
+    let Some(cell) = receiver.as_cell().filter(|_| site::is_settled(site)) else { return false };
+    match find_at(cx, access, cell.shape(), key, site) {
         Some(&Entry { action, .. }) => write_data(cx, action, receiver, key, value),
         None => false,
     }
@@ -349,10 +353,10 @@ fn write_through_table(
     object: JsObject,
     key: PropertyKey,
     value: Value,
-    site: Option<&PropertyCache>,
+    site: Option<&'static PropertyCache>,
 ) -> Result<(), Option<Action>> {
     let entry = *Caches::find(cx, access, object.shape_id(), key).ok_or(None)?;
-    remember(site, entry);
+    remember(cx, site, access, entry);
     if write_data(cx, entry.action, object.into(), key, value) { Ok(()) } else { Err(Some(entry.action)) }
 }
 
@@ -390,7 +394,7 @@ fn set_named(
     key: PropertyKey,
     value: Value,
     strict: bool,
-    site: Option<&PropertyCache>,
+    site: Option<&'static PropertyCache>,
 ) -> JsResult<()> {
     if site.is_none()
         && let Some((dictionary, entry, attributes)) = dictionary_entry(cx, receiver, key)
@@ -412,13 +416,14 @@ fn set_named(
     if object.exotic_for(cx, key).is_some() {
         // The only name that a plain array intercepts is `length`.
         if JsArray::plain(receiver).is_some() {
-            remember(site, cx.caches.record(Access::Set, object.shape_id(), key, Action::Length));
+            remember(cx, site, Access::Set, cx.caches.record(Access::Set, object.shape_id(), key, Action::Length));
         }
         return set_uncached(cx, receiver, key, value, strict);
     }
     let action = match object.find(cx, key) {
         Some((place, attributes)) if attributes.contains(Attributes::WRITABLE) => {
-            remember(site, overwrite(cx, Access::Set, object, key, place, value));
+            let entry = overwrite(cx, Access::Set, object, key, place, value);
+            remember(cx, site, Access::Set, entry);
             return Ok(());
         }
         Some((place, attributes)) => {
@@ -430,7 +435,7 @@ fn set_named(
                 Some(Action::Inherited { holder: found.holder, entry: found.entry })
             }
             Some(_) if object.shape(cx).is_extensible() => {
-                add(cx, Access::Set, object, key, value).inspect(|&entry| remember(site, entry));
+                add(cx, Access::Set, object, key, value).inspect(|&entry| remember(cx, site, Access::Set, entry));
                 return Ok(());
             }
             _ => None,
@@ -499,9 +504,9 @@ pub(crate) fn define_at(
     object: JsObject,
     key: PropertyKey,
     value: Value,
-    site: &PropertyCache,
+    site: &'static PropertyCache,
 ) -> JsResult<()> {
-    if write_at(cx, object.into(), key, value, site) {
+    if write_at(cx, Access::Define, object.into(), key, value, site) {
         Ok(())
     } else {
         define_named(cx, object, key, value, Some(site))
@@ -514,7 +519,7 @@ fn define_named(
     object: JsObject,
     key: PropertyKey,
     value: Value,
-    site: Option<&PropertyCache>,
+    site: Option<&'static PropertyCache>,
 ) -> JsResult<()> {
     if write_through_table(cx, Access::Define, object, key, value, site).is_ok() {
         return Ok(());
@@ -529,11 +534,12 @@ fn define_named(
             }
             // A hint into a dictionary would not check all the attributes.
             Some((place, Attributes::DEFAULT)) if !matches!(place, Place::Entry(_)) => {
-                remember(site, overwrite(cx, Access::Define, object, key, place, value));
+                let entry = overwrite(cx, Access::Define, object, key, place, value);
+                remember(cx, site, Access::Define, entry);
                 return Ok(());
             }
             None if object.shape(cx).is_extensible() || key.is_private() => {
-                add(cx, Access::Define, object, key, value).inspect(|&entry| remember(site, entry));
+                add(cx, Access::Define, object, key, value).inspect(|&entry| remember(cx, site, Access::Define, entry));
                 return Ok(());
             }
             _ => {}

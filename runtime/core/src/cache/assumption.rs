@@ -226,15 +226,17 @@ fn is_usual_holder(cx: &mut Context, shape: ShapeId, holder: JsObject) -> bool {
         || crate::intrinsics::TYPED_ARRAY_PROTOTYPE.is(cx, holder)
 }
 
+/// Whether coroutines, which share [`ShapeId::CLOSURE`] with other functions, inherit under `key` what those do.
+pub(super) fn closures_inherit_alike(cx: &mut Context, key: PropertyKey) -> bool {
+    coroutine::FUNCTION_PROTOTYPES.into_iter().all(|kind| {
+        let (prototype, parent) = (kind.get(cx), crate::intrinsics::FUNCTION_PROTOTYPE.get(cx));
+        lacks_own(cx, prototype, key) && prototype.prototype(cx) == Some(parent)
+    })
+}
+
 /// As `watch_chain`, from the prototype of the receivers of `shape`.
 fn inherited(cx: &mut Context, shape: ShapeId, key: PropertyKey) -> Option<Option<Found>> {
-    if shape == ShapeId::CLOSURE {
-        for kind in coroutine::FUNCTION_PROTOTYPES {
-            let prototype = kind.get(cx);
-            let parent = crate::intrinsics::FUNCTION_PROTOTYPE.get(cx);
-            (lacks_own(cx, prototype, key) && prototype.prototype(cx) == Some(parent)).then_some(())?;
-        }
-    }
+    (shape != ShapeId::CLOSURE || closures_inherit_alike(cx, key)).then_some(())?;
     let start = prototype_of_receivers(cx, shape)?;
     watch_chain(cx, start, key)
 }

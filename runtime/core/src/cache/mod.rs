@@ -5,6 +5,7 @@
 
 mod access;
 mod assumption;
+mod site;
 #[cfg(test)]
 mod tests;
 
@@ -17,10 +18,11 @@ use ingot_heap::{Collection, Tracer};
 pub(crate) use self::access::{Presence, define, define_at, get, get_at, get_known, presence, set, set_at};
 pub use self::assumption::Invariant;
 pub(crate) use self::assumption::{arm, lacks_integer_keys, rely_on_absence, rely_on_original};
+pub(crate) use self::site::remember_global;
 use crate::object::{Dictionary, Place};
 use crate::prelude::*;
 
-const TABLE_SIZE: usize = 1024;
+const TABLE_SIZE: usize = 4096;
 /// The low bits of the epoch count minor collections.
 const MINOR_EPOCHS: u64 = (1 << 24) - 1;
 
@@ -35,8 +37,10 @@ enum Action {
         holder: JsObject,
         entry: u32,
     },
+    /// A method of a prototype, whose value is assumed.
+    Method(Value),
     Missing,
-    /// As the two before, for a receiver that is a dictionary, and so must be searched first.
+    /// As `Inherited` and `Missing`, for a receiver that is a dictionary, and so must be searched first.
     InheritedUnlessOwn {
         holder: JsObject,
         entry: u32,
@@ -54,13 +58,13 @@ enum Action {
 #[repr(C)]
 struct Entry {
     expiry: u64,
-    shape: ShapeId,
     action: Action,
+    shape: ShapeId,
 }
 
 /// Room for an [`Entry`]. While it is all zeroes, it has expired.
 #[repr(transparent)]
-struct Slot([Cell<u64>; 5]);
+struct Slot([Cell<u64>; 4]);
 
 const _: () = assert!(size_of::<Entry>() <= size_of::<Slot>());
 
@@ -105,6 +109,7 @@ pub(crate) struct Caches {
     generation: Cell<i64>,
     armed: RefCell<Vec<&'static Assumption>>,
     refusals: assumption::Refusals,
+    sites: site::Dependents,
 }
 
 impl Caches {
@@ -116,6 +121,7 @@ impl Caches {
             generation: Cell::new(0),
             armed: RefCell::default(),
             refusals: assumption::Refusals::default(),
+            sites: site::Dependents::default(),
         }
     }
 
@@ -133,9 +139,12 @@ impl Caches {
     }
 
     fn record(&self, access: Access, shape: ShapeId, key: PropertyKey, action: Action) -> Entry {
-        let is_young = |value: Value| value.as_cell().is_some_and(|cell| !cell.has(Header::OLD));
         let moves = is_young(key.as_stored())
-            || matches!(action, Action::Inherited { holder, .. } | Action::InheritedUnlessOwn { holder, .. } if is_young(holder.into()));
+            || match action {
+                Action::Inherited { holder, .. } | Action::InheritedUnlessOwn { holder, .. } => is_young(holder.into()),
+                Action::Method(method) => is_young(method),
+                _ => false,
+            };
         let entry = Entry { expiry: (self.epoch.get() | if moves { 0 } else { MINOR_EPOCHS }) + 1, shape, action };
         let (row, tag) = self.row(access, shape, key);
         row.tag.set(tag);
@@ -146,6 +155,7 @@ impl Caches {
     /// Ends the entries that refer to what the collection may have moved or freed.
     pub fn expire(&self, collection: Collection) {
         self.epoch.set((self.epoch.get() | if collection == Collection::Major { MINOR_EPOCHS } else { 0 }) + 1);
+        self.sites.clear(collection);
     }
 
     /// Ends all that relies on a watched dictionary.
@@ -154,7 +164,7 @@ impl Caches {
         self.end_assumptions();
     }
 
-    pub fn end_assumptions(&self) {
+    fn end_assumptions(&self) {
         self.generation.set(self.generation.get() + 1);
         self.armed.borrow_mut().drain(..).for_each(|assumption| assumption.value.set(None));
     }
@@ -162,6 +172,10 @@ impl Caches {
     pub fn trace(&self, tracer: &mut Tracer) {
         self.armed.borrow().iter().for_each(|assumption| tracer.visit(&assumption.value));
     }
+}
+
+fn is_young(value: Value) -> bool {
+    value.as_cell().is_some_and(|cell| !cell.has(Header::OLD))
 }
 
 impl Context {

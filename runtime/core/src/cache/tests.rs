@@ -9,8 +9,8 @@ use super::{Action, Slot, arm, get_at, set_at};
 use crate::prelude::*;
 use crate::testing::ProgramBuilder;
 
-fn new_site() -> PropertyCache {
-    PropertyCache { shape: Cell::new(ShapeId::NONE), offset: Cell::new(0), state: Default::default() }
+fn new_site() -> &'static PropertyCache {
+    Box::leak(Box::default())
 }
 
 fn action(cx: &Context, site: &PropertyCache, shape: ShapeId) -> Option<Action> {
@@ -22,10 +22,25 @@ fn a_site_learns_a_transition_and_then_an_own_slot() {
     let cx = ProgramBuilder::default().start();
     let (site, object) = (new_site(), JsObject::new(cx));
     let empty = object.shape_id();
-    set_at(cx, object.into(), key!("x"), Value::TRUE, true, &site).unwrap();
-    assert!(matches!(action(cx, &site, empty), Some(Action::Add { to, .. }) if to == object.shape_id()));
-    set_at(cx, object.into(), key!("x"), Value::NULL, true, &site).unwrap();
-    assert_eq!((site.shape.get(), site.offset.get()), (object.shape_id(), 8));
+    set_at(cx, object.into(), key!("x"), Value::TRUE, true, site).unwrap();
+    assert_eq!((site.shape.get(), site.mode.get()), (empty, object.shape_id().0));
+    set_at(cx, object.into(), key!("x"), Value::NULL, true, site).unwrap();
+    assert!(matches!(action(cx, site, object.shape_id()), Some(Action::Own(_))));
+}
+
+#[test]
+fn a_site_holds_a_method_until_it_is_replaced() {
+    let cx = ProgramBuilder::default().start();
+    let (site, prototype) = (new_site(), JsObject::new(cx));
+    let object = JsObject::with_prototype(cx, Some(prototype));
+    let method = crate::function::APPLY.instantiate(cx, &[]).into();
+    prototype.set(cx, key!("x"), method).unwrap();
+    assert_eq!(get_at(cx, object.into(), key!("x"), site), Ok(method));
+    assert_eq!((site.shape.get(), site.constant.get()), (object.shape_id(), Some(method)));
+
+    prototype.set(cx, key!("x"), 2.into()).unwrap();
+    assert_eq!(site.shape.get(), ShapeId::NONE);
+    assert_eq!(get_at(cx, object.into(), key!("x"), site), Ok(2.into()));
 }
 
 #[test]
@@ -35,15 +50,15 @@ fn an_inherited_entry_outlives_a_write_but_not_a_shadow() {
     let middle = JsObject::with_prototype(cx, Some(top));
     let object = JsObject::with_prototype(cx, Some(middle));
     top.set(cx, key!("x"), 1.into()).unwrap();
-    assert_eq!(get_at(cx, object.into(), key!("x"), &site), Ok(1.into()));
+    assert_eq!(get_at(cx, object.into(), key!("x"), site), Ok(1.into()));
 
     top.set(cx, key!("x"), 2.into()).unwrap();
-    assert!(matches!(action(cx, &site, object.shape_id()), Some(Action::Inherited { holder, .. }) if holder == top));
-    assert_eq!(get_at(cx, object.into(), key!("x"), &site), Ok(2.into()));
+    assert!(matches!(action(cx, site, object.shape_id()), Some(Action::Inherited { holder, .. }) if holder == top));
+    assert_eq!(get_at(cx, object.into(), key!("x"), site), Ok(2.into()));
 
     middle.set(cx, key!("x"), 3.into()).unwrap();
-    assert!(action(cx, &site, object.shape_id()).is_none());
-    assert_eq!(get_at(cx, object.into(), key!("x"), &site), Ok(3.into()));
+    assert!(action(cx, site, object.shape_id()).is_none());
+    assert_eq!(get_at(cx, object.into(), key!("x"), site), Ok(3.into()));
 }
 
 #[test]

@@ -108,6 +108,21 @@ pub(crate) fn call(cx: &mut Context, callee: Value, this: Value, arguments: &[Va
     try_call(callee, this, arguments).unwrap_or_else(|| cx.not_a_function(callee))
 }
 
+/// ECMA-262 `sec-function.prototype.apply`
+pub static APPLY: NativeCode = NativeCode::new("apply", 2, |cx, this, args| {
+    this.require_callable(cx)?;
+    let arguments = if args.get(1).is_nullish() { List::new() } else { argument_list(cx, args.get(1))? };
+    this.call(cx, args.get(0), &arguments)
+});
+
+/// `CreateListFromArrayLike`.
+pub fn argument_list(cx: &mut Context, value: Value) -> JsResult<List> {
+    match value.as_object() {
+        Some(object) => object.list_from_array_like(cx),
+        None => cx.type_error("CreateListFromArrayLike called on non-object"),
+    }
+}
+
 pub(crate) fn construct(cx: &mut Context, callee: Value, arguments: &[Value], new_target: Value) -> JsResult<JsObject> {
     try_construct(cx, callee, arguments, new_target).unwrap_or_else(|| cx.not_a_constructor(callee))
 }

@@ -209,7 +209,7 @@ impl Dictionary {
             let assumed = state & ASSUMED != 0;
             self.set_state(entry, (state & !(ORIGINAL | ASSUMED)) + if assumed { BROKEN_ONCE } else { 0 });
             if assumed {
-                cx.caches.end_assumptions();
+                cx.caches.invalidate();
             }
         }
         self.0.set_field(entry as usize, VALUE, value);

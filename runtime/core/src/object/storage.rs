@@ -25,7 +25,7 @@ pub(crate) enum Place {
     /// In the store that `slot` points at.
     Overflow {
         slot: u32,
-        index: u32,
+        index: u16,
     },
     /// In the dictionary.
     Entry(u32),

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::{array_operand, string_operand};
+use crate::array::PLAIN_ARRAYS;
 use crate::prelude::*;
 use crate::{coroutine, enumerate, function, iteration};
 
@@ -19,6 +20,20 @@ fn is_not(cx: &mut Context, what: &str, callee: Value, text: Value) -> JsResult 
 #[inline(always)]
 pub fn call(cx: &mut Context, callee: Value, this: Value, text: Value, arguments: &[Value]) -> JsResult {
     function::try_call(callee, this, arguments).unwrap_or_else(|| is_not(cx, "function", callee, text))
+}
+
+pub fn throw_not_callable(cx: &mut Context, callee: Value, text: Value) -> JsResult {
+    is_not(cx, "function", callee, text)
+}
+
+pub fn arguments_for(cx: &mut Context, arguments: Value, callee: Value, usage: Value, is_apply: Value) -> Value {
+    let Some(list) = JsArray::plain(arguments) else { return arguments };
+    let is_alike = if is_apply == Value::TRUE {
+        function::APPLY.is(usage)
+    } else {
+        usage.as_smi().is_some_and(|index| (index as usize) < list.len() || PLAIN_ARRAYS.holds(cx))
+    };
+    if is_alike { arguments } else { crate::arguments::unaliased(cx, callee, list).into() }
 }
 
 pub fn construct(cx: &mut Context, callee: Value, new_target: Value, text: Value, arguments: &[Value]) -> JsResult {

@@ -138,7 +138,7 @@ pub fn set_super(
 }
 
 #[inline(always)]
-pub fn get_property(cx: &mut Context, object: Value, key: Value, cache: &PropertyCache) -> JsResult {
+pub fn get_property(cx: &mut Context, object: Value, key: Value, cache: &'static PropertyCache) -> JsResult {
     cache::get_at(cx, object, PropertyKey::from_stored(key), cache)
 }
 
@@ -149,7 +149,7 @@ pub fn set_property(
     key: Value,
     value: Value,
     strict: usize,
-    cache: &PropertyCache,
+    cache: &'static PropertyCache,
 ) -> JsResult<()> {
     cache::set_at(cx, object, PropertyKey::from_stored(key), value, strict != 0, cache)
 }
@@ -160,31 +160,29 @@ pub fn define_property(
     object: Value,
     key: Value,
     value: Value,
-    cache: &PropertyCache,
+    cache: &'static PropertyCache,
 ) -> JsResult<()> {
     cache::define_at(cx, object_operand(object), PropertyKey::from_stored(key), value, cache)
 }
 
-/// The site remembers the entry that the name had in the global object's dictionary.
+/// A site without a constant remembers the entry that the name had in the global object's dictionary.
 #[inline(always)]
-pub fn get_global(cx: &mut Context, name: Value, optional: usize, cache: &PropertyCache) -> JsResult {
-    // SAFETY: an intrinsic is a dictionary.
-    let (globals, entry) = (unsafe { Dictionary::of(GLOBAL.get(cx)) }, cache.offset.get());
-    match globals.probe(entry, PropertyKey::from_stored(name)) {
-        Some(attributes) if !attributes.contains(Attributes::ACCESSOR) && !cx.has_global_lexicals => {
-            Ok(globals.value(entry))
-        }
-        _ => find_global(cx, PropertyKey::from_stored(name), optional != 0, cache),
-    }
+pub fn get_global(cx: &mut Context, name: Value, optional: usize, cache: &'static PropertyCache) -> JsResult {
+    cache.constant.get().map_or_else(|| find_global(cx, PropertyKey::from_stored(name), optional != 0, cache), Ok)
 }
 
 #[inline(never)]
-fn find_global(cx: &mut Context, name: PropertyKey, optional: bool, cache: &PropertyCache) -> JsResult {
-    let global = GLOBAL.get(cx);
-    if let Some(entry) = Dictionary::try_of(cx, global).and_then(|globals| globals.entry_of(name)) {
-        cache.offset.set(entry);
+fn find_global(cx: &mut Context, name: PropertyKey, optional: bool, cache: &'static PropertyCache) -> JsResult {
+    if cx.has_global_lexicals && crate::globals::is_lexical(cx, name) {
+        return crate::globals::get(cx, name, optional);
     }
-    crate::globals::get(cx, name, optional)
+    // SAFETY: an intrinsic is a dictionary.
+    let globals = unsafe { Dictionary::of(GLOBAL.get(cx)) };
+    let known = globals.probe_data(cache.mode.get(), name);
+    if known.is_none_or(Value::is_object) {
+        cache::remember_global(cx, cache, globals, name);
+    }
+    known.map_or_else(|| crate::globals::get(cx, name, optional), Ok)
 }
 
 pub fn with_has_binding(cx: &mut Context, object: Value, name: Value) -> JsResult {

@@ -84,7 +84,9 @@ pub(crate) fn construct_literal(cx: &mut Context, typed: Description, values: &[
     });
     // SAFETY: both shapes of the entry were made from `typed`.
     unsafe {
-        if typed.admits(values) {
+        if typed.is_all_tagged() {
+            cx.allocate_tagged(entry.typed, typed.list().capacity, values)
+        } else if typed.admits(values) {
             cx.allocate_typed(entry.typed, typed, values)
         } else {
             cx.allocate_tagged(entry.tagged, typed.list().capacity, values)
@@ -108,7 +110,9 @@ pub(crate) fn finish_object(cx: &mut Context, object: JsObject, typed: Descripti
     // SAFETY: in the tagged shape each of these slots holds a value, and in the typed one what is written here.
     unsafe {
         let value = |slot: usize| Value::from_bits(object.slot(slot as u32).get());
-        if (0..typed.count()).all(|slot| typed.representation(slot).encode(value(slot)).is_some()) {
+        if typed.is_all_tagged() {
+            object.cell().set_shape(entry.typed);
+        } else if (0..typed.count()).all(|slot| typed.representation(slot).encode(value(slot)).is_some()) {
             for slot in 0..typed.count() {
                 object.slot(slot as u32).set(typed.representation(slot).encode(value(slot)).unwrap_unchecked());
             }

@@ -140,7 +140,7 @@ impl Shape {
     pub fn place(&self, index: usize) -> Place {
         let (slot, last) = (index as u32, self.capacity - 1);
         if self.count > self.capacity && slot >= last {
-            Place::Overflow { slot: last, index: slot - last }
+            Place::Overflow { slot: last, index: (slot - last) as u16 }
         } else {
             Place::Inline { slot, representation: self.representation(index) }
         }

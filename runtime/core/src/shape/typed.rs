@@ -55,6 +55,13 @@ impl Description {
         }
     }
 
+    /// False also for a shape whose masks are longer than a word.
+    #[inline(always)]
+    pub fn is_all_tagged(self) -> bool {
+        // SAFETY: a mask has at least one word.
+        unsafe { *self.0.pointer_mask }.trailing_ones() == self.list().count
+    }
+
     fn representations(self) -> impl Iterator<Item = Representation> {
         (0..self.count()).map(move |slot| self.representation(slot))
     }

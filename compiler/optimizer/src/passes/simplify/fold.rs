@@ -51,6 +51,7 @@ impl Walk<'_> {
             Opcode::Compare(comparison) => self.fold_comparison(comparison, arg(0), arg(1))?,
             Opcode::OneOf(ref ids) => self.fold_one_of(ids, arg(0))?,
             Opcode::IsPointer => self.form(arg(0))? == Form::Cell,
+            Opcode::IsSmi => (self.form(arg(0))? != Form::Number).then_some(false)?,
             Opcode::IsNumber => self.form(arg(0))? == Form::Number,
             Opcode::Truthy => match self.form(arg(0))? {
                 Form::Boolean => return self.fold_unbox_boolean(arg(0)),
