@@ -294,6 +294,11 @@ impl Analysis<'_> {
         if is_indexed {
             self.note_index(key);
         }
+        // Callers leave arguments out.
+        if self.members(receiver).iter().any(|(_, origin)| matches!(origin, Origin::Arguments(_))) {
+            let read = self.site_number();
+            self.tested.insert(read);
+        }
         self.maybe_absent(result)
     }
 
