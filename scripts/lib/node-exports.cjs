@@ -1,4 +1,8 @@
 // Prints a line for each of Node's built-in modules: its name, and then its public exports.
+// These come of how this script is run.
+delete process.mainModule;
+delete process.noProcessWarnings;
+
 for (const specifier of require("node:module").builtinModules) {
   const name = specifier.replace("node:", "");
   const exported = require(`node:${name}`);

@@ -243,6 +243,7 @@ impl Visit for Finder {
         let is_module_class = || callee_name(&member.obj) == Some("Module") || member.obj.is_call();
         self.requests.uses_cache |= member.prop.is_ident_with("cache") && self.is_require(&member.obj)
             || member.prop.is_ident_with("_cache") && is_module_class();
+        self.requests.needs_registry |= member.prop.is_ident_with("mainModule");
         member.visit_children_with(self);
     }
 

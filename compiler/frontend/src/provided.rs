@@ -35,6 +35,7 @@ pub const PROVIDED: &[Provided] = &[
     Provided::global("Navigator", "internal/navigator.ts"),
     Provided::global("navigator", "internal/navigator.ts").enumerable(),
     // Members of globals.
+    Provided::new(Place::MemberOf("process"), "mainModule", "internal/main-module.ts", "mainModule").enumerable(),
     Provided::new(Place::MemberOf("console"), "Console", "internal/console.ts", "Console").enumerable(),
     Provided::new(Place::MemberOf("process"), "emitWarning", "internal/process/warning.ts", "emitWarning").enumerable(),
     Provided::new(Place::MemberOf("process"), "loadEnvFile", "internal/process/env-file.ts", "loadEnvFile")

@@ -7,6 +7,8 @@ declare module "ingot:library" {
 
 declare module "ingot:commonjs" {
   export const Module: Function;
+  /** The `module` of the entry, if that is CommonJS. */
+  export function main(): object | undefined;
 }
 
 declare module "ingot:console" {

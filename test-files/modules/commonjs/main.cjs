@@ -9,7 +9,7 @@ function attempt(action) {
   }
 }
 
-console.log("module", module.id, module.loaded, module.parent, require.main === module, module instanceof Module);
+console.log("module", module.id, module.loaded, module.parent, require.main === process.mainModule && require.main === module, module instanceof Module);
 console.log(Object.keys(module), Object.keys(require), module.constructor === Module.Module);
 console.log(short(module.paths[0]), module.paths.at(-1), process.argv[1] === __filename);
 console.log(require.resolve.paths("fs"), require.resolve.paths("./a").map(short), require.resolve("node:path"));

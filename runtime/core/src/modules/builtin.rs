@@ -66,7 +66,7 @@ pub(super) fn require(cx: &mut Context, specifier: &str) -> JsResult {
     });
     for export in missing.split_whitespace().filter(|&export| export != "default") {
         let key = PropertyKey::from_text(cx, export);
-        if !exports.has_property(cx, key)? {
+        if found.is_none() || !exports.has_property(cx, key)? {
             let function = unimplemented(cx, &format!("{name}.{export}"));
             exports.create_data_property(cx, key, function.into())?;
         }

@@ -28,6 +28,7 @@ pub static EXPORTS: Intrinsic = Intrinsic::object(&[
 /// `ingot:commonjs`.
 pub static COMMONJS: Intrinsic = Intrinsic::object(&[
     Builtin::object("Module", &commonjs::MODULE),
+    Builtin::method("main", 0, |cx, _, _| Ok(cx.modules.main.as_ref().map_or(Value::UNDEFINED, Persistent::get))),
     Builtin::method("variables", 1, commonjs::variables),
 ]);
 
