@@ -45,3 +45,15 @@ function cases(value) {
   }
 }
 console.log(cases(0), cases(1));
+
+// Of two functions that call each other, one lives in a cell. A closure inside it still finds the function itself.
+function flatteners() {
+  function deep(value) {
+    return Array.isArray(value) ? value.flatMap((item) => deep(item)) : shallow(value);
+  }
+  function shallow(value) {
+    return value?.items ? value.items.flatMap((item) => [(() => shallow(item))(), deep([])]).flat() : [value];
+  }
+  return [deep, shallow];
+}
+for (const flatten of flatteners()) console.log(flatten([[1, { items: [2, { items: [3] }] }]]), flatten({ items: [4] }));

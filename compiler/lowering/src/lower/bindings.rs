@@ -150,7 +150,7 @@ impl Lowerer<'_> {
             Some(Location::Private(name)) => return Constant::Private(name).into(),
             Some(Location::Slot(slot)) => self.code.emit(Op::LoadSlot { dst, slot }),
             _ if self.scopes.bindings[id].storage == Storage::Cell
-                && !self.scopes.is_callee(self.function.frame, id) =>
+                && !self.scopes.is_within_callee(self.function.frame, id) =>
             {
                 let cell = self.code.scratch(dst);
                 let binding = self.capturable(id, cell);

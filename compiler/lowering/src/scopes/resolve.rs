@@ -145,6 +145,12 @@ impl Scopes {
             && !self.bindings[binding].exposed
     }
 
+    /// Whether `frame` or one around it does. What is captured from there is the function, and never a cell.
+    pub fn is_within_callee(&self, frame: FrameId, binding: BindingId) -> bool {
+        let mut frames = std::iter::successors(Some(frame), |&frame| self.frames[frame].parent);
+        frames.any(|frame| self.is_callee(frame, binding))
+    }
+
     /// The frames from that of a use out to that of its binding, which is left out.
     fn frames_between(&self, found: &Use) -> impl Iterator<Item = FrameId> {
         let owner = self.frame_of(found.binding);

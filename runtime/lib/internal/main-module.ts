@@ -1,0 +1,5 @@
+// `process.mainModule`.
+
+import { main } from "ingot:commonjs";
+
+export const mainModule = main();
