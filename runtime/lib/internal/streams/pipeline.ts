@@ -150,7 +150,7 @@ function toIterable(value: unknown): Source {
 
 /** A stream of what the last function returns, so that `pipeline` has one to return. */
 function collect(run: Run, result: unknown, ends: boolean): PassThrough {
-  const output = new PassThrough({ objectMode: true });
+  const output = new PassThrough({ objectMode: true }).on("error", noop);
   if (status.isThenable(result)) {
     const done = run.addTask();
     const succeed = (value: unknown) => {
@@ -168,7 +168,7 @@ function collect(run: Run, result: unknown, ends: boolean): PassThrough {
   } else {
     throw invalidReturnValue("AsyncIterable or Promise", "destination", result);
   }
-  run.releasers.push(run.own(output, false, true));
+  run.destroyers.push((error) => error && output.destroy(error));
   return output;
 }
 
