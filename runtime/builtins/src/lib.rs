@@ -9,6 +9,7 @@ pub mod console;
 mod disposable;
 mod error;
 mod function;
+pub mod handle;
 pub mod inspect;
 mod internals;
 mod iterator;

@@ -14,6 +14,8 @@ use ingot_intl as _;
 use ingot_node as _;
 use ingot_node_buffer as _;
 use ingot_node_tls as _;
+use ingot_node_crypto as _;
+use ingot_node_zlib as _;
 use ingot_temporal as _;
 use ingot_web as _;
 

@@ -20,6 +20,13 @@ pub fn new_buffer(cx: &mut Context, bytes: &[u8]) -> JsResult {
     filled_buffer(cx, bytes.len(), |target| target.copy_from_slice(bytes))
 }
 
+/// As [`new_buffer`], but never from the pool, where other buffers could see the bytes.
+pub fn new_unshared_buffer(cx: &mut Context, bytes: &[u8]) -> JsResult {
+    let target = unshared(cx, bytes.len())?;
+    target.with(|target| target.copy_from_slice(bytes));
+    Ok(view(cx, target))
+}
+
 /// A `Buffer` of `length` bytes, which `fill` writes.
 #[inline]
 pub fn filled_buffer(cx: &mut Context, length: usize, fill: impl FnOnce(&mut [u8])) -> JsResult {

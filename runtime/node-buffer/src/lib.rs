@@ -19,7 +19,7 @@ use ingot_core::function::NativeFn;
 use ingot_core::intrinsics::{GLOBAL, MODULES};
 use ingot_core::prelude::*;
 
-pub use allocate::{filled_buffer, new_buffer};
+pub use allocate::{filled_buffer, new_buffer, new_unshared_buffer};
 pub use arguments::with_data;
 pub use encoding::Encoding;
 pub use ingot_buffers::Bytes;
