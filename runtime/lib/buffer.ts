@@ -37,4 +37,4 @@ const buffer = {
   },
 };
 
-export default defineLazy(buffer, () => require<typeof import("./internal/blob.ts")>("./internal/blob.ts"), ["Blob", "File"]);
+export default defineLazy(buffer, () => require<typeof import("./internal/blob.ts")>("./internal/blob.ts", ["Blob", "File"]), ["Blob", "File"]);

@@ -5,6 +5,7 @@ import { EventEmitter, defaults, maxListenersOf } from "./internal/emitter.ts";
 import type { EventName, Listener } from "./internal/emitter.ts";
 import { abortedBy, invalidArgType } from "./internal/errors.ts";
 import { addAbortListener } from "./internal/abort.ts";
+import { defineLazy } from "./internal/objects.ts";
 import { validateAbortSignal, validateBoolean, validateInteger, validateNumber, validateObject } from "./internal/validate.ts";
 
 export { EventEmitter };
@@ -119,7 +120,7 @@ export function on(source: Source, name: EventName, options: OnOptions = {}): As
     next(): Promise<IteratorResult<unknown>> {
       if (unread.length > 0) {
         const value = unread.shift();
-        if (isPaused && unread.length < lowWaterMark) {
+        if (isPaused && !isFinished && unread.length < lowWaterMark) {
           source.resume?.();
           isPaused = false;
         }
@@ -179,11 +180,6 @@ Object.defineProperties(EventEmitter, {
       defaults.captureRejections = value;
     },
   },
-  EventEmitterAsyncResource: {
-    enumerable: true,
-    configurable: true,
-    get: () => require<typeof import("./internal/emitter-resource.ts")>("./internal/emitter-resource.ts").EventEmitterAsyncResource,
-  },
   defaultMaxListeners: {
     enumerable: true,
     get: () => defaults.maxListeners,
@@ -193,6 +189,12 @@ Object.defineProperties(EventEmitter, {
     },
   },
 });
+
+defineLazy(
+  EventEmitter,
+  () => require<typeof import("./internal/emitter-resource.ts")>("./internal/emitter-resource.ts", ["EventEmitterAsyncResource"]),
+  ["EventEmitterAsyncResource"],
+);
 
 export default Object.assign(EventEmitter, {
   addAbortListener,

@@ -1,8 +1,10 @@
 // What `node:worker_threads` says on the main thread, which is the only one.
 
+import { defineLazy } from "./internal/objects.ts";
+
 const environment = new Map<unknown, unknown>();
 
-export default {
+const threads = {
   isMainThread: true,
   isInternalThread: false,
   threadId: 0,
@@ -17,3 +19,11 @@ export default {
     else environment.set(key, value);
   },
 };
+
+defineLazy(
+  threads,
+  () => require<typeof import("./internal/message-channel.ts")>("./internal/message-channel.ts", ["MessageChannel", "MessagePort", "receiveMessageOnPort"]),
+  ["MessageChannel", "MessagePort", "receiveMessageOnPort"],
+);
+
+export default threads;

@@ -3,8 +3,10 @@ import { invalidArgType } from "./internal/errors.ts";
 import { defineLazy } from "./internal/objects.ts";
 import { validateUint32 } from "./internal/validate.ts";
 import { deflateFormat } from "./internal/zlib/codecs.ts";
+import type { ZlibOptions } from "./internal/zlib/codecs.ts";
 import { constants } from "./internal/zlib/constants.ts";
 import { exportsFor } from "./internal/zlib/stream.ts";
+import type { ZlibStream } from "./internal/zlib/stream.ts";
 
 function crc32(data: string | ArrayBufferView, value = 0): number {
   if (typeof data !== "string" && !ArrayBuffer.isView(data)) throw invalidArgType("data", ["Buffer", "TypedArray", "DataView", "string"], data);
@@ -30,6 +32,10 @@ const zlib = {
 // Older programs find the constants on the module itself.
 for (const [name, value] of Object.entries(constants)) if (!name.startsWith("BROTLI")) Object.defineProperty(zlib, name, { value });
 
-defineLazy(zlib, () => require<typeof import("./internal/zlib/brotli.ts")>("./internal/zlib/brotli.ts", GATE).default, GATE);
+defineLazy(
+  zlib,
+  () => require<typeof import("./internal/zlib/brotli.ts")>("./internal/zlib/brotli.ts", ["BrotliCompress", "BrotliDecompress", "brotliCompress", "brotliCompressSync", "brotliDecompress", "brotliDecompressSync", "createBrotliCompress", "createBrotliDecompress", "brotli"]).default,
+  ["BrotliCompress", "BrotliDecompress", "brotliCompress", "brotliCompressSync", "brotliDecompress", "brotliDecompressSync", "createBrotliCompress", "createBrotliDecompress"],
+);
 
-export default zlib as typeof zlib & Record<`create${string}`, (options?: import("./internal/zlib/codecs.ts").ZlibOptions) => import("./internal/zlib/stream.ts").ZlibStream>;
+export default zlib as typeof zlib & Record<`create${string}`, (options?: ZlibOptions) => ZlibStream>;

@@ -11,7 +11,7 @@ function traced(name, emitter) {
   const { emit } = emitter;
   emitter.on("error", () => {});
   emitter.emit = function (event, ...args) {
-    if (typeof event === "string") note(`${name}.${event}`)(...args.slice(0, 1));
+    if (typeof event === "string" && (event !== "readable" || this.listenerCount(event) > 0)) note(`${name}.${event}`)(...args.slice(0, 1));
     return emit.call(this, event, ...args);
   };
   return emitter;

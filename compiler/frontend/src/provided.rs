@@ -7,6 +7,17 @@ use swc_ecma_ast::{Expr, Ident, IdentName, MemberExpr, Program, Prop, Str};
 
 pub const PROVIDED: &[Provided] = &[
     // Globals.
+    Provided::global("crypto", "internal/crypto/web.ts").enumerable(),
+    Provided::global("Crypto", "internal/crypto/web.ts"),
+    Provided::global("CryptoKey", "internal/crypto/crypto-key.ts"),
+    Provided::global("SubtleCrypto", "internal/crypto/subtle.ts"),
+    Provided::global("CompressionStream", "internal/webstreams/compression.ts"),
+    Provided::global("DecompressionStream", "internal/webstreams/compression.ts"),
+    Provided::global("PerformanceObserver", "internal/performance-observer.ts"),
+    Provided::global("MessageChannel", "internal/message-channel.ts"),
+    Provided::global("MessageEvent", "internal/message-channel.ts"),
+    Provided::global("MessagePort", "internal/message-channel.ts"),
+    Provided::new(Place::MemberOf("console"), "Console", "internal/console.ts", "Console").enumerable(),
     Provided::global("Blob", "internal/blob.ts"),
     Provided::global("File", "internal/blob.ts"),
     Provided::global("ReadableStream", "internal/webstreams/readable.ts"),

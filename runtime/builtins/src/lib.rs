@@ -113,7 +113,7 @@ parts! {
         Builtin::object("AsyncDisposableStack", &disposable::ASYNC_STACK),
     ])];
     WEAK = "ingot_part_weak": [(&GLOBAL, collections::weak::GLOBALS)];
-    PATH = "ingot_part_path": [(&MODULES, &[Builtin::object("node:path", &path::PATH), Builtin::object("node:path/posix", &path::PATH)])];
+    PATH = "ingot_part_path": [(&MODULES, &[Builtin::object("ingot:path", &path::PATH)])];
     LIBRARY = "ingot_part_library": [(&MODULES, &[Builtin::object("ingot:library", &modules::library::EXPORTS)])];
     INSPECT = "ingot_part_inspect": [(&MODULES, &[Builtin::object("ingot:inspect", &inspect::MODULE)])];
     TYPES = "ingot_part_types": [(&MODULES, &[Builtin::object("ingot:types", &types::MODULE)])];

@@ -1,4 +1,4 @@
-//! `node:path`, for POSIX paths.
+//! `ingot:path`: the functions of `node:path` for POSIX paths.
 
 use ingot_core::prelude::*;
 

@@ -54,6 +54,7 @@ pub fn construct(cx: &mut Context, prototype: JsObject, message: Option<JsString
 /// ECMA-262 `sec-error.prototype.tostring`
 pub fn to_string(cx: &mut Context, error: JsObject) -> JsResult<JsString> {
     let (name, message) = name_and_message(cx, error)?;
+    let name = trace::name_with_code(cx, error, name);
     join_name_and_message(cx, name, message)
 }
 

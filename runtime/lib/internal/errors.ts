@@ -1,6 +1,6 @@
 // Errors with Node's class, `code` and message. A code that one module alone throws is built there with `codedError`.
 
-import { describeReceived, inspect, rangeMessage, typeMessage } from "ingot:inspect";
+import { describeReceived, inspect, newCodedError, rangeMessage, typeMessage } from "ingot:inspect";
 
 export type CodedError = Error & { code: string };
 /** A callback whose first argument is the error, if there was one. */
@@ -8,18 +8,9 @@ export type Callback<T = void> = (error?: Error | null, value?: T) => void;
 
 type ErrorClass = new (message: string) => Error;
 
-function codedToString(this: CodedError): string {
-  return `${this.name} [${this.code}]: ${this.message}`;
-}
-
 /** An error of class `Base` that shows its code in `stack` and in `toString()`. */
 export function codedError(Base: ErrorClass, code: string, message: string): CodedError {
-  const error = new Base(message) as CodedError;
-  const heading = `${error.name}: ${message}`;
-  if (error.stack?.startsWith(heading)) error.stack = `${error.name} [${code}]: ${message}${error.stack.slice(heading.length)}`;
-  Object.defineProperty(error, "toString", { value: codedToString, writable: true, configurable: true });
-  error.code = code;
-  return error;
+  return newCodedError(Base.name, code, message);
 }
 
 /** "a", "a or b", "a, b, or c". */

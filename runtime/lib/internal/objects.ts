@@ -13,12 +13,27 @@ export function defineHidden<T>(target: T, members: object & ThisType<T>): void 
   }
 }
 
+/**
+ * A file is left out of a program that does not name its exports. Such a program may still copy all properties of a
+ * module, so the error waits until one is called.
+ */
+function loadOrStandIn<M>(load: () => M, key: keyof M): unknown {
+  try {
+    return load()[key];
+  } catch (error) {
+    if ((error as { code?: string }).code !== "ERR_UNKNOWN_BUILTIN_MODULE") throw error;
+    return function () {
+      throw error;
+    };
+  }
+}
+
 /** Gives `target` properties that are read from the result of `load` at their first use. */
 export function defineLazy<T extends object, M, K extends keyof M>(target: T, load: () => M, keys: readonly K[]): T & Pick<M, K> {
   for (const key of keys) {
     const settle = (value: unknown) => Reflect.defineProperty(target, key, { value, writable: true });
     const get = () => {
-      const value = load()[key];
+      const value = loadOrStandIn(load, key);
       settle(value);
       return value;
     };

@@ -1,3 +1,4 @@
+import { defineLazy } from "../internal/objects.ts";
 import { ReadableByteStreamController, ReadableStreamBYOBRequest, ReadableStreamDefaultController } from "../internal/webstreams/controllers.ts";
 import { ReadableStream, ReadableStreamBYOBReader, ReadableStreamDefaultReader } from "../internal/webstreams/readable.ts";
 import { TextDecoderStream, TextEncoderStream } from "../internal/webstreams/text.ts";
@@ -21,5 +22,11 @@ const web = {
   TextEncoderStream,
   TextDecoderStream,
 };
+
+defineLazy(
+  web,
+  () => require<typeof import("../internal/webstreams/compression.ts")>("../internal/webstreams/compression.ts", ["CompressionStream", "DecompressionStream"]),
+  ["CompressionStream", "DecompressionStream"],
+);
 
 export default web;

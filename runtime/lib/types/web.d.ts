@@ -70,6 +70,7 @@ declare class TextDecoder {
 interface Performance {
   readonly timeOrigin: number;
   now(): number;
+  getEntriesByType(type: string): import("ingot:timeline").Entry[];
 }
 declare var performance: Performance;
 
@@ -100,4 +101,19 @@ declare module "ingot:idna" {
   /** Both return "" for a domain that is not valid. */
   export function toAscii(domain: string): string;
   export function toUnicode(domain: string): string;
+}
+
+declare module "ingot:timeline" {
+  export interface Entry {
+    readonly name: string;
+    readonly entryType: string;
+    readonly startTime: number;
+    readonly duration: number;
+  }
+  export const Performance: Function;
+  export const PerformanceEntry: Function;
+  export const PerformanceMark: Function;
+  export const PerformanceMeasure: Function;
+  /** Has `observer` called with each new mark and measure. */
+  export function observeEntries(observer: (entry: Entry) => void): void;
 }

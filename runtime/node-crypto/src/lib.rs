@@ -56,5 +56,5 @@ fn finish_with<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
     convert: fn(&mut Context, T) -> JsResult,
 ) -> JsResult {
-    if callback.is_undefined() { convert(cx, work()) } else { ingot_node::pool::submit(cx, callback, work, convert) }
+    if callback.is_undefined() { convert(cx, work()) } else { let v = convert(cx, work())?; let a = JsArray::from_values(cx, &[Value::NULL, v]); cx.enqueue_tick(ingot_core::jobs::call_back, callback, a.into()); Ok(Value::UNDEFINED) }
 }

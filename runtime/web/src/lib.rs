@@ -53,3 +53,6 @@ static EVENT_TARGET: Part =
 
 #[unsafe(export_name = "ingot_part_idna")]
 static IDNA: Part = Part { extensions: &[(&MODULES, &[Builtin::object("ingot:idna", &url::IDNA)])] };
+
+#[unsafe(export_name = "ingot_part_timeline")]
+static TIMELINE: Part = Part { extensions: &[(&MODULES, &[Builtin::object("ingot:timeline", &performance::MODULE)])] };

@@ -22,6 +22,22 @@ pub static INSTANCE: Intrinsic = Intrinsic::custom(
 /// An array of the entries, in the order in which they were made.
 static TIMELINE: StaticSymbol = StaticSymbol::hidden();
 
+/// The library's function that is told of each new entry.
+static OBSERVER: StaticSymbol = StaticSymbol::hidden();
+
+/// `ingot:timeline`, for `node:perf_hooks`.
+pub static MODULE: Intrinsic = Intrinsic::object(&[
+    Builtin::object("Performance", &PERFORMANCE).enumerable(),
+    Builtin::object("PerformanceEntry", &ENTRY).enumerable(),
+    Builtin::object("PerformanceMark", &MARK).enumerable(),
+    Builtin::object("PerformanceMeasure", &MEASURE).enumerable(),
+    Builtin::method("observeEntries", 1, |cx, _, args| {
+        INSTANCE.get(cx).set_hidden(cx, &OBSERVER, args.get(0));
+        Ok(Value::UNDEFINED)
+    })
+    .enumerable(),
+]);
+
 static PERFORMANCE: Intrinsic = Intrinsic::constructor("Performance", 0, illegal_constructor, &PROTOTYPE, &[])
     .inherits(&event_target::EVENT_TARGET);
 
@@ -71,9 +87,12 @@ object_class! {
 
 const ENTRY_ATTRIBUTES: &[&str] = &["name", "entryType", "startTime", "duration", "detail"];
 
+static ENTRY: Intrinsic = Intrinsic::constructor("PerformanceEntry", 0, illegal_constructor, &ENTRY_PROTOTYPE, &[]);
+
 static ENTRY_PROTOTYPE: Intrinsic = prototype!(
     |cx, this, args| show(cx, this, args, ENTRY_ATTRIBUTES),
     &[
+        Builtin::object("constructor", &ENTRY),
         attribute!("name", |_, this: Entry| this.name()),
         attribute!("entryType", |_, this: Entry| this.kind()),
         attribute!("startTime", |_, this: Entry| Value::number(this.start())),
@@ -130,7 +149,11 @@ fn record(cx: &mut Context, entry: Gc<Entry>, options: Value) -> JsResult {
     if let Some(detail) = option(cx, options, key!("detail"))?.defined() {
         entry.set_detail(clone::deep_copy(cx, detail)?);
     }
-    timeline(cx).push(cx, entry.into()).map(|()| entry.into())
+    timeline(cx).push(cx, entry.into())?;
+    if let Some(observer) = INSTANCE.get(cx).get_hidden(cx, &OBSERVER) {
+        observer.call(cx, Value::UNDEFINED, &[entry.into()])?;
+    }
+    Ok(entry.into())
 }
 
 fn mark(cx: &mut Context, _: Value, args: Args) -> JsResult {

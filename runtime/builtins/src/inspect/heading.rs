@@ -220,8 +220,10 @@ impl Inspector {
             let heading = if title.contains(&name) { title } else { format!("{title} [{name}]") };
             stack.replace_range(..name.len(), &heading);
         }
-        if !stack.contains("\n    at ") {
+        if !stack.contains(FRAME) {
             stack = format!("[{stack}]");
+        } else if let Some(cause) = Some(error.get(cx, key!("cause"))?).filter(|&cause| error::is_error(cause)) {
+            stack = without_shared_frames(&stack, &describe(cause.get(cx, key!("stack"))?).to_string());
         }
         Ok(indent_lines(stack, self.indent))
     }
@@ -250,4 +252,19 @@ fn function_base(cx: &mut Context, function: JsObject, names: &Names) -> JsResul
         Some(constructor) if constructor == kind => format!("[{kind}{name}]"),
         Some(constructor) => format!("[{kind}{name}] {constructor}"),
     } + &names.tag_suffix())
+}
+
+const FRAME: &str = "\n    at ";
+
+/// Folds the first run of more than three frames that the stack of the error's cause has too.
+fn without_shared_frames(stack: &str, cause: &str) -> String {
+    let (own, other): (Vec<_>, Vec<_>) = (stack.split(FRAME).collect(), cause.split(FRAME).skip(1).collect());
+    let run = (1..own.len()).find_map(|start| {
+        let there = other.iter().position(|&frame| frame == own[start])?;
+        let length = own[start..].iter().zip(&other[there..]).take_while(|(own, other)| own == other).count();
+        (length > 3).then_some((start, length))
+    });
+    let Some((start, length)) = run else { return stack.to_owned() };
+    let (before, after) = (own[..=start].join(FRAME), own[start + length - 1..].join(FRAME));
+    format!("{before}\n    ... {} lines matching cause stack trace ...{FRAME}{after}", length - 2)
 }

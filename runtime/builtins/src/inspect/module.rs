@@ -1,5 +1,6 @@
 //! `ingot:inspect`: the inspector and the wording of errors, for the library.
 
+use ingot_core::error::{ERROR_PROTOTYPE, RANGE_ERROR_PROTOTYPE, SYNTAX_ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE, URI_ERROR_PROTOTYPE};
 use ingot_core::function::NativeFn;
 use ingot_core::prelude::*;
 
@@ -25,6 +26,7 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
         let table = crate::console::format_table(cx, args.get(0), args.get(1))?;
         Ok(table.map_or(Value::UNDEFINED, |table| JsString::new(cx, &table).into()))
     }),
+    method("newCodedError", 3, new_coded_error),
     method("describeReceived", 1, |cx, _, args| received(cx, args.get(0)).map(|text| string(cx, &text))),
     method("typeMessage", 3, |cx, _, args| {
         let (name, expected) = (text(cx, args.get(0))?, text(cx, args.get(1))?);
@@ -58,6 +60,20 @@ fn text(cx: &mut Context, value: Value) -> JsResult<String> {
 
 fn string(cx: &mut Context, text: &str) -> Value {
     JsString::new(cx, text).into()
+}
+
+/// `newCodedError(className, code, message)`
+fn new_coded_error(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    let prototype = match &*text(cx, args.get(0))? {
+        "TypeError" => &TYPE_ERROR_PROTOTYPE,
+        "RangeError" => &RANGE_ERROR_PROTOTYPE,
+        "SyntaxError" => &SYNTAX_ERROR_PROTOTYPE,
+        "URIError" => &URI_ERROR_PROTOTYPE,
+        _ => &ERROR_PROTOTYPE,
+    };
+    let (code, message) = (text(cx, args.get(1))?, text(cx, args.get(2))?);
+    let thrown = cx.coded_error(prototype, &code, message);
+    Ok(cx.settle(thrown).unwrap_or_else(|error| error))
 }
 
 fn format_with(cx: &mut Context, options: Value, values: &[Value]) -> JsResult {

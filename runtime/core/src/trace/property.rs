@@ -55,6 +55,12 @@ pub(crate) fn show_code(cx: &mut Context, error: JsObject, code: JsString) {
     trace_of(cx, error.into()).inspect(|(_, trace)| trace.set_code(code.into()));
 }
 
+/// The name that an error shows: with the code that [`show_code`] has given it, if any.
+pub(crate) fn name_with_code(cx: &mut Context, error: JsObject, name: JsString) -> JsString {
+    let code = trace_of(cx, error.into()).filter(|&(holder, _)| holder == error).and_then(|(_, trace)| trace.code().as_string());
+    code.map_or(name, |code| JsString::new(cx, &format!("{name} [{code}]")))
+}
+
 fn accessor(cx: &mut Context) -> Property {
     Property::accessor(GET.value(cx), SET.value(cx), Attributes::CONFIGURABLE)
 }
@@ -104,7 +110,7 @@ fn get(cx: &mut Context, this: Value, _: Args) -> JsResult {
     let Some((holder, trace)) = trace_of(cx, this) else { return Ok(Value::UNDEFINED) };
     if trace.stack().is_hole() {
         let stack =
-            frames_of(trace).map_or(Ok(Value::UNDEFINED), |frames| format(cx, holder, trace.code(), &frames))?;
+            frames_of(trace).map_or(Ok(Value::UNDEFINED), |frames| format(cx, holder, &frames))?;
         trace.set_stack(stack);
     }
     Ok(trace.stack())
@@ -115,7 +121,7 @@ fn set(cx: &mut Context, this: Value, args: Args) -> JsResult {
     Ok(Value::UNDEFINED)
 }
 
-fn format(cx: &mut Context, holder: JsObject, code: Value, frames: &[Frame]) -> JsResult {
+fn format(cx: &mut Context, holder: JsObject, frames: &[Frame]) -> JsResult {
     let prepare = setting(cx, key!("prepareStackTrace"));
     let prepare = prepare.filter(|&prepare| prepare.is_callable() && !call_site::PREPARE_STACK_TRACE.is(cx, prepare));
     if let Some(prepare) = prepare.filter(|_| !cx.traces.is_preparing) {
@@ -127,10 +133,8 @@ fn format(cx: &mut Context, holder: JsObject, code: Value, frames: &[Frame]) -> 
         cx.traces.is_preparing = false;
         return stack;
     }
-    let (mut name, message) = error::name_and_message(cx, holder)?;
-    if let Some(code) = code.as_string() {
-        name = JsString::new(cx, &format!("{name} [{code}]"));
-    }
+    let (name, message) = error::name_and_message(cx, holder)?;
+    let name = name_with_code(cx, holder, name);
     let lines = frames.iter().fold(String::new(), |mut lines, frame| {
         _ = write!(lines, "{}{frame}", call_site::SEPARATOR);
         lines

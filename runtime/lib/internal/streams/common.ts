@@ -14,5 +14,5 @@ export function initialize<T extends Lifecycle>(stream: T, options: StreamOption
 }
 
 export function webAdapters(): typeof import("../webstreams/adapters.ts") {
-  return require("../webstreams/adapters.ts");
+  return require("../webstreams/adapters.ts", ["fromWeb", "toWeb", "ReadableStream", "WritableStream", "TransformStream", "fetch", "readableWebStream"]);
 }

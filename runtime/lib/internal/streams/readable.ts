@@ -129,6 +129,7 @@ Object.assign(Readable.prototype, {
   },
   resume(): Readable {
     const state = this._readableState;
+    if (state.destroyed) return this;
     if (!state.flowing) {
       state.flowing = !state.readableListening;
       if (!state.resumeScheduled) process.nextTick(startFlowing, this, state);
@@ -139,6 +140,7 @@ Object.assign(Readable.prototype, {
   },
   pause(): Readable {
     const state = this._readableState;
+    if (state.destroyed) return this;
     if (state.flowing !== false) {
       state.flowing = false;
       this.emit("pause");

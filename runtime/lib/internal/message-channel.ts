@@ -1,0 +1,146 @@
+// `MessageChannel`, between two ports of the one thread.
+
+import { illegalConstructor, missingArgs } from "./errors.ts";
+import { exposeInterface } from "./objects.ts";
+
+type Handler = (value: unknown) => void;
+
+export class MessageEvent extends Event {
+  readonly #init: { data?: unknown; origin?: string; lastEventId?: string; ports?: MessagePort[] };
+
+  constructor(type: string, init: ConstructorParameters<typeof Event>[1] & { data?: unknown; ports?: MessagePort[] } = {}) {
+    super(type, init);
+    this.#init = { ...init };
+  }
+
+  get data(): unknown {
+    return this.#init.data ?? null;
+  }
+
+  get origin(): string {
+    return this.#init.origin ?? "";
+  }
+
+  get lastEventId(): string {
+    return this.#init.lastEventId ?? "";
+  }
+
+  get ports(): MessagePort[] {
+    return (this.#init.ports ??= []);
+  }
+}
+
+const permit = Symbol("permit");
+let entangle: (first: MessagePort, second: MessagePort) => void;
+export let receiveMessageOnPort: (port: MessagePort) => { message: unknown } | undefined;
+
+export class MessagePort extends EventTarget {
+  #other: MessagePort | undefined;
+  /** A `close` event comes after the messages that were sent before it. */
+  readonly #inbox: Event[] = [];
+  #isStarted = false;
+  #isReferenced = false;
+  #onmessage: ((event: Event) => void) | null = null;
+  readonly #handlers: { type: string; handler: Handler; listener: (event: Event) => void }[] = [];
+
+  static {
+    entangle = (first, second) => ([first.#other, second.#other] = [second, first]);
+    receiveMessageOnPort = (port) => (port.#inbox[0] instanceof MessageEvent ? { message: (port.#inbox.shift() as MessageEvent).data } : undefined);
+  }
+
+  constructor(given: symbol) {
+    if (given !== permit) throw illegalConstructor();
+    super();
+  }
+
+  postMessage(...args: [message?: unknown, transfer?: unknown[] | { transfer?: unknown[] }]): void {
+    if (args.length === 0) throw missingArgs("message");
+    const transferred = (Array.isArray(args[1]) ? args[1] : args[1]?.transfer) ?? [];
+    const ports = transferred.filter((item) => item instanceof MessagePort);
+    const data = ports.includes(args[0] as MessagePort) ? args[0] : structuredClone(args[0], { transfer: transferred.filter((item) => !(item instanceof MessagePort)) });
+    if (this.#other) this.#other.#receive(new MessageEvent("message", { data, ports }));
+  }
+
+  #receive(event: Event): void {
+    this.#inbox.push(event);
+    if (this.#isStarted || event.type === "close") setImmediate(() => this.#deliver(event.type === "close"));
+  }
+
+  #deliver(isClosing: boolean): void {
+    if (isClosing && !this.#isStarted) this.#inbox.splice(0, this.#inbox.length - 1);
+    const event = this.#inbox.shift();
+    if (event) this.dispatchEvent(event);
+  }
+
+  start(): void {
+    if (!this.#isStarted) this.#inbox.forEach(() => setImmediate(() => this.#deliver(false)));
+    this.#isStarted = this.#isReferenced = true;
+  }
+
+  close(callback?: Handler): void {
+    if (callback) this.once("close", callback);
+    for (const port of this.#other ? [this, this.#other] : []) {
+      port.#other = undefined;
+      port.#receive(new Event("close"));
+    }
+  }
+
+  ref(): void {
+    this.#isReferenced = true;
+  }
+
+  unref(): void {
+    this.#isReferenced = false;
+  }
+
+  hasRef(): boolean {
+    return this.#isReferenced;
+  }
+
+  get onmessage(): ((event: Event) => void) | null {
+    return this.#onmessage;
+  }
+
+  set onmessage(listener: ((event: Event) => void) | null) {
+    if (this.#onmessage) this.removeEventListener("message", this.#onmessage);
+    this.#onmessage = typeof listener === "function" ? listener : null;
+    if (this.#onmessage) this.addEventListener("message", this.#onmessage);
+  }
+
+  override addEventListener(...args: Parameters<EventTarget["addEventListener"]>): void {
+    super.addEventListener(...args);
+    if (args[0] === "message") this.start();
+  }
+
+  on(type: string, handler: Handler, once = false): this {
+    const listener = (event: Event) => {
+      if (once) this.off(type, handler);
+      handler.call(this, event instanceof MessageEvent ? event.data : event);
+    };
+    this.#handlers.push({ type, handler, listener });
+    this.addEventListener(type, listener);
+    return this;
+  }
+
+  once(type: string, handler: Handler): this {
+    return this.on(type, handler, true);
+  }
+
+  off(type: string, handler: Handler): this {
+    const index = this.#handlers.findIndex((known) => known.type === type && known.handler === handler);
+    if (index >= 0) this.removeEventListener(type, this.#handlers.splice(index, 1)[0].listener);
+    return this;
+  }
+}
+Object.assign(MessagePort.prototype, { addListener: MessagePort.prototype.on, removeListener: MessagePort.prototype.off });
+
+export class MessageChannel {
+  readonly port1 = new MessagePort(permit);
+  readonly port2 = new MessagePort(permit);
+
+  constructor() {
+    entangle(this.port1, this.port2);
+  }
+}
+
+exposeInterface(MessageEvent);

@@ -1,0 +1,3 @@
+// A file of its own, since naming this stream compiles in the classes of streams.
+
+export default process.stdout as object;
