@@ -1,5 +1,5 @@
 import { describeReceived, format, inspect } from "ingot:inspect";
-import { sourceOfCaller } from "ingot:types";
+import { firstLineOf } from "ingot:types";
 import { AssertionError } from "./internal/assert/error.ts";
 import { doesNotReject, doesNotThrow, rejects, throws } from "./internal/assert/throwing.ts";
 import { invalidArgType, missingArgs } from "./internal/errors.ts";
@@ -30,7 +30,9 @@ function firstCall(text: string): string {
 function truthAssertion(): (...args: unknown[]) => void {
   return function ok(...args) {
     if (args[0]) return;
-    const [line, column] = sourceOfCaller(new Error()) ?? [];
+    const holder = {};
+    Error.captureStackTrace(holder, ok);
+    const [line, column] = firstLineOf(holder) ?? [];
     const call = line && firstCall(line.slice(line.slice(0, column).search(/[\w$.]*$/)));
     const generated = args.length === 0 ? "No value argument passed to `assert.ok()`" : call && `The expression evaluated to a falsy value:\n\n  ${call}\n`;
     throw failure(ok, "==", args[0], true, args.slice(1), generated);

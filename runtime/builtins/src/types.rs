@@ -1,15 +1,21 @@
-//! `ingot:types`: what kind of object something is, whatever its prototype claims.
+//! `ingot:types`: what the runtime knows of an object, whatever its prototype claims.
 
 use ingot_core::abi::frame::FunctionKind;
 use ingot_core::prelude::*;
 use ingot_core::promise::{self, Promise};
-use ingot_core::{function, wrapper};
+use ingot_core::{function, trace, wrapper};
 
 use crate::collections::CollectionIterator;
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
     Builtin::method("kindOf", 1, |cx, _, args| {
         Ok(kind_of(args.get(0)).map_or(Value::UNDEFINED, |kind| JsString::new(cx, kind).into()))
+    })
+    .enumerable(),
+    Builtin::method("firstLineOf", 1, |cx, _, args| {
+        let Some((line, column)) = trace::first_line(cx, args.get(0)) else { return Ok(Value::UNDEFINED) };
+        let place = [JsString::new(cx, line).into(), column.into()];
+        Ok(JsArray::from_values(cx, &place).into())
     })
     .enumerable(),
     Builtin::method("markAsHandled", 1, |cx, _, args| {

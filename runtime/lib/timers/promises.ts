@@ -14,7 +14,7 @@ function check(delay: unknown, options: Options): void {
   if (options.signal?.aborted) throw abortedBy(options.signal);
 }
 
-function wait<T, Timer extends Immediate>(delay: unknown, value: T, options: Options, start: (fire: () => void) => Timer, stop: (timer: Timer) => void): Promise<T> {
+function wait<T, Timer extends Immediate>(delay: unknown, value: T, options: Options, start: (fire: () => void) => Timer, stop: (timer: NoInfer<Timer>) => void): Promise<T> {
   return new Promise((resolve, reject) => {
     check(delay, options);
     const { signal } = options;
@@ -33,7 +33,7 @@ function wait<T, Timer extends Immediate>(delay: unknown, value: T, options: Opt
 
 const timers = {
   setTimeout<T>(delay?: number, value?: T, options: Options = {}): Promise<T | undefined> {
-    return wait(delay, value, options, (fire) => setTimeout(fire, delay), clearTimeout);
+    return wait(delay, value, options, (fire: () => void) => setTimeout(fire, delay), clearTimeout);
   },
 
   setImmediate<T>(value?: T, options: Options = {}): Promise<T | undefined> {

@@ -2,10 +2,10 @@
 
 use ingot_builtins::handle;
 use ingot_core::prelude::*;
+use ingot_cryptography::are_equal;
+use ingot_cryptography::digest::{self, Hasher, Hmac};
 use ingot_node_buffer::{Encoding, new_unshared_buffer, with_data};
-use subtle::ConstantTimeEq;
 
-use crate::digest::{self, Hasher, Hmac};
 use crate::{bytes, finish_with, method, optional_buffer, size};
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
@@ -33,7 +33,7 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
         let digest = with_data(cx, args.get(1), Encoding::Utf8, "data", |_, data| fresh.finish_with(&[data]))?;
         encoded(cx, &digest, args.get(2))
     }),
-    method("areEqual", |cx, _, args| Ok(bool::from(bytes(cx, args.get(0))?.ct_eq(&bytes(cx, args.get(1))?)).into())),
+    method("areEqual", |cx, _, args| Ok(are_equal(&bytes(cx, args.get(0))?, &bytes(cx, args.get(1))?).into())),
     method("hkdf", hkdf),
     method("pbkdf2", pbkdf2),
     method("scrypt", scrypt),
@@ -89,9 +89,8 @@ fn pbkdf2(cx: &mut Context, _: Value, args: Args) -> JsResult {
 
 /// `scrypt(password, salt, log2(cost), blockSize, parallelization, length, callback)`
 fn scrypt(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let (password, salt, mut key) = (bytes(cx, args.get(0))?, bytes(cx, args.get(1))?, vec![0; size(cx, args.get(5))?]);
-    let parameters =
-        scrypt::Params::new(args.get(2).to_uint32(cx)? as u8, args.get(3).to_uint32(cx)?, args.get(4).to_uint32(cx)?);
-    let work = move || (key.is_empty() || scrypt::scrypt(&password, &salt, &parameters.ok()?, &mut key).is_ok()).then_some(key);
+    let (password, salt, length) = (bytes(cx, args.get(0))?, bytes(cx, args.get(1))?, size(cx, args.get(5))?);
+    let (log_cost, block_size, lanes) = (args.get(2).to_uint32(cx)?, args.get(3).to_uint32(cx)?, args.get(4).to_uint32(cx)?);
+    let work = move || digest::scrypt(&password, &salt, log_cost as u8, block_size, lanes, length);
     finish_with(cx, args.get(6), work, optional_buffer)
 }

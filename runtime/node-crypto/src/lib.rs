@@ -1,9 +1,8 @@
-//! The algorithms behind `node:crypto` and `crypto.subtle`, in four parts so that hashing links no RSA.
+//! The natives of `node:crypto` and `crypto.subtle`, in four parts so that hashing links no RSA.
 //!
 //! The library checks arguments and words the errors. These functions take bytes, and give `undefined` for failure.
 
 mod cipher;
-mod digest;
 mod hash;
 mod keys;
 mod random;
@@ -56,5 +55,5 @@ fn finish_with<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
     convert: fn(&mut Context, T) -> JsResult,
 ) -> JsResult {
-    if callback.is_undefined() { convert(cx, work()) } else { let v = convert(cx, work())?; let a = JsArray::from_values(cx, &[Value::NULL, v]); cx.enqueue_tick(ingot_core::jobs::call_back, callback, a.into()); Ok(Value::UNDEFINED) }
+    if callback.is_undefined() { convert(cx, work()) } else { ingot_node::pool::submit(cx, callback, work, convert) }
 }

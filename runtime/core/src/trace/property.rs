@@ -106,6 +106,12 @@ pub(super) fn first_frame(cx: &mut Context, error: Value) -> Option<Frame> {
     frames_of(trace_of(cx, error)?.1)?.first().copied()
 }
 
+/// The line of source at the first frame of an error, and the code units before that frame's place in it.
+pub fn first_line(cx: &mut Context, error: Value) -> Option<(&'static str, u32)> {
+    let frame = first_frame(cx, error)?;
+    Some((frame.line()?.0, frame.position.column - 1))
+}
+
 fn get(cx: &mut Context, this: Value, _: Args) -> JsResult {
     let Some((holder, trace)) = trace_of(cx, this) else { return Ok(Value::UNDEFINED) };
     if trace.stack().is_hole() {

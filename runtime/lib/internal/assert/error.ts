@@ -111,7 +111,7 @@ export class AssertionError extends Error {
     Object.assign(this, { generatedMessage: !message, code: "ERR_ASSERTION", actual, expected, operator, diff });
     // The stack takes its first line from the name when it is first read.
     Object.defineProperty(this, "name", { value: "AssertionError [ERR_ASSERTION]", writable: true, configurable: true });
-    (Error as unknown as { captureStackTrace(error: Error, above?: Function): void }).captureStackTrace(this, stackStartFn);
+    Error.captureStackTrace(this, stackStartFn);
     void this.stack;
     this.name = "AssertionError";
   }

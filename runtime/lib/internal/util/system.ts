@@ -30,13 +30,12 @@ type CallSite = Record<"getFunctionName" | "getFileName" | "getLineNumber" | "ge
 export function getCallSites(count: number | object = 10): object[] {
   if (typeof count === "object") count = 10;
   validateInteger(count, "frameCount", 1, 200);
-  const settings = Error as unknown as { stackTraceLimit: number; prepareStackTrace: unknown; captureStackTrace(holder: object, above: Function): void };
-  const { stackTraceLimit, prepareStackTrace } = settings;
+  const { stackTraceLimit, prepareStackTrace } = Error;
   const holder = { stack: [] as CallSite[] };
-  Object.assign(settings, { stackTraceLimit: count, prepareStackTrace: (_: unknown, sites: CallSite[]) => sites });
-  settings.captureStackTrace(holder, getCallSites);
+  Object.assign(Error, { stackTraceLimit: count, prepareStackTrace: (_: unknown, sites: CallSite[]) => sites });
+  Error.captureStackTrace(holder, getCallSites);
   const sites = holder.stack;
-  Object.assign(settings, { stackTraceLimit, prepareStackTrace });
+  Object.assign(Error, { stackTraceLimit, prepareStackTrace });
   return sites.map((site) => ({
     __proto__: null,
     functionName: site.getFunctionName() ?? "",

@@ -1,27 +1,20 @@
 //! Deflate, bare or in a zlib or gzip wrapper. The window's bits select the wrapper, as they do in zlib.
 
-use ingot_core::prelude::*;
-use ingot_node_buffer::Bytes;
 use zlib_rs::{Deflate, DeflateConfig, DeflateFlush, Inflate, InflateError, InflateFlush, Status, Strategy};
 
-use crate::{Codec, Failure, Progress, new_handle};
+use crate::{Codec, Failure, Progress};
 
 const FINISH: i32 = DeflateFlush::Finish as i32;
 const GZIP_MAGIC: u8 = 0x1F;
 
-fn dictionary(value: Value) -> Option<Vec<u8>> {
-    Bytes::of(value).map(|bytes| bytes.read(<[u8]>::to_vec)).filter(|bytes| !bytes.is_empty())
-}
-
-/// `newDeflater(windowBits, level, memLevel, strategy, dictionary)`, whose ranges the library has checked.
-pub fn new_deflater(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let [window_bits, level, mem_level, strategy] = [0, 1, 2, 3].map(|index| args.get(index).as_integer().unwrap_or(0) as i32);
+/// The numbers must be within the ranges that zlib allows.
+pub fn deflater(window_bits: i32, level: i32, mem_level: i32, strategy: i32, dictionary: Option<Vec<u8>>) -> Box<dyn Codec> {
     let strategy = Strategy::try_from(strategy).unwrap_or_default();
     let mut stream =
         Deflate::new_with_config(DeflateConfig { level, window_bits, mem_level, strategy, ..DeflateConfig::default() });
     // The gzip format has no dictionaries, and Node ignores one.
-    _ = dictionary(args.get(4)).map(|dictionary| stream.set_dictionary(&dictionary));
-    new_handle(cx, stream)
+    _ = dictionary.map(|dictionary| stream.set_dictionary(&dictionary));
+    Box::new(stream)
 }
 
 impl Codec for Deflate {
@@ -48,13 +41,11 @@ struct Inflater {
     is_ended: bool,
 }
 
-/// `newInflater(windowBits, dictionary)`
-pub fn new_inflater(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let (window_bits, dictionary) = (args.get(0).to_int32(cx)?, dictionary(args.get(1)));
+pub fn inflater(window_bits: i32, dictionary: Option<Vec<u8>>) -> Box<dyn Codec> {
     let mut stream = new_stream(window_bits);
     // Bare data cannot ask for its dictionary.
     _ = dictionary.as_ref().filter(|_| window_bits < 0).map(|dictionary| stream.set_dictionary(dictionary));
-    new_handle(cx, Inflater { stream, window_bits, dictionary, has_members: None, is_ended: false })
+    Box::new(Inflater { stream, window_bits, dictionary, has_members: None, is_ended: false })
 }
 
 fn new_stream(window_bits: i32) -> Inflate {

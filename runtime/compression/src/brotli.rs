@@ -3,15 +3,16 @@
 use brotli::enc::StandardAlloc;
 use brotli::enc::encode::{BrotliEncoderOperation, BrotliEncoderParameter, BrotliEncoderStateStruct};
 use brotli::{BrotliDecompressStream, BrotliResult, BrotliState};
-use ingot_core::prelude::*;
 
-use crate::{Codec, Failure, Progress, new_handle};
+use crate::{Codec, Failure, Progress};
 
 const FLUSH: i32 = 1;
 const FINISH: i32 = 2;
 
+pub const PARAMETER_COUNT: usize = 7;
+
 /// In the order of their numbers.
-const PARAMETERS: [BrotliEncoderParameter; 7] = [
+const PARAMETERS: [BrotliEncoderParameter; PARAMETER_COUNT] = [
     BrotliEncoderParameter::BROTLI_PARAM_MODE,
     BrotliEncoderParameter::BROTLI_PARAM_QUALITY,
     BrotliEncoderParameter::BROTLI_PARAM_LGWIN,
@@ -24,17 +25,13 @@ const PARAMETERS: [BrotliEncoderParameter; 7] = [
 type Encoder = BrotliEncoderStateStruct<StandardAlloc>;
 type Decoder = BrotliState<StandardAlloc, StandardAlloc, StandardAlloc>;
 
-/// `newEncoder(parameters)`, with the values under their numbers.
-pub fn new_encoder(cx: &mut Context, _: Value, args: Args) -> JsResult {
+pub fn encoder(values: [Option<u32>; PARAMETER_COUNT]) -> Result<Box<dyn Codec>, Failure> {
     let mut encoder = Encoder::new(StandardAlloc::default());
-    for (number, parameter) in (0..).zip(PARAMETERS) {
-        if let Some(value) = args.get(0).get(cx, PropertyKey::index(number))?.defined()
-            && !encoder.set_parameter(parameter, value.to_uint32(cx)?)
-        {
-            return Failure::new(-1, "ERR_BROTLI_PARAM_SET_FAILED", "Setting parameter failed").throw(cx);
-        }
+    let mut settings = PARAMETERS.into_iter().zip(values);
+    if settings.all(|(parameter, value)| value.is_none_or(|value| encoder.set_parameter(parameter, value))) {
+        return Ok(Box::new(encoder));
     }
-    new_handle(cx, encoder)
+    Err(Failure::new(-1, "ERR_BROTLI_PARAM_SET_FAILED", "Setting parameter failed"))
 }
 
 impl Codec for Encoder {
@@ -63,8 +60,8 @@ impl Codec for Encoder {
     }
 }
 
-pub fn new_decoder(cx: &mut Context, _: Value, _: Args) -> JsResult {
-    new_handle(cx, Decoder::new(StandardAlloc::default(), StandardAlloc::default(), StandardAlloc::default()))
+pub fn decoder() -> Box<dyn Codec> {
+    Box::new(Decoder::new(StandardAlloc::default(), StandardAlloc::default(), StandardAlloc::default()))
 }
 
 impl Codec for Decoder {

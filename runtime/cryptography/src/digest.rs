@@ -132,3 +132,9 @@ pub fn hkdf(fresh: &Hasher, material: &[u8], salt: &[u8], info: &[u8], length: u
     key.truncate(length);
     Some(key)
 }
+
+/// RFC 7914. `None` if the parameters are out of range.
+pub fn scrypt(password: &[u8], salt: &[u8], log_cost: u8, block_size: u32, lanes: u32, length: usize) -> Option<Vec<u8>> {
+    let (parameters, mut key) = (scrypt::Params::new(log_cost, block_size, lanes).ok()?, vec![0; length]);
+    (length == 0 || scrypt::scrypt(password, salt, &parameters, &mut key).is_ok()).then_some(key)
+}

@@ -1,6 +1,7 @@
 //! Elliptic curves. An operation gives `None` if its operands are not valid, or if the curve does not have it.
 
 type Bytes = Option<Vec<u8>>;
+type Verify = fn(&[u8], &[u8], &[u8]) -> Option<()>;
 
 pub struct Curve {
     /// The public point of a secret, uncompressed.
@@ -12,7 +13,7 @@ pub struct Curve {
     /// Signs a digest, as `r` and `s` side by side. Ed25519 signs the message itself.
     pub sign: fn(&[u8], &[u8]) -> Bytes,
     /// Takes the point, what was signed, and the signature.
-    pub verify: fn(&[u8], &[u8], &[u8]) -> Option<()>,
+    pub verify: Verify,
 }
 
 macro_rules! weierstrass {
