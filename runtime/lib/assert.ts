@@ -9,7 +9,14 @@ import type { Mode } from "./internal/util/equality.ts";
 type Test = (actual: unknown, expected: unknown) => boolean;
 
 /** `given` is the caller's message: an error to throw, a function that makes the text, or the arguments of `format`. */
-function failure(caller: Function, operator: string, actual: unknown, expected: unknown, given: unknown[], generated?: string): unknown {
+function failure(
+  caller: Function,
+  operator: string,
+  actual: unknown,
+  expected: unknown,
+  given: unknown[],
+  generated?: string,
+): unknown {
   const [first] = given;
   if (first instanceof Error) return first;
   const message = typeof first === "function" ? first(actual, expected) : given.length > 1 ? format(...given) : first;
@@ -34,7 +41,10 @@ function truthAssertion(): (...args: unknown[]) => void {
     Error.captureStackTrace(holder, ok);
     const [line, column] = firstLineOf(holder) ?? [];
     const call = line && firstCall(line.slice(line.slice(0, column).search(/[\w$.]*$/)));
-    const generated = args.length === 0 ? "No value argument passed to `assert.ok()`" : call && `The expression evaluated to a falsy value:\n\n  ${call}\n`;
+    const generated =
+      args.length === 0
+        ? "No value argument passed to `assert.ok()`"
+        : call && `The expression evaluated to a falsy value:\n\n  ${call}\n`;
     throw failure(ok, "==", args[0], true, args.slice(1), generated);
   };
 }
@@ -47,7 +57,10 @@ function comparison(name: string, test: Test, operator = name): (...args: unknow
   return Object.defineProperty(assertion, "name", { value: name });
 }
 
-function matching(name: string, shouldMatch: boolean): (text: unknown, pattern: unknown, ...message: unknown[]) => void {
+function matching(
+  name: string,
+  shouldMatch: boolean,
+): (text: unknown, pattern: unknown, ...message: unknown[]) => void {
   function assertion(text: unknown, pattern: unknown, ...message: unknown[]): void {
     if (!(pattern instanceof RegExp)) throw invalidArgType("regexp", "RegExp", pattern);
     if (typeof text === "string" && pattern.test(text) === shouldMatch) return;
@@ -72,8 +85,14 @@ function ifError(value: unknown): void {
 }
 
 const isLooselyEqual: Test = (actual, expected) => actual == expected || Object.is(actual, expected);
-const deeply = (mode: Mode): Test => (actual, expected) => areDeepEqual(actual, expected, mode);
-const not = (test: Test): Test => (actual, expected) => !test(actual, expected);
+const deeply =
+  (mode: Mode): Test =>
+  (actual, expected) =>
+    areDeepEqual(actual, expected, mode);
+const not =
+  (test: Test): Test =>
+  (actual, expected) =>
+    !test(actual, expected);
 
 const ok = truthAssertion();
 const assertions = {

@@ -15,7 +15,10 @@ function transcode(source: Uint8Array, fromEncoding: string, toEncoding: string)
   }
   const text = bufferOver(source).toString(from);
   const limit = to === "ascii" ? 0x7f : to === "latin1" ? 0xff : Infinity;
-  return Buffer.from(Array.from(text, (character) => (character.codePointAt(0)! > limit ? "?" : character)).join(""), to);
+  return Buffer.from(
+    Array.from(text, (character) => (character.codePointAt(0)! > limit ? "?" : character)).join(""),
+    to,
+  );
 }
 
 const buffer = {
@@ -37,4 +40,8 @@ const buffer = {
   },
 };
 
-export default defineLazy(buffer, () => require<typeof import("./internal/blob.ts")>("./internal/blob.ts", ["Blob", "File"]), ["Blob", "File"]);
+export default defineLazy(
+  buffer,
+  () => require<typeof import("./internal/blob.ts")>("./internal/blob.ts", ["Blob", "File"]),
+  ["Blob", "File"],
+);

@@ -1,7 +1,24 @@
-import { generateKey, generateKeySync, hkdf, hkdfSync, pbkdf2, pbkdf2Sync, scrypt, scryptSync } from "./internal/crypto/derive.ts";
+import {
+  generateKey,
+  generateKeySync,
+  hkdf,
+  hkdfSync,
+  pbkdf2,
+  pbkdf2Sync,
+  scrypt,
+  scryptSync,
+} from "./internal/crypto/derive.ts";
 import { Hash, Hmac, createHash, createHmac, getHashes, hash, timingSafeEqual } from "./internal/crypto/hash.ts";
 import { KeyObject, createSecretKey } from "./internal/crypto/key-object.ts";
-import { getRandomValues, randomBytes, randomFill, randomFillSync, randomInt, randomUUID, randomUUIDv7 } from "./internal/crypto/random.ts";
+import {
+  getRandomValues,
+  randomBytes,
+  randomFill,
+  randomFillSync,
+  randomInt,
+  randomUUID,
+  randomUUIDv7,
+} from "./internal/crypto/random.ts";
 import { crypto as webcrypto } from "./internal/crypto/web.ts";
 import { defineLazy } from "./internal/objects.ts";
 
@@ -48,17 +65,61 @@ const crypto = {
 };
 
 // Deprecated names that packages still call.
-for (const name of ["pseudoRandomBytes", "prng", "rng"]) Object.defineProperty(crypto, name, { value: randomBytes, writable: true, configurable: true });
+for (const name of ["pseudoRandomBytes", "prng", "rng"])
+  Object.defineProperty(crypto, name, { value: randomBytes, writable: true, configurable: true });
 
 defineLazy(
   crypto,
-  () => require<typeof import("./internal/crypto/cipher.ts")>("./internal/crypto/cipher.ts", ["Cipheriv", "Decipheriv", "createCipheriv", "createDecipheriv", "getCipherInfo", "getCiphers"]),
+  () =>
+    require<typeof import("./internal/crypto/cipher.ts")>("./internal/crypto/cipher.ts", [
+      "Cipheriv",
+      "Decipheriv",
+      "createCipheriv",
+      "createDecipheriv",
+      "getCipherInfo",
+      "getCiphers",
+    ]),
   ["Cipheriv", "Decipheriv", "createCipheriv", "createDecipheriv", "getCipherInfo", "getCiphers"],
 );
 defineLazy(
   crypto,
-  () => require<typeof import("./internal/crypto/public-key.ts")>("./internal/crypto/public-key.ts", ["ECDH", "Sign", "Verify", "createECDH", "createPrivateKey", "createPublicKey", "createSign", "createVerify", "diffieHellman", "generateKeyPair", "generateKeyPairSync", "getCurves", "privateDecrypt", "publicEncrypt", "sign", "verify"]),
-  ["ECDH", "Sign", "Verify", "createECDH", "createPrivateKey", "createPublicKey", "createSign", "createVerify", "diffieHellman", "generateKeyPair", "generateKeyPairSync", "getCurves", "privateDecrypt", "publicEncrypt", "sign", "verify"],
+  () =>
+    require<typeof import("./internal/crypto/public-key.ts")>("./internal/crypto/public-key.ts", [
+      "ECDH",
+      "Sign",
+      "Verify",
+      "createECDH",
+      "createPrivateKey",
+      "createPublicKey",
+      "createSign",
+      "createVerify",
+      "diffieHellman",
+      "generateKeyPair",
+      "generateKeyPairSync",
+      "getCurves",
+      "privateDecrypt",
+      "publicEncrypt",
+      "sign",
+      "verify",
+    ]),
+  [
+    "ECDH",
+    "Sign",
+    "Verify",
+    "createECDH",
+    "createPrivateKey",
+    "createPublicKey",
+    "createSign",
+    "createVerify",
+    "diffieHellman",
+    "generateKeyPair",
+    "generateKeyPairSync",
+    "getCurves",
+    "privateDecrypt",
+    "publicEncrypt",
+    "sign",
+    "verify",
+  ],
 );
 defineLazy(
   crypto,

@@ -87,7 +87,8 @@ interface TracingChannel extends Phases<Channel> {}
 
 class TracingChannel {
   constructor(source: string | Phases<Channel>) {
-    if (typeof source !== "string" && (typeof source !== "object" || source === null)) throw invalidArgType("nameOrChannels", ["string", "object", "TracingChannel"], source);
+    if (typeof source !== "string" && (typeof source !== "object" || source === null))
+      throw invalidArgType("nameOrChannels", ["string", "object", "TracingChannel"], source);
     for (const phase of PHASES) {
       const value = typeof source === "string" ? channel(`tracing:${source}:${phase}`) : source[phase];
       if (!(value instanceof Channel)) throw invalidArgType(`nameOrChannels.${phase}`, "Channel", value);
@@ -146,10 +147,18 @@ class TracingChannel {
       announce();
       throw error;
     };
-    return this.#trace(context, () => Promise.resolve(Reflect.apply(action, receiver, args)).then(onFulfilled, onRejected));
+    return this.#trace(context, () =>
+      Promise.resolve(Reflect.apply(action, receiver, args)).then(onFulfilled, onRejected),
+    );
   }
 
-  traceCallback(action: Function, position = -1, context: Context = {}, receiver?: unknown, ...args: unknown[]): unknown {
+  traceCallback(
+    action: Function,
+    position = -1,
+    context: Context = {},
+    receiver?: unknown,
+    ...args: unknown[]
+  ): unknown {
     if (!this.hasSubscribers) return Reflect.apply(action, receiver, args);
     const [tracer, callback] = [this, args.at(position)];
     validateFunction(callback, "callback");

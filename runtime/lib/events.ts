@@ -6,7 +6,13 @@ import type { EventName, Listener } from "./internal/emitter.ts";
 import { abortedBy, invalidArgType } from "./internal/errors.ts";
 import { addAbortListener } from "./internal/abort.ts";
 import { defineLazy } from "./internal/objects.ts";
-import { validateAbortSignal, validateBoolean, validateInteger, validateNumber, validateObject } from "./internal/validate.ts";
+import {
+  validateAbortSignal,
+  validateBoolean,
+  validateInteger,
+  validateNumber,
+  validateObject,
+} from "./internal/validate.ts";
 
 export { EventEmitter };
 export type { EventName, Listener };
@@ -40,7 +46,11 @@ function unlisten(source: Source, name: EventName, listener: Listener): void {
   else source.removeEventListener?.(name as string, listener);
 }
 
-export async function once(source: Source, name: EventName, options: { signal?: AbortSignal } = {}): Promise<unknown[]> {
+export async function once(
+  source: Source,
+  name: EventName,
+  options: { signal?: AbortSignal } = {},
+): Promise<unknown[]> {
   validateObject(options, "options");
   const { signal } = options;
   validateAbortSignal(signal, "options.signal");
@@ -168,7 +178,9 @@ export function setMaxListeners(limit: number = defaults.maxListeners, ...source
 }
 
 function listenerCount(source: Source, name: EventName): number {
-  return typeof source.listenerCount === "function" ? source.listenerCount(name) : getEventListeners(source, name).length;
+  return typeof source.listenerCount === "function"
+    ? source.listenerCount(name)
+    : getEventListeners(source, name).length;
 }
 
 Object.defineProperties(EventEmitter, {
@@ -192,7 +204,10 @@ Object.defineProperties(EventEmitter, {
 
 defineLazy(
   EventEmitter,
-  () => require<typeof import("./internal/emitter-resource.ts")>("./internal/emitter-resource.ts", ["EventEmitterAsyncResource"]),
+  () =>
+    require<typeof import("./internal/emitter-resource.ts")>("./internal/emitter-resource.ts", [
+      "EventEmitterAsyncResource",
+    ]),
   ["EventEmitterAsyncResource"],
 );
 

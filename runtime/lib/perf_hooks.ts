@@ -10,7 +10,13 @@ function timerify(original: Function, options: { histogram?: RecordableHistogram
   function timed(this: unknown, ...args: unknown[]): unknown {
     const startTime = performance.now();
     const record = () => {
-      const entry = { name: original.name, entryType: "function", startTime, duration: performance.now() - startTime, detail: args };
+      const entry = {
+        name: original.name,
+        entryType: "function",
+        startTime,
+        duration: performance.now() - startTime,
+        detail: args,
+      };
       options.histogram?.record(Math.max(1, Math.ceil(entry.duration * 1e6)));
       announce(entry);
     };
@@ -19,7 +25,10 @@ function timerify(original: Function, options: { histogram?: RecordableHistogram
     record();
     return result;
   }
-  return Object.defineProperties(timed, { length: { value: original.length }, name: { value: `timerified ${original.name}` } });
+  return Object.defineProperties(timed, {
+    length: { value: original.length },
+    name: { value: `timerified ${original.name}` },
+  });
 }
 
 Object.defineProperty(Performance.prototype, "timerify", { value: timerify, writable: true, configurable: true });

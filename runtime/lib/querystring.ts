@@ -11,7 +11,10 @@ function escape(value: unknown): string {
 
 function unescapeBuffer(text: string, decodesSpaces?: boolean): Buffer {
   const spaced = decodesSpaces ? text.replaceAll("+", " ") : text;
-  return Buffer.from(spaced.replace(/%([\da-f]{2})/gi, (_, digits) => String.fromCharCode(parseInt(digits, 16))), "latin1");
+  return Buffer.from(
+    spaced.replace(/%([\da-f]{2})/gi, (_, digits) => String.fromCharCode(parseInt(digits, 16))),
+    "latin1",
+  );
 }
 
 /** Unlike `decodeURIComponent`, it accepts malformed text. */
@@ -24,11 +27,17 @@ function unescape(text: string, decodesSpaces?: boolean): string {
 }
 
 function toText(value: unknown): string {
-  const isPlain = typeof value === "string" || typeof value === "bigint" || typeof value === "boolean" || Number.isFinite(value);
+  const isPlain =
+    typeof value === "string" || typeof value === "bigint" || typeof value === "boolean" || Number.isFinite(value);
   return isPlain ? `${value}` : "";
 }
 
-function stringify(object: unknown, separator?: string, equals?: string, options?: { encodeURIComponent?: (text: string) => string }): string {
+function stringify(
+  object: unknown,
+  separator?: string,
+  equals?: string,
+  options?: { encodeURIComponent?: (text: string) => string },
+): string {
   if (typeof object !== "object" || object === null) return "";
   const encode = typeof options?.encodeURIComponent === "function" ? options.encodeURIComponent : querystring.escape;
   const pairs: string[] = [];
@@ -39,12 +48,18 @@ function stringify(object: unknown, separator?: string, equals?: string, options
   return pairs.join(separator || "&");
 }
 
-function parse(text: unknown, separator?: string, equals?: string, options?: { maxKeys?: number; decodeURIComponent?: (text: string) => string }): Query {
+function parse(
+  text: unknown,
+  separator?: string,
+  equals?: string,
+  options?: { maxKeys?: number; decodeURIComponent?: (text: string) => string },
+): Query {
   const query: Query = Object.create(null);
   if (typeof text !== "string" || text === "") return query;
   const decoder = typeof options?.decodeURIComponent === "function" ? options.decodeURIComponent : querystring.unescape;
   function decode(part: string): string {
-    if (decoder === unescape) return part.includes("%") ? unescape(part.replaceAll("+", " ")) : part.replaceAll("+", " ");
+    if (decoder === unescape)
+      return part.includes("%") ? unescape(part.replaceAll("+", " ")) : part.replaceAll("+", " ");
     try {
       return part && decoder(part.replaceAll("+", "%20"));
     } catch {

@@ -80,7 +80,13 @@ Object.defineProperties(
     get lastTotal(): number {
       const rest = this[held];
       if (!rest) return 0;
-      return this.encoding === "utf8" ? sequenceLength(rest[0]) : this.encoding !== "utf16le" ? 3 : rest.length < 2 ? 2 : 4;
+      return this.encoding === "utf8"
+        ? sequenceLength(rest[0])
+        : this.encoding !== "utf16le"
+          ? 3
+          : rest.length < 2
+            ? 2
+            : 4;
     },
   } as ThisType<StringDecoder>),
 );

@@ -4,7 +4,10 @@ import { fileURLToPath, fileURLToPathBuffer, pathToFileURL } from "./internal/ur
 import { Url, toUrl } from "./internal/url/legacy.ts";
 import { validateObject } from "./internal/validate.ts";
 
-function format(url: string | URL | Url, options?: { auth?: boolean; fragment?: boolean; search?: boolean; unicode?: boolean }): string {
+function format(
+  url: string | URL | Url,
+  options?: { auth?: boolean; fragment?: boolean; search?: boolean; unicode?: boolean },
+): string {
   if (typeof url === "string") return toUrl(url).format();
   if (typeof url !== "object" || url === null) throw invalidArgType("urlObject", ["Object", "string"], url);
   if (!(url instanceof URL)) return Url.prototype.format.call(url);
@@ -46,7 +49,8 @@ export default {
   Url,
   parse: toUrl,
   resolve: (base: string | Url, relative: string | Url) => toUrl(base, false, true).resolve(relative),
-  resolveObject: (base: string | Url, relative: string | Url) => (base ? toUrl(base, false, true).resolveObject(relative) : relative),
+  resolveObject: (base: string | Url, relative: string | Url) =>
+    base ? toUrl(base, false, true).resolveObject(relative) : relative,
   format,
   URL,
   URLSearchParams,

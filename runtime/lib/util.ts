@@ -32,14 +32,16 @@ const util = {
 
 defineLazy(
   util,
-  () => require<typeof import("./internal/util/equality.ts")>("./internal/util/equality.ts", ["isDeepStrictEqual", "isPartialDeepStrictEqual"]),
+  () =>
+    require<typeof import("./internal/util/equality.ts")>("./internal/util/equality.ts", [
+      "isDeepStrictEqual",
+      "isPartialDeepStrictEqual",
+    ]),
   ["isDeepStrictEqual", "isPartialDeepStrictEqual"],
 );
-defineLazy(
-  util,
-  () => require<typeof import("./internal/util/diff.ts")>("./internal/util/diff.ts", ["diff"]),
-  ["diff"],
-);
+defineLazy(util, () => require<typeof import("./internal/util/diff.ts")>("./internal/util/diff.ts", ["diff"]), [
+  "diff",
+]);
 defineLazy(
   util,
   () => require<typeof import("./internal/util/mime.ts")>("./internal/util/mime.ts", ["MIMEParams", "MIMEType"]),
@@ -57,12 +59,22 @@ defineLazy(
 );
 defineLazy(
   util,
-  () => require<typeof import("./internal/util/system.ts")>("./internal/util/system.ts", ["getCallSites", "getSystemErrorMap", "getSystemErrorMessage", "getSystemErrorName"]),
+  () =>
+    require<typeof import("./internal/util/system.ts")>("./internal/util/system.ts", [
+      "getCallSites",
+      "getSystemErrorMap",
+      "getSystemErrorMessage",
+      "getSystemErrorName",
+    ]),
   ["getCallSites", "getSystemErrorMap", "getSystemErrorMessage", "getSystemErrorName"],
 );
 defineLazy(
   util,
-  () => require<typeof import("./internal/util/text-codecs.ts")>("./internal/util/text-codecs.ts", ["TextDecoder", "TextEncoder"]).default,
+  () =>
+    require<typeof import("./internal/util/text-codecs.ts")>("./internal/util/text-codecs.ts", [
+      "TextDecoder",
+      "TextEncoder",
+    ]).default,
   ["TextDecoder", "TextEncoder"],
 );
 defineLazy(util, () => ({ types: require<typeof import("./util/types.ts")>("./util/types.ts").default }), ["types"]);

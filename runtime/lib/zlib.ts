@@ -9,12 +9,23 @@ import { exportsFor } from "./internal/zlib/stream.ts";
 import type { ZlibStream } from "./internal/zlib/stream.ts";
 
 function crc32(data: string | ArrayBufferView, value = 0): number {
-  if (typeof data !== "string" && !ArrayBuffer.isView(data)) throw invalidArgType("data", ["Buffer", "TypedArray", "DataView", "string"], data);
+  if (typeof data !== "string" && !ArrayBuffer.isView(data))
+    throw invalidArgType("data", ["Buffer", "TypedArray", "DataView", "string"], data);
   validateUint32(value, "value");
   return updateCrc32(data, value);
 }
 
-const STATUSES = ["Z_OK", "Z_STREAM_END", "Z_NEED_DICT", "Z_ERRNO", "Z_STREAM_ERROR", "Z_DATA_ERROR", "Z_MEM_ERROR", "Z_BUF_ERROR", "Z_VERSION_ERROR"] as const;
+const STATUSES = [
+  "Z_OK",
+  "Z_STREAM_END",
+  "Z_NEED_DICT",
+  "Z_ERRNO",
+  "Z_STREAM_ERROR",
+  "Z_DATA_ERROR",
+  "Z_MEM_ERROR",
+  "Z_BUF_ERROR",
+  "Z_VERSION_ERROR",
+] as const;
 
 const zlib = {
   crc32,
@@ -26,16 +37,42 @@ const zlib = {
   ...exportsFor("InflateRaw", deflateFormat(false, "raw")),
   ...exportsFor("Unzip", deflateFormat(false, "any")),
   constants: Object.freeze(constants),
-  codes: Object.freeze(Object.fromEntries([...STATUSES.map((name) => [name, constants[name]]), ...STATUSES.map((name) => [constants[name], name])])),
+  codes: Object.freeze(
+    Object.fromEntries([
+      ...STATUSES.map((name) => [name, constants[name]]),
+      ...STATUSES.map((name) => [constants[name], name]),
+    ]),
+  ),
 };
 
 // Older programs find the constants on the module itself.
-for (const [name, value] of Object.entries(constants)) if (!name.startsWith("BROTLI")) Object.defineProperty(zlib, name, { value });
+for (const [name, value] of Object.entries(constants))
+  if (!name.startsWith("BROTLI")) Object.defineProperty(zlib, name, { value });
 
 defineLazy(
   zlib,
-  () => require<typeof import("./internal/zlib/brotli.ts")>("./internal/zlib/brotli.ts", ["BrotliCompress", "BrotliDecompress", "brotliCompress", "brotliCompressSync", "brotliDecompress", "brotliDecompressSync", "createBrotliCompress", "createBrotliDecompress", "brotli"]).default,
-  ["BrotliCompress", "BrotliDecompress", "brotliCompress", "brotliCompressSync", "brotliDecompress", "brotliDecompressSync", "createBrotliCompress", "createBrotliDecompress"],
+  () =>
+    require<typeof import("./internal/zlib/brotli.ts")>("./internal/zlib/brotli.ts", [
+      "BrotliCompress",
+      "BrotliDecompress",
+      "brotliCompress",
+      "brotliCompressSync",
+      "brotliDecompress",
+      "brotliDecompressSync",
+      "createBrotliCompress",
+      "createBrotliDecompress",
+      "brotli",
+    ]).default,
+  [
+    "BrotliCompress",
+    "BrotliDecompress",
+    "brotliCompress",
+    "brotliCompressSync",
+    "brotliDecompress",
+    "brotliDecompressSync",
+    "createBrotliCompress",
+    "createBrotliDecompress",
+  ],
 );
 
 export default zlib as typeof zlib & Record<`create${string}`, (options?: ZlibOptions) => ZlibStream>;

@@ -9,11 +9,19 @@ const emitter = new Legacy();
 const first = (...args) => console.log("first", args);
 emitter.on("removeListener", (name, listener) => console.log("removed", name, listener === first));
 emitter.once("a", first).prependListener("a", () => emitter.on("a", () => console.log("added while emitting")));
-console.log(emitter.listenerCount("a"), emitter.listeners("a")[1] === first, emitter.rawListeners("a")[1].listener === first);
+console.log(
+  emitter.listenerCount("a"),
+  emitter.listeners("a")[1] === first,
+  emitter.rawListeners("a")[1].listener === first,
+);
 console.log(emitter.emit("a", 1, 2), emitter.emit("b"), emitter.eventNames(), emitter._eventsCount);
 emitter.removeAllListeners();
 console.log(emitter.eventNames(), Object.assign({}, EventEmitter.prototype).on("x", first).emit("x", "mixed in"));
-for (const action of [() => emitter.emit("error", { a: 1 }), () => emitter.on("a", 5), () => emitter.setMaxListeners(-1)]) {
+for (const action of [
+  () => emitter.emit("error", { a: 1 }),
+  () => emitter.on("a", 5),
+  () => emitter.setMaxListeners(-1),
+]) {
   try {
     action();
   } catch (error) {
@@ -24,7 +32,9 @@ for (const action of [() => emitter.emit("error", { a: 1 }), () => emitter.on("a
 async function iteration() {
   setImmediate(() => emitter.emit("ready", 1, 2));
   console.log(await EventEmitter.once(emitter, "ready"), emitter.listenerCount("error"));
-  await EventEmitter.once(emitter, "never", { signal: AbortSignal.abort("why") }).catch((error) => console.log(error.name, error.cause));
+  await EventEmitter.once(emitter, "never", { signal: AbortSignal.abort("why") }).catch((error) =>
+    console.log(error.name, error.cause),
+  );
   const values = EventEmitter.on(emitter, "value", { close: ["done"] });
   for (const name of ["value", "value", "done"]) emitter.emit(name, name);
   for await (const value of values) console.log(value);

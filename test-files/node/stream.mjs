@@ -1,17 +1,33 @@
-import stream, { Duplex, PassThrough, Readable, Transform, Writable, addAbortSignal, compose, duplexPair, finished, pipeline } from "node:stream";
+import stream, {
+  Duplex,
+  PassThrough,
+  Readable,
+  Transform,
+  Writable,
+  addAbortSignal,
+  compose,
+  duplexPair,
+  finished,
+  pipeline,
+} from "node:stream";
 import * as promises from "node:stream/promises";
 import { json, text } from "node:stream/consumers";
 
 let log = [];
 const settle = () => new Promise((resolve) => setTimeout(resolve, 5));
-const describe = (value) => (value instanceof Error ? (value.code ?? value.message) : value instanceof stream ? "stream" : String(value));
-const note = (name) => (...args) => void log.push(`${name}(${args.map(describe)})`);
+const describe = (value) =>
+  value instanceof Error ? (value.code ?? value.message) : value instanceof stream ? "stream" : String(value);
+const note =
+  (name) =>
+  (...args) =>
+    void log.push(`${name}(${args.map(describe)})`);
 
 function traced(name, emitter) {
   const { emit } = emitter;
   emitter.on("error", () => {});
   emitter.emit = function (event, ...args) {
-    if (typeof event === "string" && (event !== "readable" || this.listenerCount(event) > 0)) note(`${name}.${event}`)(...args.slice(0, 1));
+    if (typeof event === "string" && (event !== "readable" || this.listenerCount(event) > 0))
+      note(`${name}.${event}`)(...args.slice(0, 1));
     return emit.call(this, event, ...args);
   };
   return emitter;
@@ -24,14 +40,21 @@ async function scenario(name, run) {
   console.log(`${name}: ${log.join(" ")}`);
 }
 
-const source = (chunks, options) => new Readable({ ...options, read() { this.push(chunks.shift() ?? null); } });
-const sink = (options) => new Writable({ write: (chunk, _, done) => setImmediate(done, note("write")(chunk)), ...options });
+const source = (chunks, options) =>
+  new Readable({
+    ...options,
+    read() {
+      this.push(chunks.shift() ?? null);
+    },
+  });
+const sink = (options) =>
+  new Writable({ write: (chunk, _, done) => setImmediate(done, note("write")(chunk)), ...options });
 
 await scenario("flowing", () => traced("r", source(["a", "b"])).on("data", () => {}));
 await scenario("paused", () => {
   const readable = traced("r", source(["ab", "cde", "f"], { highWaterMark: 4 }));
   readable.on("readable", () => {
-    for (let chunk; (chunk = readable.read(2)) !== null; ) note("got")(chunk);
+    for (let chunk; (chunk = readable.read(2)) !== null;) note("got")(chunk);
   });
 });
 await scenario("read all", () => {
@@ -49,7 +72,10 @@ await scenario("push after end", () => {
 });
 await scenario("pressure", () => traced("r", source(["ab", "cd", "e"])).pipe(traced("w", sink({ highWaterMark: 2 }))));
 await scenario("corked", () => {
-  const writable = traced("w", sink({ writev: (all, done) => done(note("writev")(all.length)), final: (done) => done(note("final")()) }));
+  const writable = traced(
+    "w",
+    sink({ writev: (all, done) => done(note("writev")(all.length)), final: (done) => done(note("final")()) }),
+  );
   writable.cork();
   writable.write("a", note("a"));
   writable.write("b", note("b"));
@@ -57,7 +83,10 @@ await scenario("corked", () => {
   writable.write("d", note("d"));
 });
 await scenario("ended", () => {
-  const writable = traced("w", new Writable({ write: (chunk, _, done) => done(), final: (done) => done(note("final")()) }));
+  const writable = traced(
+    "w",
+    new Writable({ write: (chunk, _, done) => done(), final: (done) => done(note("final")()) }),
+  );
   writable.write("a", note("a"));
   writable.end("b", note("end")).on("finish", () => writable.end(note("again")));
   note("state")(writable.writableEnded, writable.writableFinished, writable.writable);
@@ -69,11 +98,20 @@ await scenario("failed write", () => {
   finished(writable, note("finished"));
 });
 await scenario("construct", () => {
-  const duplex = new Duplex({ construct: (done) => setImmediate(done), write: (chunk, _, done) => done(note("write")(chunk)), read() { this.push(null); } });
+  const duplex = new Duplex({
+    construct: (done) => setImmediate(done),
+    write: (chunk, _, done) => done(note("write")(chunk)),
+    read() {
+      this.push(null);
+    },
+  });
   traced("d", duplex).end("a").resume();
 });
 await scenario("transform", () => {
-  const upper = new Transform({ transform: (chunk, _, done) => done(null, `${chunk}`.toUpperCase()), flush: (done) => done(null, "!") });
+  const upper = new Transform({
+    transform: (chunk, _, done) => done(null, `${chunk}`.toUpperCase()),
+    flush: (done) => done(null, "!"),
+  });
   pipeline(source(["a", "b"]), traced("t", upper), traced("w", sink()), note("done"));
 });
 await scenario("broken pipeline", () => {
@@ -83,8 +121,12 @@ await scenario("broken pipeline", () => {
 await scenario("premature", () => finished(traced("r", source([])).destroy(), note("finished")));
 await scenario("aborted", () => traced("r", addAbortSignal(AbortSignal.abort(), source([]))));
 await scenario("generators", async () => {
-  const double = async function* (numbers) { for await (const number of numbers) yield number * 2; };
-  note("sum")(await promises.pipeline([1, 2, 3], double, async (numbers) => (await Array.fromAsync(numbers)).join("+")));
+  const double = async function* (numbers) {
+    for await (const number of numbers) yield number * 2;
+  };
+  note("sum")(
+    await promises.pipeline([1, 2, 3], double, async (numbers) => (await Array.fromAsync(numbers)).join("+")),
+  );
   note("composed")(await compose(Readable.from([1, 2]), double, new PassThrough({ objectMode: true })).toArray());
   note("from")(await Readable.from([4]).pipe(Duplex.from(double)).toArray());
   await promises.pipeline(new PassThrough(), sink(), { signal: AbortSignal.abort() }).catch(note("signal"));
@@ -94,13 +136,30 @@ await scenario("iteration", async () => {
   for await (const value of readable) if (value === 2) break;
   note("destroyed")(readable.destroyed);
   note("consumed")(await text(source([Buffer.of(0xc3), Buffer.of(0xa9)])), await json(source(["[1,", "2]"])));
-  for await (const _ of new Readable({ read() { this.destroy(new Error("lost")); } }));
+  for await (const _ of new Readable({
+    read() {
+      this.destroy(new Error("lost"));
+    },
+  }));
 });
 await scenario("operators", async () => {
   const numbers = () => Readable.from([1, 2, 3, 4, 5]);
   const slowly = (number) => new Promise((resolve) => setTimeout(resolve, 5 - number, number * 10));
-  note("map")(await numbers().map(slowly, { concurrency: 3 }).filter((number) => number !== 20).drop(1).take(2).toArray());
-  note("others")(await numbers().flatMap((number) => [number, 0]).reduce((a, b) => a + b), await numbers().some((n) => n > 4), await numbers().find((n) => n > 1));
+  note("map")(
+    await numbers()
+      .map(slowly, { concurrency: 3 })
+      .filter((number) => number !== 20)
+      .drop(1)
+      .take(2)
+      .toArray(),
+  );
+  note("others")(
+    await numbers()
+      .flatMap((number) => [number, 0])
+      .reduce((a, b) => a + b),
+    await numbers().some((n) => n > 4),
+    await numbers().find((n) => n > 1),
+  );
   await numbers().forEach(() => Promise.reject(new Error("step")));
 });
 await scenario("pair", async () => {
@@ -109,7 +168,9 @@ await scenario("pair", async () => {
   note("got")(await text(right));
 });
 await scenario("functions", () => {
-  function Old() { Readable.call(this, { objectMode: true }); }
+  function Old() {
+    Readable.call(this, { objectMode: true });
+  }
   Object.setPrototypeOf(Old.prototype, Readable.prototype);
   note("is")(new Old().readableObjectMode, PassThrough() instanceof Writable, new Old() instanceof stream.EventEmitter);
   const legacy = new stream();

@@ -68,7 +68,8 @@ impl Codec for Decoder {
     fn step(&mut self, input: &[u8], output: &mut [u8], flush: i32) -> Result<Progress, Failure> {
         let (mut consumed, mut produced) = (0, 0);
         let (mut unread, mut room) = (input.len(), output.len());
-        match BrotliDecompressStream(&mut unread, &mut consumed, input, &mut room, &mut produced, output, &mut 0, self) {
+        match BrotliDecompressStream(&mut unread, &mut consumed, input, &mut room, &mut produced, output, &mut 0, self)
+        {
             BrotliResult::ResultFailure => {
                 let code = format!("{:?}", self.error_code).replace("BROTLI_DECODER", "ERR_");
                 Err(Failure::new(self.error_code as i32, &code, "Decompression failed"))

@@ -8,7 +8,13 @@ const FINISH: i32 = DeflateFlush::Finish as i32;
 const GZIP_MAGIC: u8 = 0x1F;
 
 /// The numbers must be within the ranges that zlib allows.
-pub fn deflater(window_bits: i32, level: i32, mem_level: i32, strategy: i32, dictionary: Option<Vec<u8>>) -> Box<dyn Codec> {
+pub fn deflater(
+    window_bits: i32,
+    level: i32,
+    mem_level: i32,
+    strategy: i32,
+    dictionary: Option<Vec<u8>>,
+) -> Box<dyn Codec> {
     let strategy = Strategy::try_from(strategy).unwrap_or_default();
     let mut stream =
         Deflate::new_with_config(DeflateConfig { level, window_bits, mem_level, strategy, ..DeflateConfig::default() });

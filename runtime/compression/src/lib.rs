@@ -42,7 +42,13 @@ impl Failure {
 }
 
 /// Fills `output` until the codec can do no more, or has made `limit` bytes.
-pub fn drive(codec: &mut dyn Codec, input: &[u8], output: &mut Vec<u8>, flush: i32, limit: usize) -> Result<Progress, Failure> {
+pub fn drive(
+    codec: &mut dyn Codec,
+    input: &[u8],
+    output: &mut Vec<u8>,
+    flush: i32,
+    limit: usize,
+) -> Result<Progress, Failure> {
     let mut total = Progress::default();
     while total.produced < limit {
         if total.produced == output.len() {

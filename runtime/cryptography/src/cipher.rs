@@ -75,7 +75,11 @@ where
 }
 
 /// NIST SP 800-38D
-fn gcm<A: BlockSizeUser<BlockSize = U16> + BlockCipherEncrypt + 'static>(aes: A, iv: &[u8], encrypts: bool) -> Box<dyn Cipher> {
+fn gcm<A: BlockSizeUser<BlockSize = U16> + BlockCipherEncrypt + 'static>(
+    aes: A,
+    iv: &[u8],
+    encrypts: bool,
+) -> Box<dyn Cipher> {
     let lengths = |plain: u64, encrypted: u64| ((u128::from(plain) << 64 | u128::from(encrypted)) * 8).to_be_bytes();
     let (mut subkey, mut counter, mut mask) = <(Block, Block, Block)>::default();
     aes.encrypt_block(&mut subkey);

@@ -23,11 +23,17 @@ macro_rules! weierstrass {
         use $curve::elliptic_curve::sec1::ToSec1Point;
         use $curve::{PublicKey, SecretKey};
         Curve {
-            public: |secret| Some(SecretKey::from_slice(secret).ok()?.public_key().to_sec1_point(false).as_bytes().into()),
+            public: |secret| {
+                Some(SecretKey::from_slice(secret).ok()?.public_key().to_sec1_point(false).as_bytes().into())
+            },
             expand: |point| Some(PublicKey::from_sec1_bytes(point).ok()?.to_sec1_point(false).as_bytes().into()),
             agree: |secret, point| {
                 let (secret, point) = (SecretKey::from_slice(secret).ok()?, PublicKey::from_sec1_bytes(point).ok()?);
-                Some($curve::ecdh::diffie_hellman(secret.to_nonzero_scalar(), point.as_affine()).raw_secret_bytes().to_vec())
+                Some(
+                    $curve::ecdh::diffie_hellman(secret.to_nonzero_scalar(), point.as_affine())
+                        .raw_secret_bytes()
+                        .to_vec(),
+                )
             },
             sign: |secret, digest| {
                 let signature: Signature = SigningKey::from_slice(secret).ok()?.sign_prehash(digest).ok()?;

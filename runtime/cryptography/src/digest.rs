@@ -134,7 +134,14 @@ pub fn hkdf(fresh: &Hasher, material: &[u8], salt: &[u8], info: &[u8], length: u
 }
 
 /// RFC 7914. `None` if the parameters are out of range.
-pub fn scrypt(password: &[u8], salt: &[u8], log_cost: u8, block_size: u32, lanes: u32, length: usize) -> Option<Vec<u8>> {
+pub fn scrypt(
+    password: &[u8],
+    salt: &[u8],
+    log_cost: u8,
+    block_size: u32,
+    lanes: u32,
+    length: usize,
+) -> Option<Vec<u8>> {
     let (parameters, mut key) = (scrypt::Params::new(log_cost, block_size, lanes).ok()?, vec![0; length]);
     (length == 0 || scrypt::scrypt(password, salt, &parameters, &mut key).is_ok()).then_some(key)
 }

@@ -32,7 +32,9 @@ export function blobBytes(blob: Blob): Buffer {
 function toPieces(part: unknown, endings: string): Buffer[] {
   if (part instanceof Blob) return part[pieces];
   const bytes = bytesOf(part);
-  return [bytes ? Buffer.from(bytes) : Buffer.from(endings === "native" ? `${part}`.replaceAll("\r\n", "\n") : `${part}`)];
+  return [
+    bytes ? Buffer.from(bytes) : Buffer.from(endings === "native" ? `${part}`.replaceAll("\r\n", "\n") : `${part}`),
+  ];
 }
 
 function normalizeType(given: unknown): string {
@@ -46,12 +48,18 @@ export class Blob {
 
   constructor(parts: Iterable<unknown> = [], options: BlobOptions | null = {}) {
     if (typeof parts !== "object" || typeof parts?.[Symbol.iterator] !== "function") {
-      throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", "Failed to construct 'Blob': sources cannot be converted to sequence.");
+      throw codedError(
+        TypeError,
+        "ERR_INVALID_ARG_TYPE",
+        "Failed to construct 'Blob': sources cannot be converted to sequence.",
+      );
     }
     if (options !== null) validateObject(options, "options");
     const { type = "", endings = "transparent" } = options ?? {};
     if (endings !== "transparent" && endings !== "native") throw invalidArgValue("options.endings", endings);
-    this[pieces] = Array.from(parts).flatMap((part) => toPieces(part, endings)).filter((piece) => piece.length > 0);
+    this[pieces] = Array.from(parts)
+      .flatMap((part) => toPieces(part, endings))
+      .filter((piece) => piece.length > 0);
     this[mediaType] = normalizeType(type);
   }
 
@@ -66,7 +74,9 @@ export class Blob {
 
   slice(start = 0, end = this.size, type = ""): Blob {
     const { size } = this;
-    let [from, to] = [start, end].map((index) => Math.round(index) || 0).map((index) => (index < 0 ? Math.max(size + index, 0) : index));
+    let [from, to] = [start, end]
+      .map((index) => Math.round(index) || 0)
+      .map((index) => (index < 0 ? Math.max(size + index, 0) : index));
     const result = new Blob([], { type });
     for (const piece of this[pieces]) {
       if (from < piece.length && to > Math.max(from, 0)) result[pieces].push(piece.subarray(Math.max(from, 0), to));
@@ -104,7 +114,11 @@ export class Blob {
 
   [inspect.custom](depth: number, options: InspectOptions): unknown {
     const isFile = this instanceof File;
-    const fields = { size: this.size, type: this.type, ...(isFile && { name: this.name, lastModified: this.lastModified }) };
+    const fields = {
+      size: this.size,
+      type: this.type,
+      ...(isFile && { name: this.name, lastModified: this.lastModified }),
+    };
     return depth < 0 ? this : `${isFile ? "File" : "Blob"} ${inspect(fields, options)}`;
   }
 }

@@ -105,7 +105,9 @@ function emit(this: EventEmitter, name: EventName, ...args: unknown[]): boolean 
 
 function unhandledError(value: unknown): Error {
   if (value instanceof Error) return value;
-  return Object.assign(codedError(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${inspect(value)})`), { context: value });
+  return Object.assign(codedError(Error, "ERR_UNHANDLED_ERROR", `Unhandled error. (${inspect(value)})`), {
+    context: value,
+  });
 }
 
 function watchResult(emitter: EventEmitter, result: unknown, name: EventName, args: unknown[]): void {
@@ -119,7 +121,8 @@ function watchResult(emitter: EventEmitter, result: unknown, name: EventName, ar
 }
 
 function reportRejection(emitter: EventEmitter, error: Error, name: EventName, args: unknown[]): void {
-  if (typeof emitter[captureRejectionSymbol] === "function") return emitter[captureRejectionSymbol](error, name, ...args);
+  if (typeof emitter[captureRejectionSymbol] === "function")
+    return emitter[captureRejectionSymbol](error, name, ...args);
   // A rejection from a listener for errors would come back here for ever.
   const captures = emitter[capturesRejections];
   emitter[capturesRejections] = false;

@@ -51,7 +51,12 @@ export function invalidArgType(name: string, expected: string | readonly string[
   return codedError(TypeError, "ERR_INVALID_ARG_TYPE", typeMessage(name, wanted, actual));
 }
 
-export function invalidArgValue(name: string, value: unknown, reason = "is invalid", Base: ErrorClass = TypeError): CodedError {
+export function invalidArgValue(
+  name: string,
+  value: unknown,
+  reason = "is invalid",
+  Base: ErrorClass = TypeError,
+): CodedError {
   const text = inspect(value);
   const shown = text.length > 128 ? `${text.slice(0, 128)}...` : text;
   const role = name.includes(".") ? "property" : "argument";
@@ -64,7 +69,12 @@ export function outOfRange(name: string, range: string, value: unknown): CodedEr
 
 /** Each item is a name, or a list of names of which one is needed. */
 export function missingArgs(...names: (string | string[])[]): CodedError {
-  const quoted = names.map((name) => [name].flat().map((one) => `"${one}"`).join(" or "));
+  const quoted = names.map((name) =>
+    [name]
+      .flat()
+      .map((one) => `"${one}"`)
+      .join(" or "),
+  );
   const message = `The ${listOf(quoted, "and")} argument${names.length > 1 ? "s" : ""} must be specified`;
   return codedError(TypeError, "ERR_MISSING_ARGS", message);
 }

@@ -45,7 +45,8 @@ class Histogram {
 
   get percentiles(): Map<number, number> {
     const result = new Map<number, number>();
-    for (let rest = 100; this.count > 0 && (rest === 100 || this.#at(100 - 2 * rest) < this.max); rest /= 2) result.set(100 - rest, this.#at(100 - rest));
+    for (let rest = 100; this.count > 0 && (rest === 100 || this.#at(100 - 2 * rest) < this.max); rest /= 2)
+      result.set(100 - rest, this.#at(100 - rest));
     return result.set(100, this.max);
   }
 
@@ -57,7 +58,11 @@ class Histogram {
 
   #at(percent: number): number {
     let rank = Math.max(1, Math.round((percent / 100) * this.count));
-    return Array.from(this.counts).sort(([a], [b]) => a - b).find(([, count]) => (rank -= count) <= 0)?.[0] ?? 0;
+    return (
+      Array.from(this.counts)
+        .sort(([a], [b]) => a - b)
+        .find(([, count]) => (rank -= count) <= 0)?.[0] ?? 0
+    );
   }
 
   reset(): void {

@@ -8,7 +8,10 @@ type Handler = (value: unknown) => void;
 export class MessageEvent extends Event {
   readonly #init: { data?: unknown; origin?: string; lastEventId?: string; ports?: MessagePort[] };
 
-  constructor(type: string, init: ConstructorParameters<typeof Event>[1] & { data?: unknown; ports?: MessagePort[] } = {}) {
+  constructor(
+    type: string,
+    init: ConstructorParameters<typeof Event>[1] & { data?: unknown; ports?: MessagePort[] } = {},
+  ) {
     super(type, init);
     this.#init = { ...init };
   }
@@ -45,7 +48,8 @@ export class MessagePort extends EventTarget {
 
   static {
     entangle = (first, second) => ([first.#other, second.#other] = [second, first]);
-    receiveMessageOnPort = (port) => (port.#inbox[0] instanceof MessageEvent ? { message: (port.#inbox.shift() as MessageEvent).data } : undefined);
+    receiveMessageOnPort = (port) =>
+      port.#inbox[0] instanceof MessageEvent ? { message: (port.#inbox.shift() as MessageEvent).data } : undefined;
   }
 
   constructor(given: symbol) {
@@ -57,7 +61,9 @@ export class MessagePort extends EventTarget {
     if (args.length === 0) throw missingArgs("message");
     const transferred = (Array.isArray(args[1]) ? args[1] : args[1]?.transfer) ?? [];
     const ports = transferred.filter((item) => item instanceof MessagePort);
-    const data = ports.includes(args[0] as MessagePort) ? args[0] : structuredClone(args[0], { transfer: transferred.filter((item) => !(item instanceof MessagePort)) });
+    const data = ports.includes(args[0] as MessagePort)
+      ? args[0]
+      : structuredClone(args[0], { transfer: transferred.filter((item) => !(item instanceof MessagePort)) });
     if (this.#other) this.#other.#receive(new MessageEvent("message", { data, ports }));
   }
 
@@ -132,7 +138,10 @@ export class MessagePort extends EventTarget {
     return this;
   }
 }
-Object.assign(MessagePort.prototype, { addListener: MessagePort.prototype.on, removeListener: MessagePort.prototype.off });
+Object.assign(MessagePort.prototype, {
+  addListener: MessagePort.prototype.on,
+  removeListener: MessagePort.prototype.off,
+});
 
 export class MessageChannel {
   readonly port1 = new MessagePort(permit);

@@ -29,7 +29,11 @@ function loadOrStandIn<M>(load: () => M, key: keyof M): unknown {
 }
 
 /** Gives `target` properties that are read from the result of `load` at their first use. */
-export function defineLazy<T extends object, M, K extends keyof M>(target: T, load: () => M, keys: readonly K[]): T & Pick<M, K> {
+export function defineLazy<T extends object, M, K extends keyof M>(
+  target: T,
+  load: () => M,
+  keys: readonly K[],
+): T & Pick<M, K> {
   for (const key of keys) {
     const settle = (value: unknown) => Reflect.defineProperty(target, key, { value, writable: true });
     const get = () => {

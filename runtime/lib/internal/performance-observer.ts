@@ -48,7 +48,12 @@ export class PerformanceObserver {
     validateObject(options, "options");
     const { entryTypes, type, buffered } = options;
     if (entryTypes === undefined && type === undefined) throw missingArgs("options.entryTypes", "options.type");
-    if (entryTypes && type) throw invalidArgValue("options.entryTypes", entryTypes, "options.entryTypes can not set with options.type together");
+    if (entryTypes && type)
+      throw invalidArgValue(
+        "options.entryTypes",
+        entryTypes,
+        "options.entryTypes can not set with options.type together",
+      );
     if (entryTypes !== undefined) validateArray(entryTypes, "options.entryTypes");
     this.#types = entryTypes?.slice() ?? [...this.#types, type];
     observers.set(this, (entry) => this.#take(entry));
@@ -57,7 +62,9 @@ export class PerformanceObserver {
 
   #take(entry: Entry): void {
     if (!this.#types.includes(entry.entryType) || this.#pending.push(entry) > 1) return;
-    setImmediate(() => this.#pending.length > 0 && this.#callback(new PerformanceObserverEntryList(this.takeRecords()), this));
+    setImmediate(
+      () => this.#pending.length > 0 && this.#callback(new PerformanceObserverEntryList(this.takeRecords()), this),
+    );
   }
 
   disconnect(): void {

@@ -5,7 +5,7 @@ import type { ParsedPath } from "ingot:path";
 import { validateObject, validateString } from "./validate.ts";
 
 /** A drive, the prefix of a namespace, or a server with its share. */
-const DEVICE = /^(?:[a-z]:|\/\/[.?](?=\/)|\/\/[^/]+\/+[^/]+)/i;
+const DEVICE = /^(?:[a-z]:|\/\/[.?](?:\/[a-z]:)?(?=\/)|\/\/[^/]+\/+[^/]+)/i;
 
 const forward = (path: string) => path.replaceAll("\\", "/");
 const backward = (path: string) => path.replaceAll("/", "\\");
@@ -59,7 +59,9 @@ function relative(from: string, to: string): string {
 
 function toNamespacedPath(path: string): string {
   if (typeof path !== "string" || path === "") return path;
-  return resolve(path).replace(/^\\\\(?![.?])/, "\\\\?\\UNC\\").replace(/^[a-z]:\\/i, "\\\\?\\$&");
+  return resolve(path)
+    .replace(/^\\\\(?![.?])/, "\\\\?\\UNC\\")
+    .replace(/^[a-z]:\\/i, "\\\\?\\$&");
 }
 
 function parse(path: string): ParsedPath {
@@ -94,7 +96,10 @@ export const win32 = {
   parse,
   matchesGlob(path: string, pattern: string): boolean {
     validateString(path, "path");
-    return require<typeof import("./path-glob.ts")>("./path-glob.ts", ["matchesGlob"]).matchesGlob(forward(path), pattern);
+    return require<typeof import("./path-glob.ts")>("./path-glob.ts", ["matchesGlob"]).matchesGlob(
+      forward(path),
+      pattern,
+    );
   },
   sep: "\\",
   delimiter: ";",

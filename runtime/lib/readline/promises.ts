@@ -5,7 +5,11 @@ import { Interface as CallbackInterface, ask } from "../internal/readline/interf
 import type { Arguments } from "../internal/readline/interface.ts";
 import { validateInteger } from "../internal/validate.ts";
 
-export function question(this: CallbackInterface, query: string, { signal }: { signal?: AbortSignal } = {}): Promise<string> {
+export function question(
+  this: CallbackInterface,
+  query: string,
+  { signal }: { signal?: AbortSignal } = {},
+): Promise<string> {
   return new Promise((resolve, reject) => ask(this, query, signal, resolve, () => reject(abortedBy(signal!))));
 }
 

@@ -26,7 +26,8 @@ async function blob(source: Source): Promise<Blob> {
 async function text(source: Source): Promise<string> {
   const decoder = new TextDecoder();
   let result = "";
-  for await (const chunk of source) result += typeof chunk === "string" ? chunk : decoder.decode(chunk, { stream: true });
+  for await (const chunk of source)
+    result += typeof chunk === "string" ? chunk : decoder.decode(chunk, { stream: true });
   return result + decoder.decode();
 }
 

@@ -14,7 +14,13 @@ function check(delay: unknown, options: Options): void {
   if (options.signal?.aborted) throw abortedBy(options.signal);
 }
 
-function wait<T, Timer extends Immediate>(delay: unknown, value: T, options: Options, start: (fire: () => void) => Timer, stop: (timer: NoInfer<Timer>) => void): Promise<T> {
+function wait<T, Timer extends Immediate>(
+  delay: unknown,
+  value: T,
+  options: Options,
+  start: (fire: () => void) => Timer,
+  stop: (timer: NoInfer<Timer>) => void,
+): Promise<T> {
   return new Promise((resolve, reject) => {
     check(delay, options);
     const { signal } = options;

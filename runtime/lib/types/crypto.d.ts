@@ -22,8 +22,23 @@ declare module "ingot:hash" {
   export function areEqual(first: Data, second: Data): boolean;
   export function hkdf(digest: string, material: Data, salt: Data, info: Data, length: number): Buffer | undefined;
   /** With a callback, these two work on another thread. */
-  export function pbkdf2(digest: string, password: Data, salt: Data, iterations: number, length: number, callback?: Derived): Buffer;
-  export function scrypt(password: Data, salt: Data, logCost: number, blockSize: number, lanes: number, length: number, callback?: Derived): Buffer;
+  export function pbkdf2(
+    digest: string,
+    password: Data,
+    salt: Data,
+    iterations: number,
+    length: number,
+    callback?: Derived,
+  ): Buffer;
+  export function scrypt(
+    password: Data,
+    salt: Data,
+    logCost: number,
+    blockSize: number,
+    lanes: number,
+    length: number,
+    callback?: Derived,
+  ): Buffer;
 }
 
 declare module "ingot:random" {
@@ -45,10 +60,25 @@ declare module "ingot:keys" {
   /** Takes `n` and `e`, and for a private key `d`, `p` and `q`. */
   export function newRsaKey(...numbers: Bytes[]): NativeHandle | undefined;
   /** Gives `n`, `e`, `d`, `p`, `q` and `qi`. With a callback, it works on another thread. */
-  export function generateRsa(bits: number, exponent: number, callback?: (error: Error | null, numbers?: Buffer[]) => void): Buffer[] | undefined;
+  export function generateRsa(
+    bits: number,
+    exponent: number,
+    callback?: (error: Error | null, numbers?: Buffer[]) => void,
+  ): Buffer[] | undefined;
   /** A length of salt selects PSS, where a negative one accepts any. */
-  export function rsaSign(key: NativeHandle, name: string, digest: Bytes, saltLength: number | undefined): Buffer | undefined;
-  export function rsaVerify(key: NativeHandle, name: string, digest: Bytes, saltLength: number | undefined, signature: Bytes): boolean;
+  export function rsaSign(
+    key: NativeHandle,
+    name: string,
+    digest: Bytes,
+    saltLength: number | undefined,
+  ): Buffer | undefined;
+  export function rsaVerify(
+    key: NativeHandle,
+    name: string,
+    digest: Bytes,
+    saltLength: number | undefined,
+    signature: Bytes,
+  ): boolean;
   /** OAEP, or PKCS #1 v1.5 if the name of the digest is empty. */
   export function rsaEncrypt(key: NativeHandle, data: Bytes, name: string, label: Bytes | string): Buffer | undefined;
   export function rsaDecrypt(key: NativeHandle, data: Bytes, name: string, label: Bytes | string): Buffer | undefined;

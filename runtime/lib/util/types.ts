@@ -1,11 +1,18 @@
 import { kindOf } from "ingot:types";
 
-const typedArrayName = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), Symbol.toStringTag)!.get!;
+const typedArrayName = Object.getOwnPropertyDescriptor(
+  Object.getPrototypeOf(Uint8Array.prototype),
+  Symbol.toStringTag,
+)!.get!;
 
-const is = (...kinds: string[]) => (value: unknown) => kinds.includes(kindOf(value)!);
+const is =
+  (...kinds: string[]) =>
+  (value: unknown) =>
+    kinds.includes(kindOf(value)!);
 const isTyped = (name: string) => (value: unknown) => typedArrayName.call(value) === name;
 /** The classes of `node:crypto` are known by their tags, so that this file needs none of them. */
-const isTagged = (tag: string) => (value: unknown) => kindOf(value) === "Object" && Object.prototype.toString.call(value) === `[object ${tag}]`;
+const isTagged = (tag: string) => (value: unknown) =>
+  kindOf(value) === "Object" && Object.prototype.toString.call(value) === `[object ${tag}]`;
 
 export default {
   isArgumentsObject: is("Arguments"),

@@ -20,7 +20,9 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
         let mac = with_data(cx, args.get(1), Encoding::Utf8, "key", |_, key| Hmac::new(&fresh, key))?;
         Ok(handle::new(cx, State::Hmac(Box::new(mac))))
     }),
-    method("copy", |cx, _, args| handle::with(cx, args.get(0), |cx, state: &mut State| Ok(handle::new(cx, state.clone())))),
+    method("copy", |cx, _, args| {
+        handle::with(cx, args.get(0), |cx, state: &mut State| Ok(handle::new(cx, state.clone())))
+    }),
     method("update", update),
     method("finish", |cx, _, args| {
         handle::with(cx, args.get(0), |cx, state: &mut State| match state {
@@ -90,7 +92,8 @@ fn pbkdf2(cx: &mut Context, _: Value, args: Args) -> JsResult {
 /// `scrypt(password, salt, log2(cost), blockSize, parallelization, length, callback)`
 fn scrypt(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let (password, salt, length) = (bytes(cx, args.get(0))?, bytes(cx, args.get(1))?, size(cx, args.get(5))?);
-    let (log_cost, block_size, lanes) = (args.get(2).to_uint32(cx)?, args.get(3).to_uint32(cx)?, args.get(4).to_uint32(cx)?);
+    let (log_cost, block_size, lanes) =
+        (args.get(2).to_uint32(cx)?, args.get(3).to_uint32(cx)?, args.get(4).to_uint32(cx)?);
     let work = move || digest::scrypt(&password, &salt, log_cost as u8, block_size, lanes, length);
     finish_with(cx, args.get(6), work, optional_buffer)
 }

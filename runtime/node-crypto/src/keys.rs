@@ -16,11 +16,15 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     method("generateRsa", generate_rsa),
     method("rsaSign", |cx, _, args| {
         let (name, digest) = (text(cx, args.get(1))?, bytes(cx, args.get(2))?);
-        handle::with(cx, args.get(0), |cx, key: &mut Key| optional_buffer(cx, key.sign(&name, &digest, padding(args.get(3)))))
+        handle::with(cx, args.get(0), |cx, key: &mut Key| {
+            optional_buffer(cx, key.sign(&name, &digest, padding(args.get(3))))
+        })
     }),
     method("rsaVerify", |cx, _, args| {
         let (name, digest, signature) = (text(cx, args.get(1))?, bytes(cx, args.get(2))?, bytes(cx, args.get(4))?);
-        handle::with(cx, args.get(0), |_, key: &mut Key| Ok(key.verify(&name, &digest, padding(args.get(3)), &signature).is_some().into()))
+        handle::with(cx, args.get(0), |_, key: &mut Key| {
+            Ok(key.verify(&name, &digest, padding(args.get(3)), &signature).is_some().into())
+        })
     }),
     method("rsaEncrypt", |cx, _, args| crypt(cx, args, Key::encrypt)),
     method("rsaDecrypt", |cx, _, args| crypt(cx, args, Key::decrypt)),
@@ -67,7 +71,11 @@ fn padding(salt_length: Value) -> Padding {
 }
 
 /// The arguments are the key, the data, the name of a digest and the label.
-fn crypt(cx: &mut Context, args: Args, operation: impl FnOnce(&Key, &[u8], &str, &[u8]) -> Option<Vec<u8>>) -> JsResult {
+fn crypt(
+    cx: &mut Context,
+    args: Args,
+    operation: impl FnOnce(&Key, &[u8], &str, &[u8]) -> Option<Vec<u8>>,
+) -> JsResult {
     let (data, name, label) = (bytes(cx, args.get(1))?, text(cx, args.get(2))?, bytes(cx, args.get(3))?);
     handle::with(cx, args.get(0), |cx, key: &mut Key| optional_buffer(cx, operation(key, &data, &name, &label)))
 }

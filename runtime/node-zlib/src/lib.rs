@@ -47,7 +47,8 @@ fn dictionary(value: Value) -> Option<Vec<u8>> {
 
 /// `newDeflater(windowBits, level, memLevel, strategy, dictionary)`, whose ranges the library has checked.
 fn new_deflater(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let [window_bits, level, mem_level, strategy] = [0, 1, 2, 3].map(|index| args.get(index).as_integer().unwrap_or(0) as i32);
+    let [window_bits, level, mem_level, strategy] =
+        [0, 1, 2, 3].map(|index| args.get(index).as_integer().unwrap_or(0) as i32);
     Ok(handle::new(cx, deflate::deflater(window_bits, level, mem_level, strategy, dictionary(args.get(4)))))
 }
 
@@ -61,7 +62,8 @@ fn new_inflater(cx: &mut Context, _: Value, args: Args) -> JsResult {
 fn new_encoder(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let mut values = [None; brotli::PARAMETER_COUNT];
     for (number, value) in (0..).zip(&mut values) {
-        *value = args.get(0).get(cx, PropertyKey::index(number))?.defined().map(|value| value.to_uint32(cx)).transpose()?;
+        *value =
+            args.get(0).get(cx, PropertyKey::index(number))?.defined().map(|value| value.to_uint32(cx)).transpose()?;
     }
     let codec = brotli::encoder(values).or_else(|failure| throw(cx, &failure))?;
     Ok(handle::new(cx, codec))
@@ -72,7 +74,9 @@ fn run(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let (flush, limit) = (args.get(2).to_int32(cx)?, args.get(3).to_length(cx)? as usize);
     let mut output = Vec::new();
     let outcome = handle::with(cx, args.get(0), |cx, codec: &mut Box<dyn Codec>| {
-        with_data(cx, args.get(1), Encoding::Utf8, "input", |_, input| drive(&mut **codec, input, &mut output, flush, limit))
+        with_data(cx, args.get(1), Encoding::Utf8, "input", |_, input| {
+            drive(&mut **codec, input, &mut output, flush, limit)
+        })
     })?;
     let total = outcome.or_else(|failure| throw(cx, &failure))?;
     let values = [new_buffer(cx, &output[..total.produced])?, total.consumed.into(), total.is_ended.into()];

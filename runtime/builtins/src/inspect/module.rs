@@ -1,6 +1,8 @@
 //! `ingot:inspect`: the inspector and the wording of errors, for the library.
 
-use ingot_core::error::{ERROR_PROTOTYPE, RANGE_ERROR_PROTOTYPE, SYNTAX_ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE, URI_ERROR_PROTOTYPE};
+use ingot_core::error::{
+    ERROR_PROTOTYPE, RANGE_ERROR_PROTOTYPE, SYNTAX_ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE, URI_ERROR_PROTOTYPE,
+};
 use ingot_core::function::NativeFn;
 use ingot_core::prelude::*;
 

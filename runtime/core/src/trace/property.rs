@@ -57,7 +57,9 @@ pub(crate) fn show_code(cx: &mut Context, error: JsObject, code: JsString) {
 
 /// The name that an error shows: with the code that [`show_code`] has given it, if any.
 pub(crate) fn name_with_code(cx: &mut Context, error: JsObject, name: JsString) -> JsString {
-    let code = trace_of(cx, error.into()).filter(|&(holder, _)| holder == error).and_then(|(_, trace)| trace.code().as_string());
+    let code = trace_of(cx, error.into())
+        .filter(|&(holder, _)| holder == error)
+        .and_then(|(_, trace)| trace.code().as_string());
     code.map_or(name, |code| JsString::new(cx, &format!("{name} [{code}]")))
 }
 
@@ -115,8 +117,7 @@ pub fn first_line(cx: &mut Context, error: Value) -> Option<(&'static str, u32)>
 fn get(cx: &mut Context, this: Value, _: Args) -> JsResult {
     let Some((holder, trace)) = trace_of(cx, this) else { return Ok(Value::UNDEFINED) };
     if trace.stack().is_hole() {
-        let stack =
-            frames_of(trace).map_or(Ok(Value::UNDEFINED), |frames| format(cx, holder, &frames))?;
+        let stack = frames_of(trace).map_or(Ok(Value::UNDEFINED), |frames| format(cx, holder, &frames))?;
         trace.set_stack(stack);
     }
     Ok(trace.stack())

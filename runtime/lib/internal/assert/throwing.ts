@@ -24,7 +24,9 @@ function outcomeOf(action: unknown): Outcome {
 async function settled(source: unknown): Promise<Outcome> {
   const promise = typeof source === "function" ? source() : source;
   if (typeof promise?.then !== "function" || typeof promise.catch !== "function") {
-    throw source === promise ? invalidArgType("promiseFn", ["Function", "Promise"], source) : invalidReturnValue("instance of Promise", "promiseFn", promise);
+    throw source === promise
+      ? invalidArgType("promiseFn", ["Function", "Promise"], source)
+      : invalidReturnValue("instance of Promise", "promiseFn", promise);
   }
   return promise.then(
     () => [],
@@ -45,19 +47,26 @@ class Comparison {
 
 function propertyMismatch(actual: unknown, expected: Bag): string | undefined {
   const keys = expected instanceof Error ? [...Object.keys(expected), "name", "message"] : Object.keys(expected);
-  const differ = (first: unknown, second: unknown) => new AssertionError({ actual: first, expected: second, operator: "deepStrictEqual" }).message;
+  const differ = (first: unknown, second: unknown) =>
+    new AssertionError({ actual: first, expected: second, operator: "deepStrictEqual" }).message;
   if (typeof actual !== "object" || actual === null) return differ(actual, expected);
   if (keys.length === 0) throw invalidArgValue("error", expected, "may not be an empty object");
   const found = actual as Bag;
   const wanted = new Comparison(expected, keys) as Bag;
-  for (const key of keys) if (typeof found[key] === "string" && wanted[key] instanceof RegExp && wanted[key].test(found[key])) wanted[key] = found[key];
-  return keys.every((key) => key in found && areDeepEqual(found[key], wanted[key], "strict")) ? undefined : differ(new Comparison(found, keys), wanted);
+  for (const key of keys)
+    if (typeof found[key] === "string" && wanted[key] instanceof RegExp && wanted[key].test(found[key]))
+      wanted[key] = found[key];
+  return keys.every((key) => key in found && areDeepEqual(found[key], wanted[key], "strict"))
+    ? undefined
+    : differ(new Comparison(found, keys), wanted);
 }
 
 /** Why the error is not the expected one, if it is not. */
 function mismatch(actual: unknown, expected: object): string | undefined {
   if (expected instanceof RegExp) {
-    return expected.test(String(actual)) ? undefined : `The input did not match the regular expression ${expected}. Input:\n\n${inspect(String(actual))}\n`;
+    return expected.test(String(actual))
+      ? undefined
+      : `The input did not match the regular expression ${expected}. Input:\n\n${inspect(String(actual))}\n`;
   }
   if (typeof expected !== "function") return propertyMismatch(actual, expected as Bag);
   if (expected.prototype !== undefined && actual instanceof expected) return undefined;
@@ -77,8 +86,14 @@ function mismatch(actual: unknown, expected: object): string | undefined {
 function expectError(caller: Function, noun: string, outcome: Outcome, rest: Expectation): void {
   const [actual] = outcome;
   if (typeof rest[0] === "string" && rest.length === 1) {
-    const ambiguous = (what: string) => codedError(TypeError, "ERR_AMBIGUOUS_ARGUMENT", `The "error/message" argument is ambiguous. The ${what} "${rest[0]}" is identical to the message.`);
-    if (actual === rest[0] || (actual as Error | undefined)?.message === rest[0]) throw ambiguous(actual === rest[0] ? "error" : "error message");
+    const ambiguous = (what: string) =>
+      codedError(
+        TypeError,
+        "ERR_AMBIGUOUS_ARGUMENT",
+        `The "error/message" argument is ambiguous. The ${what} "${rest[0]}" is identical to the message.`,
+      );
+    if (actual === rest[0] || (actual as Error | undefined)?.message === rest[0])
+      throw ambiguous(actual === rest[0] ? "error" : "error message");
     return expectError(caller, noun, outcome, [undefined, rest[0]]);
   }
   const [expected, message] = rest;
@@ -90,14 +105,21 @@ function expectError(caller: Function, noun: string, outcome: Outcome, rest: Exp
   const reason = outcome.length === 0 ? missing : expected ? mismatch(actual, expected) : undefined;
   if (reason === undefined) return;
   if (message instanceof Error) throw message;
-  const error = new AssertionError({ actual, expected, message: (outcome.length > 0 && message) || reason, operator: caller.name, stackStartFn: caller });
+  const error = new AssertionError({
+    actual,
+    expected,
+    message: (outcome.length > 0 && message) || reason,
+    operator: caller.name,
+    stackStartFn: caller,
+  });
   throw Object.assign(error, { generatedMessage: outcome.length > 0 && !message });
 }
 
 function expectNoError(caller: Function, noun: string, outcome: Outcome, rest: Expectation): void {
   if (outcome.length === 0) return;
   const [[actual], [expected, message]] = [outcome, typeof rest[0] === "string" ? [undefined, rest[0]] : rest];
-  if (expected && typeof expected !== "function" && !(expected instanceof RegExp)) throw invalidArgType("expected", ["Function", "RegExp"], expected);
+  if (expected && typeof expected !== "function" && !(expected instanceof RegExp))
+    throw invalidArgType("expected", ["Function", "RegExp"], expected);
   if (expected && mismatch(actual, expected) !== undefined) throw actual;
   const text = `Got unwanted ${noun}${message ? `: ${message}` : "."}\nActual message: "${(actual as Error | undefined)?.message}"`;
   throw new AssertionError({ actual, expected, message: text, operator: caller.name, stackStartFn: caller });

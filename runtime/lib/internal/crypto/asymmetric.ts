@@ -55,7 +55,8 @@ class AsymmetricKeyObject extends KeyObject {
     if (format === "jwk" && passphrase !== undefined) throw incompatible("jwk", "does not support encryption");
     if (format === "jwk") return writeJwk(key);
     if (format !== "pem" && format !== "der") throw invalidArgValue("options.format", format);
-    if (!(key.isPrivate ? ["pkcs1", "pkcs8", "sec1"] : ["pkcs1", "spki"]).includes(type!)) throw invalidArgValue("options.type", type);
+    if (!(key.isPrivate ? ["pkcs1", "pkcs8", "sec1"] : ["pkcs1", "spki"]).includes(type!))
+      throw invalidArgValue("options.type", type);
     let [bytes, label] = [writeDer(key, type!), pemLabel(key, type!)];
     if (key.isPrivate && (cipher !== undefined || passphrase !== undefined)) {
       if (cipher === undefined) throw invalidArgValue("options.cipher", cipher);
@@ -78,10 +79,17 @@ const KEY_TYPES = ["string", "ArrayBuffer", "Buffer", "TypedArray", "DataView", 
 /** The key that an argument stands for, in any of its forms. A private one serves where a public one is wanted. */
 export function keyFrom(argument: unknown, mustBePrivate: boolean): KeyData {
   const isBare = typeof argument !== "object" || argument === null || !!unwrapKey(argument) || !!bytesOf(argument);
-  const { key, format = "pem", type, encoding, passphrase } = (isBare ? { key: argument } : argument) as KeyEncoding & { key: unknown; encoding?: string };
+  const {
+    key,
+    format = "pem",
+    type,
+    encoding,
+    passphrase,
+  } = (isBare ? { key: argument } : argument) as KeyEncoding & { key: unknown; encoding?: string };
   const object = unwrapKey(key);
   if (object) {
-    if (object.type === "secret" || (mustBePrivate && object.type === "public")) throw wrongKeyType(object.type, mustBePrivate ? "private" : "private or public");
+    if (object.type === "secret" || (mustBePrivate && object.type === "public"))
+      throw wrongKeyType(object.type, mustBePrivate ? "private" : "private or public");
     return dataOf(object);
   }
   if (format === "jwk") {
@@ -89,10 +97,14 @@ export function keyFrom(argument: unknown, mustBePrivate: boolean): KeyData {
     return readJwk(key as Jwk, mustBePrivate);
   }
   if (typeof key !== "string" && !bytesOf(key)) throw invalidArgType(isBare ? "key" : "key.key", KEY_TYPES, key);
-  const [bytes, secret] = [toBytes(key, "key", encoding), passphrase === undefined ? undefined : toBytes(passphrase, "key.passphrase", encoding)];
+  const [bytes, secret] = [
+    toBytes(key, "key", encoding),
+    passphrase === undefined ? undefined : toBytes(passphrase, "key.passphrase", encoding),
+  ];
   if (format === "pem") return readPem(bytes.toString("latin1"), mustBePrivate, secret);
   if (format !== "der") throw invalidArgValue("options.format", format);
-  if (!["pkcs1", "pkcs8", "sec1", !mustBePrivate && "spki"].includes(type!)) throw invalidArgValue("options.type", type);
+  if (!["pkcs1", "pkcs8", "sec1", !mustBePrivate && "spki"].includes(type!))
+    throw invalidArgValue("options.type", type);
   const data = readDer(bytes, type!, secret);
   if (mustBePrivate && !data.isPrivate) throw wrongKeyType("public", "private");
   return data;
@@ -118,13 +130,18 @@ export interface PairOptions {
 }
 
 function completeRsaKey(numbers: Buffer[] | undefined): KeyData {
-  if (!numbers) throw nativeError("ERR_OSSL_KEY_SIZE_TOO_SMALL", "error:1C8000AB:Provider routines::key size too small");
+  if (!numbers)
+    throw nativeError("ERR_OSSL_KEY_SIZE_TOO_SMALL", "error:1C8000AB:Provider routines::key size too small");
   const [d, p, q] = numbers.slice(2, 5).map(toBigInt);
   return rsaKey(numbers.toSpliced(5, 0, fromBigInt(d % (p - 1n)), fromBigInt(d % (q - 1n))));
 }
 
 /** Makes a private key, on another thread if that is slow and there is a callback. */
-export function generate(type: string, options: PairOptions | undefined, callback?: Callback<KeyData>): KeyData | undefined {
+export function generate(
+  type: string,
+  options: PairOptions | undefined,
+  callback?: Callback<KeyData>,
+): KeyData | undefined {
   validateString(type, "type");
   if (type === "rsa" || type === "ec") validateObject(options, "options");
   if (type === "rsa") {
@@ -143,8 +160,12 @@ export function generate(type: string, options: PairOptions | undefined, callbac
 }
 
 function toPair(key: KeyData, options: PairOptions | undefined): { publicKey: unknown; privateKey: unknown } {
-  const encode = (data: KeyData, encoding: KeyEncoding | undefined) => (encoding ? toKeyObject(data).export(encoding) : toKeyObject(data));
-  return { publicKey: encode(publicPart(key), options?.publicKeyEncoding), privateKey: encode(key, options?.privateKeyEncoding) };
+  const encode = (data: KeyData, encoding: KeyEncoding | undefined) =>
+    encoding ? toKeyObject(data).export(encoding) : toKeyObject(data);
+  return {
+    publicKey: encode(publicPart(key), options?.publicKeyEncoding),
+    privateKey: encode(key, options?.privateKeyEncoding),
+  };
 }
 
 export function generateKeyPairSync(type: string, options?: PairOptions): object {
@@ -161,7 +182,9 @@ export function generateKeyPair(type: string, options: PairOptions | undefined, 
 Object.defineProperty(generateKeyPair, Symbol.for("nodejs.util.promisify.custom"), {
   value: (type: string, options?: PairOptions) =>
     new Promise((resolve, reject) => {
-      generateKeyPair(type, options, (error: Error | null, publicKey: unknown, privateKey: unknown) => (error ? reject(error) : resolve({ publicKey, privateKey })));
+      generateKeyPair(type, options, (error: Error | null, publicKey: unknown, privateKey: unknown) =>
+        error ? reject(error) : resolve({ publicKey, privateKey }),
+      );
     }),
 });
 

@@ -42,7 +42,9 @@ export function getCiphers(): string[] {
 
 export function getCipherInfo(given: string): CipherInfo | undefined {
   const name = `${given}`.toLowerCase();
-  const info = CIPHERS.find((known) => [known.name, known.mode === "cbc" && `aes${known.keyLength * 8}`].includes(name));
+  const info = CIPHERS.find((known) =>
+    [known.name, known.mode === "cbc" && `aes${known.keyLength * 8}`].includes(name),
+  );
   return info && { ...info };
 }
 
@@ -70,10 +72,12 @@ export class Message {
     const info = getCipherInfo(name);
     if (!info) throw nativeError("ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher");
     const { mode, ivLength = 0, keyLength, blockSize } = info;
-    if (mode === "gcm" ? iv.length === 0 : iv.length !== ivLength) throw nativeError("ERR_CRYPTO_INVALID_IV", "Invalid initialization vector", TypeError);
+    if (mode === "gcm" ? iv.length === 0 : iv.length !== ivLength)
+      throw nativeError("ERR_CRYPTO_INVALID_IV", "Invalid initialization vector", TypeError);
     if (key.length !== keyLength) throw nativeError("ERR_CRYPTO_INVALID_KEYLEN", "Invalid key length", RangeError);
     if (mode === "gcm" || mode === "stream") {
-      if (!(mode === "gcm" ? [4, 8, 12, 13, 14, 15, 16].includes(tagLength) : tagLength > 0 && tagLength <= BLOCK)) throw badTagLength(tagLength);
+      if (!(mode === "gcm" ? [4, 8, 12, 13, 14, 15, 16].includes(tagLength) : tagLength > 0 && tagLength <= BLOCK))
+        throw badTagLength(tagLength);
       this.tagLength = tagLength;
     }
     this.handle = newCipher(mode === "stream" ? CHACHA : mode, key, iv, encrypts)!;
@@ -107,21 +111,27 @@ export class Message {
     if (this.hasBlocks) return this.lastBlock();
     const tag = tagOf(this.handle)?.subarray(0, this.tagLength);
     if (this.encrypts) this.tag = tag;
-    else if (tag && !(this.tag && areEqual(tag, this.tag))) throw new Error("Unsupported state or unable to authenticate data");
+    else if (tag && !(this.tag && areEqual(tag, this.tag)))
+      throw new Error("Unsupported state or unable to authenticate data");
     return Buffer.alloc(0);
   }
 
   private lastBlock(): Buffer {
     const { held, pads } = this;
-    if (pads && this.encrypts) return apply(this.handle, Buffer.concat([held, Buffer.alloc(BLOCK - held.length, BLOCK - held.length)]));
+    if (pads && this.encrypts)
+      return apply(this.handle, Buffer.concat([held, Buffer.alloc(BLOCK - held.length, BLOCK - held.length)]));
     if (pads ? held.length !== BLOCK : held.length % BLOCK !== 0) {
-      throw nativeError("ERR_OSSL_WRONG_FINAL_BLOCK_LENGTH", "error:1C80006B:Provider routines::wrong final block length");
+      throw nativeError(
+        "ERR_OSSL_WRONG_FINAL_BLOCK_LENGTH",
+        "error:1C80006B:Provider routines::wrong final block length",
+      );
     }
     const block = apply(this.handle, held);
     if (!pads) return block;
     const count = block[BLOCK - 1];
     const wrongBits = block.reduce((bits, byte, index) => bits | (index >= BLOCK - count ? byte ^ count : 0), 0);
-    if (count === 0 || count > BLOCK || wrongBits !== 0) throw nativeError("ERR_OSSL_BAD_DECRYPT", "error:1C800064:Provider routines::bad decrypt");
+    if (count === 0 || count > BLOCK || wrongBits !== 0)
+      throw nativeError("ERR_OSSL_BAD_DECRYPT", "error:1C800064:Provider routines::bad decrypt");
     return block.subarray(0, BLOCK - count);
   }
 }
@@ -174,7 +184,11 @@ const methods: ThisType<CipherStream> = {
   },
 };
 
-function define(className: string, encrypts: boolean, own: object & ThisType<CipherStream>): [Class: Function, create: Create] {
+function define(
+  className: string,
+  encrypts: boolean,
+  own: object & ThisType<CipherStream>,
+): [Class: Function, create: Create] {
   const create: Create = (...args) => Reflect.construct(Class, args);
   function Class(this: CipherStream | void, ...args: Parameters<Create>): CipherStream | undefined {
     if (!(this instanceof Class)) return create(...args);

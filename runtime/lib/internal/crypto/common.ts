@@ -12,14 +12,16 @@ export type Data = string | ArrayBufferView | ArrayBufferLike;
 export const DATA_TYPES = ["string", "ArrayBuffer", "Buffer", "TypedArray", "DataView"];
 
 export function toBytes(data: unknown, name: string, encoding?: BufferEncoding): Buffer {
-  const bytes = typeof data === "string" ? Buffer.from(data, encoding === "buffer" ? undefined : encoding) : bytesOf(data);
+  const bytes =
+    typeof data === "string" ? Buffer.from(data, encoding === "buffer" ? undefined : encoding) : bytesOf(data);
   if (!bytes) throw invalidArgType(name, DATA_TYPES, data);
   return bytes;
 }
 
 /** Refuses an `ArrayBuffer`, as the `update` methods do. */
 export function validateChunk(data: unknown): asserts data is string | ArrayBufferView {
-  if (typeof data !== "string" && !ArrayBuffer.isView(data)) throw invalidArgType("data", ["string", "Buffer", "TypedArray", "DataView"], data);
+  if (typeof data !== "string" && !ArrayBuffer.isView(data))
+    throw invalidArgType("data", ["string", "Buffer", "TypedArray", "DataView"], data);
 }
 
 export function encoded(bytes: Buffer, encoding: BufferEncoding | null | undefined): Buffer | string {
@@ -35,7 +37,8 @@ export function nativeError(code: string, message: string, Base: ErrorConstructo
 export function findDigest(name: string): string | undefined {
   if (digestNames.includes(name)) return name;
   let plain = name.toLowerCase().replace("sha2-", "sha").replace("rmd", "ripemd");
-  for (const noise of ["rsa-", "ssl3-", "ecdsa-with-", "withrsaencryption", "withrsa", "-", "/"]) plain = plain.replaceAll(noise, "");
+  for (const noise of ["rsa-", "ssl3-", "ecdsa-with-", "withrsaencryption", "withrsa", "-", "/"])
+    plain = plain.replaceAll(noise, "");
   return digestNames.find((known) => known.replace("-", "") === plain);
 }
 

@@ -43,7 +43,8 @@ export function normalize(given: string | Algorithm, names: readonly string[]): 
 
 export function need<K extends keyof Algorithm>(algorithm: Partial<Algorithm>, member: K): NonNullable<Algorithm[K]> {
   const value = algorithm[member];
-  if (value === undefined || value === null) throw codedError(TypeError, "ERR_MISSING_OPTION", `Failed to normalize algorithm: '${member}' is required.`);
+  if (value === undefined || value === null)
+    throw codedError(TypeError, "ERR_MISSING_OPTION", `Failed to normalize algorithm: '${member}' is required.`);
   return value;
 }
 
@@ -60,7 +61,12 @@ export function digestName({ name }: { name: string }): string {
 
 export function bufferSource(value: unknown): Buffer {
   const bytes = bytesOf(value);
-  if (!bytes) throw codedError(TypeError, "ERR_INVALID_ARG_TYPE", "The argument is not an instance of ArrayBuffer, Buffer, TypedArray, or DataView.");
+  if (!bytes)
+    throw codedError(
+      TypeError,
+      "ERR_INVALID_ARG_TYPE",
+      "The argument is not an instance of ArrayBuffer, Buffer, TypedArray, or DataView.",
+    );
   return bytes;
 }
 
@@ -108,6 +114,7 @@ export class CryptoKey {
 exposeInterface(CryptoKey);
 
 export function newCryptoKey(key: KeyObject, algorithm: Algorithm, extractable: unknown, usages: string[]): CryptoKey {
-  if (key.type !== "public" && usages.length === 0) throw failure("SyntaxError", `Usages cannot be empty when importing a ${key.type} key.`);
+  if (key.type !== "public" && usages.length === 0)
+    throw failure("SyntaxError", `Usages cannot be empty when importing a ${key.type} key.`);
   return new CryptoKey(permit, key, algorithm, !!extractable, usages);
 }

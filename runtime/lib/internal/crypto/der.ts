@@ -3,7 +3,16 @@
 import { Buffer } from "ingot:buffer";
 import { nativeError } from "./common.ts";
 
-export const Tag = { integer: 2, bits: 3, octets: 4, null: 5, identifier: 6, sequence: 0x30, first: 0xa0, second: 0xa1 } as const;
+export const Tag = {
+  integer: 2,
+  bits: 3,
+  octets: 4,
+  null: 5,
+  identifier: 6,
+  sequence: 0x30,
+  first: 0xa0,
+  second: 0xa1,
+} as const;
 
 export interface Item {
   tag: number;
@@ -17,7 +26,7 @@ export function undecodable(): Error {
 /** The items that follow one another in `bytes`. */
 export function readItems(bytes: Buffer): Item[] {
   const items: Item[] = [];
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const lengthSize = bytes[at + 1] > 0x7f ? bytes[at + 1] & 0x7f : 0;
     const start = at + 2 + lengthSize;
     if (start > bytes.length || lengthSize > 4 || bytes[at + 1] === 0x80) throw undecodable();
@@ -91,9 +100,12 @@ export function writePem(label: string, der: Buffer): string {
 
 /** Each block's label, its headers as they are written, and its bytes. */
 export function readPem(text: string): { label: string; headers: string; der: Buffer }[] {
-  return Array.from(text.matchAll(/-----BEGIN ([A-Z0-9 ]+)-----\s*((?:[\w-]+:.*\s+)*)([^-]*)-----END \1-----/g), ([, label, headers, body]) => ({
-    label,
-    headers,
-    der: Buffer.from(body, "base64"),
-  }));
+  return Array.from(
+    text.matchAll(/-----BEGIN ([A-Z0-9 ]+)-----\s*((?:[\w-]+:.*\s+)*)([^-]*)-----END \1-----/g),
+    ([, label, headers, body]) => ({
+      label,
+      headers,
+      der: Buffer.from(body, "base64"),
+    }),
+  );
 }

@@ -77,7 +77,12 @@ defineStream<Digester>(Hash, {
   },
 });
 
-export function Hmac(this: Digester | void, algorithm: unknown, key: unknown, options?: TransformOptions): Digester | undefined {
+export function Hmac(
+  this: Digester | void,
+  algorithm: unknown,
+  key: unknown,
+  options?: TransformOptions,
+): Digester | undefined {
   if (!(this instanceof Hmac)) return createHmac(algorithm, key, options);
   const secret = secretOf(key, options?.encoding);
   start(this as Digester, native.newHmac(digestOf(algorithm, "hmac"), secret), options);
@@ -100,14 +105,24 @@ export function createHmac(algorithm: unknown, key: unknown, options?: Transform
   return new (Hmac as unknown as Constructor)(algorithm, key, options);
 }
 
-export function hash(algorithm: unknown, data: unknown, options: BufferEncoding | { outputEncoding?: BufferEncoding } = "hex"): Buffer | string {
+export function hash(
+  algorithm: unknown,
+  data: unknown,
+  options: BufferEncoding | { outputEncoding?: BufferEncoding } = "hex",
+): Buffer | string {
   const digest = supportedDigest(algorithm, (name) => `Digest method ${name} is not supported`);
-  if (typeof data !== "string" && !ArrayBuffer.isView(data)) throw invalidArgType("input", ["Buffer", "TypedArray", "DataView", "string"], data);
+  if (typeof data !== "string" && !ArrayBuffer.isView(data))
+    throw invalidArgType("input", ["Buffer", "TypedArray", "DataView", "string"], data);
   return native.hashOnce(digest, data, typeof options === "string" ? options : (options.outputEncoding ?? "hex"));
 }
 
 export function getHashes(): string[] {
-  return [...native.digestNames.filter((name) => !name.startsWith("blake")).map((name) => `RSA-${name.toUpperCase().replace("512-", "512/")}`), ...native.digestNames];
+  return [
+    ...native.digestNames
+      .filter((name) => !name.startsWith("blake"))
+      .map((name) => `RSA-${name.toUpperCase().replace("512-", "512/")}`),
+    ...native.digestNames,
+  ];
 }
 
 export function timingSafeEqual(first: unknown, second: unknown): boolean {
@@ -117,6 +132,11 @@ export function timingSafeEqual(first: unknown, second: unknown): boolean {
     if (!bytes) throw nativeError("ERR_INVALID_ARG_TYPE", message, TypeError);
     return bytes;
   });
-  if (a.length !== b.length) throw nativeError("ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Input buffers must have the same byte length", RangeError);
+  if (a.length !== b.length)
+    throw nativeError(
+      "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH",
+      "Input buffers must have the same byte length",
+      RangeError,
+    );
   return native.areEqual(a, b);
 }

@@ -51,7 +51,11 @@ export function namedCurve(name: string): Curve {
 
 export function rsaKey(numbers: Buffer[]): RsaKey {
   if (numbers.length !== 2 && numbers.length !== 8) throw undecodable();
-  return { type: "rsa", isPrivate: numbers.length > 2, numbers: numbers.map((number) => Buffer.alloc(number.length, number)) };
+  return {
+    type: "rsa",
+    isPrivate: numbers.length > 2,
+    numbers: numbers.map((number) => Buffer.alloc(number.length, number)),
+  };
 }
 
 export function rsaHandle(key: RsaKey): NativeHandle {

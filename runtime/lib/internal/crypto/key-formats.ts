@@ -21,8 +21,17 @@ const RSA = "2a864886f70d010101";
 const EC = "2a8648ce3d0201";
 const PBES2 = "2a864886f70d01050d";
 const PBKDF2 = "2a864886f70d01050c";
-const HMACS: Record<string, string> = { sha1: "2a864886f70d0207", sha256: "2a864886f70d0209", sha384: "2a864886f70d020a", sha512: "2a864886f70d020b" };
-const CIPHERS: Record<string, string> = { "aes-128-cbc": "608648016503040102", "aes-192-cbc": "608648016503040116", "aes-256-cbc": "60864801650304012a" };
+const HMACS: Record<string, string> = {
+  sha1: "2a864886f70d0207",
+  sha256: "2a864886f70d0209",
+  sha384: "2a864886f70d020a",
+  sha512: "2a864886f70d020b",
+};
+const CIPHERS: Record<string, string> = {
+  "aes-128-cbc": "608648016503040102",
+  "aes-192-cbc": "608648016503040116",
+  "aes-256-cbc": "60864801650304012a",
+};
 const RSA_MEMBERS = ["n", "e", "d", "p", "q", "dp", "dq", "qi"];
 
 function nameOf(item: Item | undefined, table: Record<string, string>): string {
@@ -52,13 +61,21 @@ function readPkcs1(members: Item[]): KeyData {
   return rsaKey(members.slice(members.length > 2 ? 1 : 0).map(der.numberOf));
 }
 
-function readSec1([, secret, parameters]: Item[], curve = curveOf(der.readItems(der.contentsOf(parameters, Tag.first))[0])): KeyData {
+function readSec1(
+  [, secret, parameters]: Item[],
+  curve = curveOf(der.readItems(der.contentsOf(parameters, Tag.first))[0]),
+): KeyData {
   return keyFromSecret(curve, der.contentsOf(secret, Tag.octets));
 }
 
 function writeSec1({ curve, secret, point }: CurveKey, namesCurve: boolean): Buffer {
   const parameters = namesCurve ? [der.item(Tag.first, der.identifier(curve.identifier))] : [];
-  return der.sequence(der.integer(1), der.item(Tag.octets, secret!), ...parameters, der.item(Tag.second, der.bitString(point)));
+  return der.sequence(
+    der.integer(1),
+    der.item(Tag.octets, secret!),
+    ...parameters,
+    der.item(Tag.second, der.bitString(point)),
+  );
 }
 
 function readSpki([algorithm, bits]: Item[]): KeyData {
@@ -67,14 +84,22 @@ function readSpki([algorithm, bits]: Item[]): KeyData {
 }
 
 function readPkcs8(members: Item[], passphrase: Buffer | undefined): KeyData {
-  if (members[0]?.tag === Tag.sequence) return readPkcs8(der.readSequence(decryptPkcs8(members, passphrase)), undefined);
+  if (members[0]?.tag === Tag.sequence)
+    return readPkcs8(der.readSequence(decryptPkcs8(members, passphrase)), undefined);
   const [curve, bytes] = [readAlgorithm(members[1]), der.contentsOf(members[2], Tag.octets)];
   if (!curve) return readPkcs1(der.readSequence(bytes));
-  return curve.type === "ec" ? readSec1(der.readSequence(bytes), curve) : keyFromSecret(curve, der.contentsOf(der.readItems(bytes)[0], Tag.octets));
+  return curve.type === "ec"
+    ? readSec1(der.readSequence(bytes), curve)
+    : keyFromSecret(curve, der.contentsOf(der.readItems(bytes)[0], Tag.octets));
 }
 
 export function readDer(bytes: Buffer, structure: Structure, passphrase?: Buffer): KeyData {
-  return { pkcs1: readPkcs1, sec1: readSec1, spki: readSpki, pkcs8: (members: Item[]) => readPkcs8(members, passphrase) }[structure](der.readSequence(bytes));
+  return {
+    pkcs1: readPkcs1,
+    sec1: readSec1,
+    spki: readSpki,
+    pkcs8: (members: Item[]) => readPkcs8(members, passphrase),
+  }[structure](der.readSequence(bytes));
 }
 
 export function writeDer(key: KeyData, structure: Structure): Buffer {
@@ -88,7 +113,12 @@ export function writeDer(key: KeyData, structure: Structure): Buffer {
     case "spki":
       return der.sequence(writeAlgorithm(key), der.bitString(key.type === "rsa" ? writeDer(key, "pkcs1") : key.point));
     case "pkcs8": {
-      const inner = key.type === "rsa" ? writeDer(key, "pkcs1") : key.type === "ec" ? writeSec1(key, false) : der.item(Tag.octets, key.secret!);
+      const inner =
+        key.type === "rsa"
+          ? writeDer(key, "pkcs1")
+          : key.type === "ec"
+            ? writeSec1(key, false)
+            : der.item(Tag.octets, key.secret!);
       return der.sequence(der.integer(0), writeAlgorithm(key), der.item(Tag.octets, inner));
     }
   }
@@ -115,7 +145,12 @@ export function pemLabel(key: KeyData, structure: Structure): string {
 export function readPem(text: string, mustBePrivate: boolean, passphrase: Buffer | undefined): KeyData {
   for (const { label, headers, der: bytes } of der.readPem(text)) {
     if (mustBePrivate && !label.includes("PRIVATE")) continue;
-    if (label in PEM_LABELS) return readDer(headers.includes("DEK-Info") ? decryptLegacy(headers, bytes, passphrase) : bytes, PEM_LABELS[label], passphrase);
+    if (label in PEM_LABELS)
+      return readDer(
+        headers.includes("DEK-Info") ? decryptLegacy(headers, bytes, passphrase) : bytes,
+        PEM_LABELS[label],
+        passphrase,
+      );
     if (label !== "CERTIFICATE") continue;
     const fields = der.membersOf(der.readSequence(bytes)[0]);
     return readSpki(der.membersOf(fields[fields[0]?.tag === Tag.first ? 6 : 5]));
@@ -139,7 +174,13 @@ function decryptLegacy(headers: string, data: Buffer, passphrase: Buffer | undef
   const iv = Buffer.from(digits, "hex");
   const seed = Buffer.concat([required(passphrase), iv.subarray(0, 8)]);
   const first = hashOnce("md5", seed);
-  return crypt(cipher, Buffer.concat([first, hashOnce("md5", Buffer.concat([first, seed]))], getCipherInfo(cipher)?.keyLength), iv, data, false);
+  return crypt(
+    cipher,
+    Buffer.concat([first, hashOnce("md5", Buffer.concat([first, seed]))], getCipherInfo(cipher)?.keyLength),
+    iv,
+    data,
+    false,
+  );
 }
 
 function decryptPkcs8([algorithm, data]: Item[], passphrase: Buffer | undefined): Buffer {
@@ -150,7 +191,13 @@ function decryptPkcs8([algorithm, data]: Item[], passphrase: Buffer | undefined)
   const [salt, iterations, ...rest] = der.membersOf(settings);
   const digest = rest.at(-1)?.tag === Tag.sequence ? nameOf(der.membersOf(rest.at(-1))[0], HMACS) : "sha1";
   const [cipher, count] = [nameOf(encryption, CIPHERS), der.numberOf(iterations)];
-  const key = pbkdf2(digest, required(passphrase), der.contentsOf(salt, Tag.octets), count.readUIntBE(0, count.length), getCipherInfo(cipher)!.keyLength);
+  const key = pbkdf2(
+    digest,
+    required(passphrase),
+    der.contentsOf(salt, Tag.octets),
+    count.readUIntBE(0, count.length),
+    getCipherInfo(cipher)!.keyLength,
+  );
   return crypt(cipher, key, der.contentsOf(iv, Tag.octets), der.contentsOf(data, Tag.octets), false);
 }
 
@@ -159,8 +206,15 @@ export function encryptPkcs8(plain: Buffer, cipherName: string, passphrase: Buff
   const cipher = getCipherInfo(cipherName);
   if (!cipher || !(cipher.name in CIPHERS)) throw nativeError("ERR_CRYPTO_UNKNOWN_CIPHER", "Unknown cipher");
   const [salt, iv, iterations] = [fill(Buffer.alloc(16)), fill(Buffer.alloc(16)), 2048];
-  const settings = der.sequence(der.item(Tag.octets, salt), der.integer(iterations), der.sequence(der.identifier(HMACS.sha256), der.item(Tag.null)));
-  const parameters = der.sequence(der.sequence(der.identifier(PBKDF2), settings), der.sequence(der.identifier(CIPHERS[cipher.name]), der.item(Tag.octets, iv)));
+  const settings = der.sequence(
+    der.item(Tag.octets, salt),
+    der.integer(iterations),
+    der.sequence(der.identifier(HMACS.sha256), der.item(Tag.null)),
+  );
+  const parameters = der.sequence(
+    der.sequence(der.identifier(PBKDF2), settings),
+    der.sequence(der.identifier(CIPHERS[cipher.name]), der.item(Tag.octets, iv)),
+  );
   const data = crypt(cipher.name, pbkdf2("sha256", passphrase, salt, iterations, cipher.keyLength), iv, plain, true);
   return der.sequence(der.sequence(der.identifier(PBES2), parameters), der.item(Tag.octets, data));
 }
@@ -172,11 +226,23 @@ export function readJwk(jwk: Jwk, isPrivate: boolean): KeyData {
     return Buffer.from(text, "base64url");
   }
   validateOneOf(jwk.kty, "key.kty", ["RSA", "EC", "OKP"]);
-  if (jwk.kty === "RSA") return rsaKey(RSA_MEMBERS.slice(0, isPrivate ? undefined : 2).map(member).map(der.trimmed));
+  if (jwk.kty === "RSA")
+    return rsaKey(
+      RSA_MEMBERS.slice(0, isPrivate ? undefined : 2)
+        .map(member)
+        .map(der.trimmed),
+    );
   const curves = CURVES.filter(({ type }) => (type === "ec") === (jwk.kty === "EC"));
-  validateOneOf(jwk.crv, "key.crv", curves.map(({ name }) => name));
+  validateOneOf(
+    jwk.crv,
+    "key.crv",
+    curves.map(({ name }) => name),
+  );
   const curve = curves.find(({ name }) => name === jwk.crv)!;
-  const point = jwk.kty === "EC" ? Buffer.concat([Buffer.from([4]), der.padded(member("x"), curve.size), der.padded(member("y"), curve.size)]) : member("x");
+  const point =
+    jwk.kty === "EC"
+      ? Buffer.concat([Buffer.from([4]), der.padded(member("x"), curve.size), der.padded(member("y"), curve.size)])
+      : member("x");
   const secret = isPrivate ? member("d") : undefined;
   try {
     return secret ? keyFromSecret(curve, secret) : keyFromPoint(curve, point);
@@ -187,9 +253,19 @@ export function readJwk(jwk: Jwk, isPrivate: boolean): KeyData {
 
 export function writeJwk(key: KeyData): Jwk {
   const text = (bytes: Buffer) => bytes.toString("base64url");
-  if (key.type === "rsa") return { kty: "RSA", ...Object.fromEntries(key.numbers.map((number, index) => [RSA_MEMBERS[index], text(number)])) };
+  if (key.type === "rsa")
+    return {
+      kty: "RSA",
+      ...Object.fromEntries(key.numbers.map((number, index) => [RSA_MEMBERS[index], text(number)])),
+    };
   const { curve, point, secret } = key;
   const d = secret && { d: text(secret) };
   if (key.type !== "ec") return { crv: curve.name, ...d, x: text(point), kty: "OKP" };
-  return { kty: "EC", x: text(point.subarray(1, 1 + curve.size)), y: text(point.subarray(1 + curve.size)), crv: curve.name, ...d };
+  return {
+    kty: "EC",
+    x: text(point.subarray(1, 1 + curve.size)),
+    y: text(point.subarray(1 + curve.size)),
+    crv: curve.name,
+    ...d,
+  };
 }

@@ -61,7 +61,9 @@ export class SecretKeyObject extends KeyObject {
   export(options: { format?: string } = {}): Buffer | object {
     validateObject(options, "options");
     validateOneOf(options.format, "options.format", [undefined, "buffer", "jwk"]);
-    return options.format === "jwk" ? { kty: "oct", k: this.#bytes.toString("base64url") } : Buffer.alloc(this.#bytes.length, this.#bytes);
+    return options.format === "jwk"
+      ? { kty: "oct", k: this.#bytes.toString("base64url") }
+      : Buffer.alloc(this.#bytes.length, this.#bytes);
   }
 }
 
@@ -71,7 +73,11 @@ export function unwrapKey(key: unknown): KeyObject | undefined {
 }
 
 export function wrongKeyType(actual: KeyType, expected: string): Error {
-  return codedError(TypeError, "ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE", `Invalid key object type ${actual}, expected ${expected}.`);
+  return codedError(
+    TypeError,
+    "ERR_CRYPTO_INVALID_KEY_OBJECT_TYPE",
+    `Invalid key object type ${actual}, expected ${expected}.`,
+  );
 }
 
 /** The bytes of a secret key in any form. */
@@ -79,7 +85,12 @@ export function secretOf(key: unknown, encoding?: BufferEncoding): Buffer {
   const object = unwrapKey(key);
   if (object && object.type !== "secret") throw wrongKeyType(object.type, "secret");
   const bytes = object ? object[identity]() : typeof key === "string" ? toBytes(key, "key", encoding) : bytesOf(key);
-  if (!bytes) throw invalidArgType("key", ["ArrayBuffer", "Buffer", "TypedArray", "DataView", "string", "KeyObject", "CryptoKey"], key);
+  if (!bytes)
+    throw invalidArgType(
+      "key",
+      ["ArrayBuffer", "Buffer", "TypedArray", "DataView", "string", "KeyObject", "CryptoKey"],
+      key,
+    );
   return bytes;
 }
 

@@ -59,19 +59,26 @@ export function signDigest(key: KeyData, [name, digest]: Digested, options: Sign
     const salt = saltLengthOf(options, digest);
     const longestSalt = Math.ceil((modulusBits(key) - 1) / 8) - digest.length - 2;
     const signature = native.rsaSign(rsaHandle(key), name, digest, salt !== undefined && salt < 0 ? longestSalt : salt);
-    if (!signature) throw nativeError("ERR_OSSL_RSA_DIGEST_TOO_BIG_FOR_RSA_KEY", `This key cannot sign a digest of ${name}`);
+    if (!signature)
+      throw nativeError("ERR_OSSL_RSA_DIGEST_TOO_BIG_FOR_RSA_KEY", `This key cannot sign a digest of ${name}`);
     return signature;
   }
   const { name: curve, size } = key.curve;
   const pair = native.curveSign(curve, key.secret!, widened(key, digest))!;
-  return usesDer(key, options) ? der.sequence(der.integer(pair.subarray(0, size)), der.integer(pair.subarray(size))) : pair;
+  return usesDer(key, options)
+    ? der.sequence(der.integer(pair.subarray(0, size)), der.integer(pair.subarray(size)))
+    : pair;
 }
 
 /** `r` and `s` side by side, or nothing if the encoding is not the one that DER prescribes. */
 function pairFromDer(signature: Buffer, size: number): Buffer {
   try {
     const numbers = der.readSequence(signature).map(der.numberOf);
-    if (der.sequence(...numbers.map(der.integer)).equals(signature) && numbers.length === 2 && numbers.every(({ length }) => length <= size)) {
+    if (
+      der.sequence(...numbers.map(der.integer)).equals(signature) &&
+      numbers.length === 2 &&
+      numbers.every(({ length }) => length <= size)
+    ) {
       return Buffer.concat(numbers.map((number) => der.padded(number, size)));
     }
   } catch {
@@ -80,10 +87,21 @@ function pairFromDer(signature: Buffer, size: number): Buffer {
   return Buffer.alloc(0);
 }
 
-export function verifyDigest(key: KeyData, [name, digest]: Digested, options: SignatureOptions, signature: Buffer): boolean {
+export function verifyDigest(
+  key: KeyData,
+  [name, digest]: Digested,
+  options: SignatureOptions,
+  signature: Buffer,
+): boolean {
   checkKeyFits(key, name);
-  if (key.type === "rsa") return native.rsaVerify(rsaHandle(key), name, digest, saltLengthOf(options, digest), signature);
-  return native.curveVerify(key.curve.name, key.point, widened(key, digest), usesDer(key, options) ? pairFromDer(signature, key.curve.size) : signature);
+  if (key.type === "rsa")
+    return native.rsaVerify(rsaHandle(key), name, digest, saltLengthOf(options, digest), signature);
+  return native.curveVerify(
+    key.curve.name,
+    key.point,
+    widened(key, digest),
+    usesDer(key, options) ? pairFromDer(signature, key.curve.size) : signature,
+  );
 }
 
 export function digestFor(key: KeyData, algorithm: unknown, data: Buffer): Digested {
@@ -102,7 +120,13 @@ export function sign(algorithm: unknown, data: unknown, key: SignatureOptions, c
   return deliver(callback, () => signDigest(signer, digestFor(signer, algorithm, bytes), key));
 }
 
-export function verify(algorithm: unknown, data: unknown, key: SignatureOptions, signature: unknown, callback?: unknown): boolean | undefined {
+export function verify(
+  algorithm: unknown,
+  data: unknown,
+  key: SignatureOptions,
+  signature: unknown,
+  callback?: unknown,
+): boolean | undefined {
   const [bytes, signer, given] = [toBytes(data, "data"), keyFrom(key, false), toBytes(signature, "signature")];
   return deliver(callback, () => verifyDigest(signer, digestFor(signer, algorithm, bytes), key, given));
 }
@@ -157,37 +181,62 @@ interface EncryptionOptions {
   encoding?: BufferEncoding;
 }
 
-function encryptionArguments(key: KeyData, options: EncryptionOptions, data: unknown): Parameters<typeof native.rsaEncrypt> {
+function encryptionArguments(
+  key: KeyData,
+  options: EncryptionOptions,
+  data: unknown,
+): Parameters<typeof native.rsaEncrypt> {
   const { padding = OAEP_PADDING, oaepHash = "sha1", oaepLabel = "", encoding } = options;
   if (key.type !== "rsa") throw unsupportedOperation();
   if (padding !== OAEP_PADDING && padding !== PKCS1_PADDING) throw notImplemented(`RSA padding ${padding}`);
   const digest = padding === OAEP_PADDING ? digestOf(oaepHash, "key.oaepHash") : "";
-  return [rsaHandle(key as RsaKey), toBytes(data, "buffer", encoding), digest, toBytes(oaepLabel, "key.oaepLabel", encoding)];
+  return [
+    rsaHandle(key as RsaKey),
+    toBytes(data, "buffer", encoding),
+    digest,
+    toBytes(oaepLabel, "key.oaepLabel", encoding),
+  ];
 }
 
 export function publicEncrypt(key: EncryptionOptions, data: unknown): Buffer {
   const result = native.rsaEncrypt(...encryptionArguments(keyFrom(key, false), key, data));
-  if (!result) throw nativeError("ERR_OSSL_RSA_DATA_TOO_LARGE_FOR_KEY_SIZE", "error:0200006E:rsa routines::data too large for key size");
+  if (!result)
+    throw nativeError(
+      "ERR_OSSL_RSA_DATA_TOO_LARGE_FOR_KEY_SIZE",
+      "error:0200006E:rsa routines::data too large for key size",
+    );
   return result;
 }
 
 export function privateDecrypt(key: EncryptionOptions, data: unknown): Buffer {
   if (key?.padding === PKCS1_PADDING) throw notImplemented("Decrypting with RSA_PKCS1_PADDING");
   const result = native.rsaDecrypt(...encryptionArguments(keyFrom(key, true), key, data));
-  if (!result) throw nativeError("ERR_OSSL_RSA_OAEP_DECODING_ERROR", "error:02000079:rsa routines::oaep decoding error");
+  if (!result)
+    throw nativeError("ERR_OSSL_RSA_OAEP_DECODING_ERROR", "error:02000079:rsa routines::oaep decoding error");
   return result;
 }
 
 export function agree(own: KeyData, other: KeyData): Buffer {
   if (own.type === "rsa" || own.type === "ed25519" || own.curve !== (other as CurveKey).curve) {
-    throw codedError(Error, "ERR_CRYPTO_INCOMPATIBLE_KEY", `Incompatible key types for Diffie-Hellman: ${own.type} and ${other.type}`);
+    throw codedError(
+      Error,
+      "ERR_CRYPTO_INCOMPATIBLE_KEY",
+      `Incompatible key types for Diffie-Hellman: ${own.type} and ${other.type}`,
+    );
   }
   const secret = native.agree(own.curve.name, own.secret!, (other as CurveKey).point);
-  if (!secret) throw nativeError("ERR_OSSL_FAILED_DURING_DERIVATION", "error:1C8000A4:Provider routines::failed during derivation");
+  if (!secret)
+    throw nativeError(
+      "ERR_OSSL_FAILED_DURING_DERIVATION",
+      "error:1C8000A4:Provider routines::failed during derivation",
+    );
   return secret;
 }
 
-export function diffieHellman(options: { privateKey: unknown; publicKey: unknown }, callback?: unknown): Buffer | undefined {
+export function diffieHellman(
+  options: { privateKey: unknown; publicKey: unknown },
+  callback?: unknown,
+): Buffer | undefined {
   validateObject(options, "options");
   const [own, other] = [keyFrom(options.privateKey, true), keyFrom(options.publicKey, false)];
   return deliver(callback, () => agree(own, other));
@@ -196,7 +245,8 @@ export function diffieHellman(options: { privateKey: unknown; publicKey: unknown
 function formatPoint(point: Buffer, format = "uncompressed"): Buffer {
   const [size, parity] = [point.length >> 1, point.at(-1)! & 1];
   if (format === "compressed") return Buffer.from([2 + parity, ...point.subarray(1, 1 + size)]);
-  if (format === "uncompressed" || format === "hybrid") return Buffer.from([format === "hybrid" ? 6 + parity : 4, ...point.subarray(1)]);
+  if (format === "uncompressed" || format === "hybrid")
+    return Buffer.from([format === "hybrid" ? 6 + parity : 4, ...point.subarray(1)]);
   throw codedError(TypeError, "ERR_CRYPTO_ECDH_INVALID_FORMAT", `Invalid ECDH format: ${format}`);
 }
 
@@ -209,7 +259,13 @@ export class ECDH {
     this.#curve = namedCurve(curve);
   }
 
-  static convertKey(key: unknown, curve: string, inputEncoding?: BufferEncoding, outputEncoding?: BufferEncoding, format?: string): Buffer | string {
+  static convertKey(
+    key: unknown,
+    curve: string,
+    inputEncoding?: BufferEncoding,
+    outputEncoding?: BufferEncoding,
+    format?: string,
+  ): Buffer | string {
     const point = native.expandPoint(namedCurve(curve).name, toBytes(key, "key", inputEncoding));
     if (!point) throw nativeError("ERR_CRYPTO_OPERATION_FAILED", "Failed to convert Buffer to EC_POINT");
     return encoded(formatPoint(point, format), outputEncoding);
@@ -235,14 +291,20 @@ export class ECDH {
 
   setPrivateKey(key: unknown, encoding?: BufferEncoding): this {
     const secret = der.padded(toBytes(key, "key", encoding), this.#curve.size);
-    if (!native.publicPoint(this.#curve.name, secret)) throw nativeError("ERR_CRYPTO_INVALID_KEYTYPE", "Private key is not valid for specified curve.", RangeError);
+    if (!native.publicPoint(this.#curve.name, secret))
+      throw nativeError("ERR_CRYPTO_INVALID_KEYTYPE", "Private key is not valid for specified curve.", RangeError);
     this.#key = keyFromSecret(this.#curve, secret);
     return this;
   }
 
   computeSecret(point: unknown, inputEncoding?: BufferEncoding, outputEncoding?: BufferEncoding): Buffer | string {
-    const secret = native.agree(this.#curve.name, this.#keyFor("private").secret!, toBytes(point, "key", inputEncoding));
-    if (!secret) throw codedError(Error, "ERR_CRYPTO_ECDH_INVALID_PUBLIC_KEY", "Public key is not valid for specified curve");
+    const secret = native.agree(
+      this.#curve.name,
+      this.#keyFor("private").secret!,
+      toBytes(point, "key", inputEncoding),
+    );
+    if (!secret)
+      throw codedError(Error, "ERR_CRYPTO_ECDH_INVALID_PUBLIC_KEY", "Public key is not valid for specified curve");
     return encoded(secret, outputEncoding);
   }
 }

@@ -76,6 +76,7 @@ export function getRandomValues<T extends ArrayBufferView>(array: T): T {
   if (!ArrayBuffer.isView(array) || array instanceof DataView || isFloat) {
     throw new DOMException("The data argument must be an integer-type TypedArray", "TypeMismatchError");
   }
-  if (array.byteLength > MAX_WEB_SIZE) throw new DOMException("The requested length exceeds 65,536 bytes", "QuotaExceededError");
+  if (array.byteLength > MAX_WEB_SIZE)
+    throw new DOMException("The requested length exceeds 65,536 bytes", "QuotaExceededError");
   return fill(array);
 }

@@ -10,9 +10,11 @@ import { identity, keyObject } from "./key-object.ts";
 
 export function crypt(algorithm: Algorithm, key: CryptoKey, data: Buffer, encrypts: boolean): Buffer {
   const secret = key[keyObject][identity]();
-  const begin = (mode: string, iv: Buffer, tagLength?: number) => new Message(`aes-${secret.length * 8}-${mode}`, secret, iv, encrypts, tagLength);
+  const begin = (mode: string, iv: Buffer, tagLength?: number) =>
+    new Message(`aes-${secret.length * 8}-${mode}`, secret, iv, encrypts, tagLength);
   if (algorithm.name === "AES-KW") return wrap(secret, data, encrypts);
-  if (algorithm.name === "AES-CTR") return count(algorithm, data, (counter, part) => begin("ctr", counter).update(part));
+  if (algorithm.name === "AES-CTR")
+    return count(algorithm, data, (counter, part) => begin("ctr", counter).update(part));
 
   const [isGcm, tagLength] = [algorithm.name === "AES-GCM", (algorithm.tagLength ?? 128) / 8];
   const message = begin(isGcm ? "gcm" : "cbc", bufferSource(need(algorithm, "iv")), tagLength);
@@ -26,7 +28,8 @@ export function crypt(algorithm: Algorithm, key: CryptoKey, data: Buffer, encryp
 function count(algorithm: Algorithm, data: Buffer, run: (counter: Buffer, part: Buffer) => Buffer): Buffer {
   const [counter, bits] = [bufferSource(need(algorithm, "counter")), need(algorithm, "length")];
   if (counter.length !== 16) throw failure("OperationError", "algorithm.counter must contain exactly 16 bytes");
-  if (!(bits >= 1 && bits <= 128)) throw failure("OperationError", "AES-CTR algorithm.length must be between 1 and 128");
+  if (!(bits >= 1 && bits <= 128))
+    throw failure("OperationError", "AES-CTR algorithm.length must be between 1 and 128");
   if (data.length > 16 * 2 ** bits) throw failure("OperationError", "The counter would repeat");
   const [start, period] = [BigInt(`0x${counter.toString("hex")}`), 1n << BigInt(bits)];
   const split = 16 * Number(period - (start % period));
@@ -36,7 +39,8 @@ function count(algorithm: Algorithm, data: Buffer, run: (counter: Buffer, part: 
 
 /** RFC 3394 */
 function wrap(secret: Buffer, data: Buffer, encrypts: boolean): Buffer {
-  if (data.length % 8 !== 0 || data.length < (encrypts ? 16 : 24)) throw failure("OperationError", "The data has no valid length for AES-KW");
+  if (data.length % 8 !== 0 || data.length < (encrypts ? 16 : 24))
+    throw failure("OperationError", "The data has no valid length for AES-KW");
   const [check, cipher] = [Buffer.alloc(8, 0xa6), newCipher("ecb", secret, Buffer.alloc(0), encrypts)!];
   const state = Buffer.concat(encrypts ? [check, data] : [data]);
   const words = state.length / 8 - 1;
@@ -50,6 +54,7 @@ function wrap(secret: Buffer, data: Buffer, encrypts: boolean): Buffer {
     block.copy(state, at, 8);
     if (encrypts) mixInStep();
   }
-  if (!encrypts && !areEqual(state.subarray(0, 8), check)) throw failure("OperationError", "The wrapped key is not intact");
+  if (!encrypts && !areEqual(state.subarray(0, 8), check))
+    throw failure("OperationError", "The wrapped key is not intact");
   return encrypts ? state : state.subarray(8);
 }

@@ -9,7 +9,15 @@ import { readDer, readJwk, writeDer } from "./key-formats.ts";
 import type { Jwk } from "./key-formats.ts";
 import { keyObject } from "./key-object.ts";
 import type { KeyObject } from "./key-object.ts";
-import { PSS_PADDING, agree, digestFor, privateDecrypt, publicEncrypt, signDigest, verifyDigest } from "./public-key.ts";
+import {
+  PSS_PADDING,
+  agree,
+  digestFor,
+  privateDecrypt,
+  publicEncrypt,
+  signDigest,
+  verifyDigest,
+} from "./public-key.ts";
 import type { SignatureOptions } from "./public-key.ts";
 
 /** `undefined` for RSA. */
@@ -24,7 +32,13 @@ function curveFor(algorithm: Algorithm): Curve | undefined {
 /** The `algorithm` of a `CryptoKey`. */
 export function describe(algorithm: Algorithm, object: KeyObject): Algorithm {
   const [{ name }, key] = [algorithm, dataOf(object)];
-  if (key.type === "rsa") return { name, modulusLength: modulusBits(key), publicExponent: new Uint8Array(key.numbers[1]), hash: hashOf(algorithm) };
+  if (key.type === "rsa")
+    return {
+      name,
+      modulusLength: modulusBits(key),
+      publicExponent: new Uint8Array(key.numbers[1]),
+      hash: hashOf(algorithm),
+    };
   return key.type === "ec" ? { name, namedCurve: key.curve.name } : { name };
 }
 
@@ -32,19 +46,29 @@ export function generatePair(algorithm: Algorithm): Promise<[publicKey: KeyObjec
   const curve = curveFor(algorithm);
   const options = curve
     ? { namedCurve: curve.name }
-    : { modulusLength: need(algorithm, "modulusLength"), publicExponent: Number(toBigInt(bufferSource(need(algorithm, "publicExponent")))) };
+    : {
+        modulusLength: need(algorithm, "modulusLength"),
+        publicExponent: Number(toBigInt(bufferSource(need(algorithm, "publicExponent")))),
+      };
   return new Promise((resolve, reject) => {
-    generate(curve?.type ?? "rsa", options, (error, key) => (key ? resolve([toKeyObject(publicPart(key)), toKeyObject(key)]) : reject(error)));
+    generate(curve?.type ?? "rsa", options, (error, key) =>
+      key ? resolve([toKeyObject(publicPart(key)), toKeyObject(key)]) : reject(error),
+    );
   });
 }
 
 export function importKey(format: string, given: unknown, algorithm: Algorithm): KeyObject {
   const curve = curveFor(algorithm);
-  if (format === "raw" && !curve) throw failure("NotSupportedError", `Unable to import ${algorithm.name} using raw format`);
+  if (format === "raw" && !curve)
+    throw failure("NotSupportedError", `Unable to import ${algorithm.name} using raw format`);
   const bytes = format === "jwk" ? undefined : bufferSource(given);
   let key: KeyData;
   try {
-    key = !bytes ? readJwk(given as Jwk, (given as Jwk).d !== undefined) : format === "raw" ? keyFromPoint(curve!, bytes) : readDer(bytes, format as "spki" | "pkcs8");
+    key = !bytes
+      ? readJwk(given as Jwk, (given as Jwk).d !== undefined)
+      : format === "raw"
+        ? keyFromPoint(curve!, bytes)
+        : readDer(bytes, format as "spki" | "pkcs8");
   } catch (error) {
     throw failure("DataError", "Invalid keyData", error);
   }
@@ -59,10 +83,17 @@ export function exportKey(format: string, { [keyObject]: object }: CryptoKey): B
   return format === "raw" && !key.isPrivate ? (key as CurveKey).point : undefined;
 }
 
-function prepare(algorithm: Algorithm, key: CryptoKey, data: Buffer): [KeyData, ReturnType<typeof digestFor>, SignatureOptions] {
+function prepare(
+  algorithm: Algorithm,
+  key: CryptoKey,
+  data: Buffer,
+): [KeyData, ReturnType<typeof digestFor>, SignatureOptions] {
   const { name } = algorithm;
   const digest = name === "Ed25519" ? undefined : digestName(hashOf(name === "ECDSA" ? algorithm : key.algorithm));
-  const options = name === "RSA-PSS" ? { padding: PSS_PADDING, saltLength: need(algorithm, "saltLength") } : { dsaEncoding: "ieee-p1363" };
+  const options =
+    name === "RSA-PSS"
+      ? { padding: PSS_PADDING, saltLength: need(algorithm, "saltLength") }
+      : { dsaEncoding: "ieee-p1363" };
   return [dataOf(key[keyObject]), digestFor(dataOf(key[keyObject]), digest, data), options];
 }
 
@@ -82,6 +113,7 @@ export function crypt({ label }: Algorithm, key: CryptoKey, data: Buffer, encryp
 export function sharedSecret(algorithm: Algorithm, key: CryptoKey): Buffer {
   const other = need(algorithm, "public");
   if (other.type !== "public") throw failure("InvalidAccessError", "algorithm.public must be a public key");
-  if (other.algorithm.name !== algorithm.name || other.algorithm.namedCurve !== key.algorithm.namedCurve) throw failure("InvalidAccessError", "Named curve mismatch");
+  if (other.algorithm.name !== algorithm.name || other.algorithm.namedCurve !== key.algorithm.namedCurve)
+    throw failure("InvalidAccessError", "Named curve mismatch");
   return agree(dataOf(key[keyObject]), dataOf(other[keyObject]));
 }

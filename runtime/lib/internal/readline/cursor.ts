@@ -14,7 +14,8 @@ export interface Output {
 
 export const codes = {
   cursorTo: (x: number, y?: number) => (typeof y === "number" ? `\x1b[${y + 1};${x + 1}H` : `\x1b[${x + 1}G`),
-  moveCursor: (dx: number, dy: number) => (dx ? `\x1b[${Math.abs(dx)}${dx < 0 ? "D" : "C"}` : "") + (dy ? `\x1b[${Math.abs(dy)}${dy < 0 ? "A" : "B"}` : ""),
+  moveCursor: (dx: number, dy: number) =>
+    (dx ? `\x1b[${Math.abs(dx)}${dx < 0 ? "D" : "C"}` : "") + (dy ? `\x1b[${Math.abs(dy)}${dy < 0 ? "A" : "B"}` : ""),
   clearLine: (direction: number) => `\x1b[${direction < 0 ? 1 : direction > 0 ? 0 : 2}K`,
   clearScreenDown: () => "\x1b[0J",
 };

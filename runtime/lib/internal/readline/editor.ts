@@ -67,31 +67,40 @@ export function insert(editor: Interface, text: string): void {
 }
 
 /** The index that lies one match of `pattern` away from the cursor. */
-const left = (pattern: RegExp) => (editor: Interface) => editor.cursor - (pattern.exec(editor.line.slice(0, editor.cursor))?.[0].length ?? 0);
-const right = (pattern: RegExp) => (editor: Interface) => editor.cursor + (pattern.exec(editor.line.slice(editor.cursor))?.[0].length ?? 0);
+const left = (pattern: RegExp) => (editor: Interface) =>
+  editor.cursor - (pattern.exec(editor.line.slice(0, editor.cursor))?.[0].length ?? 0);
+const right = (pattern: RegExp) => (editor: Interface) =>
+  editor.cursor + (pattern.exec(editor.line.slice(editor.cursor))?.[0].length ?? 0);
 const [previous, previousWord, lineStart] = [left(/[^]$/u), left(/(?:\w+|[^\w\s]+)?\s*$/), left(/^[^]*/)];
 const [next, nextWord, lineEnd] = [right(/^[^]/u), right(/^(?:\s+|\w+|[^\w\s]+)\s*/), right(/^[^]*/)];
 
 type Action = (editor: Interface) => unknown;
 type Target = (editor: Interface) => number;
 
-const move = (target: Target): Action => (editor) => moveTo(editor, target(editor));
-const erase = (target: Target, keeps = false): Action => (editor) => {
-  const [start, end] = [editor.cursor, target(editor)].sort((a, b) => a - b);
-  if (keeps) editor.killed = editor.line.slice(start, end);
-  replace(editor, start, end);
-};
+const move =
+  (target: Target): Action =>
+  (editor) =>
+    moveTo(editor, target(editor));
+const erase =
+  (target: Target, keeps = false): Action =>
+  (editor) => {
+    const [start, end] = [editor.cursor, target(editor)].sort((a, b) => a - b);
+    if (keeps) editor.killed = editor.line.slice(start, end);
+    replace(editor, start, end);
+  };
 
 /** Shows the next older or newer line of the history that starts with what was typed. */
-const recall = (step: 1 | -1): Action => (editor) => {
-  const { history } = editor;
-  const prefix = (editor.search ??= editor.line.slice(0, editor.cursor));
-  let index = editor.historyIndex + step;
-  if (index < -1 || index > history.length || history.length === 0) return;
-  while (index in history && (!history[index].startsWith(prefix) || history[index] === editor.line)) index += step;
-  editor.historyIndex = index;
-  replace(editor, 0, editor.line.length, history[index] ?? prefix);
-};
+const recall =
+  (step: 1 | -1): Action =>
+  (editor) => {
+    const { history } = editor;
+    const prefix = (editor.search ??= editor.line.slice(0, editor.cursor));
+    let index = editor.historyIndex + step;
+    if (index < -1 || index > history.length || history.length === 0) return;
+    while (index in history && (!history[index].startsWith(prefix) || history[index] === editor.line)) index += step;
+    editor.historyIndex = index;
+    replace(editor, 0, editor.line.length, history[index] ?? prefix);
+  };
 
 function submit(editor: Interface): void {
   const { line, history } = editor;
@@ -121,7 +130,9 @@ function complete(editor: Interface, lists: boolean): void {
     if (!lists) return;
     const width = Math.max(...words.map(displayWidth)) + 2;
     const perRow = Number.isFinite(editor.columns) ? Math.floor(editor.columns / width) || 1 : 1;
-    const cells = words.map((word, index) => ((index + 1) % perRow === 0 || index === words.length - 1 ? `${word}\r\n` : word.padEnd(width)));
+    const cells = words.map((word, index) =>
+      (index + 1) % perRow === 0 || index === words.length - 1 ? `${word}\r\n` : word.padEnd(width),
+    );
     editor._writeToOutput(`\r\n${cells.join("")}\r\n`);
     editor._refreshLine();
   });

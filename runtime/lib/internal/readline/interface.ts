@@ -90,7 +90,17 @@ function withCallback(completer: Completer): Completer {
 }
 
 function configure(reader: Interface, options: Options): void {
-  const { input, output, completer, signal, history = [], historySize = 30, prompt = "> ", tabSize = 8, escapeCodeTimeout = 500 } = options;
+  const {
+    input,
+    output,
+    completer,
+    signal,
+    history = [],
+    historySize = 30,
+    prompt = "> ",
+    tabSize = 8,
+    escapeCodeTimeout = 500,
+  } = options;
   if (completer !== undefined && typeof completer !== "function") throw invalidArgValue("completer", completer);
   validateArray(history, "history");
   validateNumber(historySize, "historySize", 0);
@@ -146,7 +156,13 @@ function checkOpen(reader: Interface): void {
 }
 
 /** `onAborted` is called instead of `onAnswer` if the signal comes first. */
-export function ask(reader: Interface, query: string, signal: AbortSignal | undefined, onAnswer: (answer: string) => void, onAborted?: () => void): void {
+export function ask(
+  reader: Interface,
+  query: string,
+  signal: AbortSignal | undefined,
+  onAnswer: (answer: string) => void,
+  onAborted?: () => void,
+): void {
   validateAbortSignal(signal, "options.signal");
   if (signal?.aborted) return onAborted?.();
   checkOpen(reader);
@@ -186,7 +202,8 @@ defineHidden(Interface.prototype, {
   },
   question(query: string, options: { signal?: AbortSignal } | Listener | undefined, callback?: Listener): void {
     const onAnswer = typeof options === "function" ? options : callback;
-    if (typeof onAnswer === "function") ask(this, query, typeof options === "object" ? options?.signal : undefined, onAnswer);
+    if (typeof onAnswer === "function")
+      ask(this, query, typeof options === "object" ? options?.signal : undefined, onAnswer);
   },
   write(text: string, key?: Key): void {
     checkOpen(this);
@@ -232,7 +249,9 @@ defineHidden(Interface.prototype, {
     // The two halves of a line break may come in different chunks.
     if (text[0] === "\n" && this._sawReturnAt && Date.now() - this._sawReturnAt <= this.crlfDelay) text = text.slice(1);
     this._sawReturnAt = text.endsWith("\r") ? Date.now() : 0;
-    const lines = text.split(text.includes("\r") || text.includes("\u2028") || text.includes("\u2029") ? LINE_END : "\n");
+    const lines = text.split(
+      text.includes("\r") || text.includes("\u2028") || text.includes("\u2029") ? LINE_END : "\n",
+    );
     lines[0] = this._line_buffer + lines[0];
     this._line_buffer = lines.pop()!;
     for (const line of lines) this._onLine(line);

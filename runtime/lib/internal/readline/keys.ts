@@ -16,18 +16,54 @@ export interface Key {
 const KEY = /\x1b{1,2}(?:O\d?[^\d]|\[\[?\d*(?:;\d+)?[^\d;[])|\x1b{0,2}[^]/gu;
 const UNFINISHED = /\x1b{1,2}(?:O\d?|\[\[?[\d;]*)?$/;
 
-const BY_LETTER: Record<string, string> = { A: "up", B: "down", C: "right", D: "left", E: "clear", F: "end", H: "home", P: "f1", Q: "f2", R: "f3", S: "f4", Z: "tab" };
-const BY_NUMBER: Record<string, string> = {
-  1: "home", 2: "insert", 3: "delete", 4: "end", 5: "pageup", 6: "pagedown", 7: "home", 8: "end", 200: "paste-start", 201: "paste-end",
-  ...Object.fromEntries([11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].map((number, index) => [number, `f${index + 1}`])),
+const BY_LETTER: Record<string, string> = {
+  A: "up",
+  B: "down",
+  C: "right",
+  D: "left",
+  E: "clear",
+  F: "end",
+  H: "home",
+  P: "f1",
+  Q: "f2",
+  R: "f3",
+  S: "f4",
+  Z: "tab",
 };
-const BY_CHARACTER: Record<string, string> = { "\r": "return", "\n": "enter", "\t": "tab", "\b": "backspace", "\x7f": "backspace", "\x1b": "escape", " ": "space" };
+const BY_NUMBER: Record<string, string> = {
+  1: "home",
+  2: "insert",
+  3: "delete",
+  4: "end",
+  5: "pageup",
+  6: "pagedown",
+  7: "home",
+  8: "end",
+  200: "paste-start",
+  201: "paste-end",
+  ...Object.fromEntries(
+    [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].map((number, index) => [number, `f${index + 1}`]),
+  ),
+};
+const BY_CHARACTER: Record<string, string> = {
+  "\r": "return",
+  "\n": "enter",
+  "\t": "tab",
+  "\b": "backspace",
+  "\x7f": "backspace",
+  "\x1b": "escape",
+  " ": "space",
+};
 
 function describeSequence(sequence: string, [, kind, first, second, last]: string[]): Key {
   const isNumbered = "~^$".includes(last);
   const modifiers = Number((isNumbered ? second : (second ?? first)) || 1) - 1;
   // The console of Linux has its own codes for the first five function keys.
-  const name = isNumbered ? BY_NUMBER[first] : kind === "[[" ? `f${last.charCodeAt(0) - 64}` : BY_LETTER[last.toUpperCase()];
+  const name = isNumbered
+    ? BY_NUMBER[first]
+    : kind === "[["
+      ? `f${last.charCodeAt(0) - 64}`
+      : BY_LETTER[last.toUpperCase()];
   const isLower = last >= "a" && last <= "e";
   return {
     sequence,
@@ -44,13 +80,20 @@ function describe(sequence: string): Key {
   if (parts) return describeSequence(sequence, parts);
   const character = sequence.replace(/^\x1b+(?=[^])/, "");
   const ctrl = character <= "\x1a" && !(character in BY_CHARACTER);
-  const name = ctrl ? String.fromCharCode(character.charCodeAt(0) + 96) : /^[a-z\d]$/i.test(character) ? character.toLowerCase() : BY_CHARACTER[character];
+  const name = ctrl
+    ? String.fromCharCode(character.charCodeAt(0) + 96)
+    : /^[a-z\d]$/i.test(character)
+      ? character.toLowerCase()
+      : BY_CHARACTER[character];
   return { sequence, name, ctrl, meta: sequence[0] === "\x1b", shift: character >= "A" && character <= "Z" };
 }
 
 const decoded = new WeakSet<EventEmitter>();
 
-export function emitKeypressEvents(stream: EventEmitter, { escapeCodeTimeout = 500 }: { escapeCodeTimeout?: number } = {}): void {
+export function emitKeypressEvents(
+  stream: EventEmitter,
+  { escapeCodeTimeout = 500 }: { escapeCodeTimeout?: number } = {},
+): void {
   if (decoded.has(stream)) return;
   decoded.add(stream);
   const decoder = new StringDecoder("utf8");
@@ -59,10 +102,12 @@ export function emitKeypressEvents(stream: EventEmitter, { escapeCodeTimeout = 5
   let timer: Timeout | undefined;
 
   function emitKeys(text: string): void {
-    for (const [sequence] of text.matchAll(KEY)) stream.emit("keypress", sequence[0] === "\x1b" ? undefined : sequence, describe(sequence));
+    for (const [sequence] of text.matchAll(KEY))
+      stream.emit("keypress", sequence[0] === "\x1b" ? undefined : sequence, describe(sequence));
   }
   function onData(chunk: Buffer | string): void {
-    if (stream.listenerCount("keypress") === 0) return void stream.removeListener("data", onData).on("newListener", onNewListener);
+    if (stream.listenerCount("keypress") === 0)
+      return void stream.removeListener("data", onData).on("newListener", onNewListener);
     clearTimeout(timer);
     const text = held + decoder.write(chunk);
     held = UNFINISHED.exec(text)?.[0] ?? "";

@@ -14,5 +14,13 @@ export function initialize<T extends Lifecycle>(stream: T, options: StreamOption
 }
 
 export function webAdapters(): typeof import("../webstreams/adapters.ts") {
-  return require("../webstreams/adapters.ts", ["fromWeb", "toWeb", "ReadableStream", "WritableStream", "TransformStream", "fetch", "readableWebStream"]);
+  return require("../webstreams/adapters.ts", [
+    "fromWeb",
+    "toWeb",
+    "ReadableStream",
+    "WritableStream",
+    "TransformStream",
+    "fetch",
+    "readableWebStream",
+  ]);
 }

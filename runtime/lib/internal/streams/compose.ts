@@ -21,13 +21,25 @@ interface Sides {
 }
 
 const BODY_TYPES = [
-  "Blob", "ReadableStream", "WritableStream", "Stream", "Iterable", "AsyncIterable", "Function", "{ readable, writable } pair", "Promise",
+  "Blob",
+  "ReadableStream",
+  "WritableStream",
+  "Stream",
+  "Iterable",
+  "AsyncIterable",
+  "Function",
+  "{ readable, writable } pair",
+  "Promise",
 ];
 
 export function toDuplex(body: unknown, name: string): Duplex {
   const [isReadable, isWritable] = [status.isReadableNodeStream(body), status.isWritableNodeStream(body)];
   if (isReadable && isWritable && (body as Duplex)._readableState) return body as Duplex;
-  if (status.isNodeStream(body)) return join({ readable: isReadable ? (body as Readable) : undefined, writable: isWritable ? (body as Writable) : undefined });
+  if (status.isNodeStream(body))
+    return join({
+      readable: isReadable ? (body as Readable) : undefined,
+      writable: isWritable ? (body as Writable) : undefined,
+    });
   if (status.isWebReadable(body)) return join({ readable: webAdapters().readableFromWeb(body as never) });
   if (status.isWebWritable(body)) return join({ writable: webAdapters().writableFromWeb(body as never) });
   if (typeof body === "function") return fromFunction(body, name);
@@ -36,8 +48,10 @@ export function toDuplex(body: unknown, name: string): Duplex {
 
   const object = body as (Sides & { arrayBuffer?(): Promise<ArrayBuffer> }) | null | undefined;
   if (typeof object?.arrayBuffer === "function") return toDuplex(object.arrayBuffer(), name);
-  if (typeof object?.readable !== "object" && typeof object?.writable !== "object") throw invalidArgType(name, BODY_TYPES, body);
-  const side = (stream: unknown) => (!stream || status.isNodeStream(stream) ? (stream as Duplex | undefined) : toDuplex(stream, name));
+  if (typeof object?.readable !== "object" && typeof object?.writable !== "object")
+    throw invalidArgType(name, BODY_TYPES, body);
+  const side = (stream: unknown) =>
+    !stream || status.isNodeStream(stream) ? (stream as Duplex | undefined) : toDuplex(stream, name);
   return join({ readable: side(object.readable), writable: side(object.writable) });
 }
 
@@ -97,7 +111,8 @@ function join({ readable, writable }: Sides, watch?: (done: Done) => void): Dupl
 
   if (writable && stream.writable) {
     if (!watch) finished(writable, { readable: false }, report);
-    stream._write = (chunk, encoding, done) => (writable.write(chunk, encoding) ? done() : writable.once("drain", done));
+    stream._write = (chunk, encoding, done) =>
+      writable.write(chunk, encoding) ? done() : writable.once("drain", done);
     stream._final = (done) => {
       writable.end();
       finished(writable, { readable: false }, done);
@@ -122,13 +137,17 @@ export function compose(...parts: unknown[]): Duplex {
   if (parts.length === 0) throw missingArgs("streams");
   const streams = parts.map((part, index) => {
     const stream = status.isNodeStream(part) ? (part as Duplex) : toDuplex(part, `streams[${index}]`);
-    if (index < parts.length - 1 && !status.isReadable(stream)) throw invalidArgValue(`streams[${index}]`, part, "must be readable");
+    if (index < parts.length - 1 && !status.isReadable(stream))
+      throw invalidArgValue(`streams[${index}]`, part, "must be readable");
     if (index > 0 && !status.isWritable(stream)) throw invalidArgValue(`streams[${index}]`, part, "must be writable");
     return stream;
   });
   if (streams.length === 1) return toDuplex(streams[0], "body");
   const [head, tail] = [streams[0], streams.at(-1)!];
-  const sides = { writable: status.isWritable(head) ? head : undefined, readable: status.isReadable(tail) ? tail : undefined };
+  const sides = {
+    writable: status.isWritable(head) ? head : undefined,
+    readable: status.isReadable(tail) ? tail : undefined,
+  };
   const composed: Duplex = join(sides, (report) => {
     connect(streams, (error) => (error || sides.readable || sides.writable ? report(error) : composed.destroy()), {});
   });

@@ -28,7 +28,11 @@ export function recordError(stream: AnyStream, error: Failure): void {
   if (reading) reading.errored ??= error;
 }
 
-function mark(stream: AnyStream, flag: "destroyed" | "closed" | "closeEmitted" | "errorEmitted" | "constructed", value = true): void {
+function mark(
+  stream: AnyStream,
+  flag: "destroyed" | "closed" | "closeEmitted" | "errorEmitted" | "constructed",
+  value = true,
+): void {
   const { _readableState: reading, _writableState: writing } = stream;
   if (writing) writing[flag] = value;
   if (reading) reading[flag] = value;

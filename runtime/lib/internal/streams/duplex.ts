@@ -56,7 +56,8 @@ defineHidden(Duplex.prototype, {
     return !!(this._readableState?.destroyed && this._writableState?.destroyed);
   },
   set destroyed(value: boolean) {
-    if (this._readableState && this._writableState) this._readableState.destroyed = this._writableState.destroyed = value;
+    if (this._readableState && this._writableState)
+      this._readableState.destroyed = this._writableState.destroyed = value;
   },
 });
 

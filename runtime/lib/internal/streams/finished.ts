@@ -23,7 +23,11 @@ export interface FinishedOptions {
 const STREAM_CLASSES = ["ReadableStream", "WritableStream", "Stream"];
 
 /** Calls back once, when the stream has ended or failed. The result removes the listeners. */
-export function finished(stream: unknown, options: FinishedOptions | Done | null | undefined, callback?: Done): () => void {
+export function finished(
+  stream: unknown,
+  options: FinishedOptions | Done | null | undefined,
+  callback?: Done,
+): () => void {
   if (callback === undefined) return finishedWith(stream, {}, options);
   validateObject((options ??= {}), "options");
   return finishedWith(stream, options as FinishedOptions, callback);
@@ -158,11 +162,14 @@ export function whenFinished(stream: unknown, options?: FinishedOptions | null):
 export async function dispose(stream: Lifecycle, isComplete: boolean): Promise<void> {
   const reason = stream.destroyed || isComplete ? null : new AbortError();
   if (!stream.destroyed) stream.destroy(reason);
-  await new Promise<void>((resolve, reject) => finished(stream, (error) => (error && error !== reason ? reject(error) : resolve())));
+  await new Promise<void>((resolve, reject) =>
+    finished(stream, (error) => (error && error !== reason ? reject(error) : resolve())),
+  );
 }
 
 export function addAbortSignal<T>(signal: AbortSignal, stream: T): T {
-  if (typeof signal !== "object" || signal === null || !("aborted" in signal)) throw invalidArgType("signal", "AbortSignal", signal);
+  if (typeof signal !== "object" || signal === null || !("aborted" in signal))
+    throw invalidArgType("signal", "AbortSignal", signal);
   const web = status.webStatusOf(stream);
   if (!web && !status.isNodeStream(stream)) throw invalidArgType("stream", STREAM_CLASSES, stream);
   const abort = () => (web ? web.fail(abortedBy(signal)) : (stream as LegacyStream).destroy!(abortedBy(signal)));

@@ -42,7 +42,11 @@ export async function* iterate(stream: Readable, destroysOnReturn: boolean): Asy
 }
 
 /** A new stream of `Class` that pushes what `source` yields. */
-export function pushFrom<T extends Readable>(Class: new (options: ReadableOptions) => T, source: unknown, options?: object): T {
+export function pushFrom<T extends Readable>(
+  Class: new (options: ReadableOptions) => T,
+  source: unknown,
+  options?: object,
+): T {
   if (typeof source === "string" || source instanceof Buffer) {
     const read = function (this: Readable) {
       this.push(source);
@@ -112,7 +116,8 @@ export function wrap(this: Readable, source: AnyStream): Readable {
     source.resume();
   };
   for (const [key, method] of Object.entries(source)) {
-    if (typeof method === "function" && Reflect.get(this, key) === undefined) Reflect.set(this, key, method.bind(source));
+    if (typeof method === "function" && Reflect.get(this, key) === undefined)
+      Reflect.set(this, key, method.bind(source));
   }
   return this;
 }

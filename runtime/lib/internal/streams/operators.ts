@@ -31,11 +31,23 @@ export function map(stream: Readable, step: Step, options?: Options): AsyncGener
   const highWaterMark = Math.floor(options?.highWaterMark ?? concurrency - 1);
   validateInteger(concurrency, "options.concurrency", 1);
   validateInteger(highWaterMark, "options.highWaterMark", 0);
-  return mapConcurrently(stream, step, AbortSignal.any(signal ? [signal] : []), concurrency, concurrency + highWaterMark);
+  return mapConcurrently(
+    stream,
+    step,
+    AbortSignal.any(signal ? [signal] : []),
+    concurrency,
+    concurrency + highWaterMark,
+  );
 }
 
 /** At most `concurrency` steps run at a time, and at most `backlog` results wait to be yielded in order. */
-async function* mapConcurrently(stream: Readable, step: Step, signal: AbortSignal, concurrency: number, backlog: number) {
+async function* mapConcurrently(
+  stream: Readable,
+  step: Step,
+  signal: AbortSignal,
+  concurrency: number,
+  backlog: number,
+) {
   const results: Promise<unknown>[] = [];
   let [running, isStopped, isExhausted] = [0, false, false];
   let [wakeProducer, wakeConsumer] = [noop, noop];
@@ -63,7 +75,8 @@ async function* mapConcurrently(stream: Readable, step: Step, signal: AbortSigna
         if (isStopped) break;
         checkAborted(signal);
         enqueue(run(chunk));
-        while (!isStopped && (running >= concurrency || results.length >= backlog)) await new Promise<void>((wake) => (wakeProducer = wake));
+        while (!isStopped && (running >= concurrency || results.length >= backlog))
+          await new Promise<void>((wake) => (wakeProducer = wake));
       }
     } catch (error) {
       enqueue(Promise.reject(error));
@@ -104,7 +117,12 @@ export function flatMap(stream: Readable, step: Step, options?: Options): AsyncG
 }
 
 /** Skips `start` chunks, and stops after chunk number `end`. */
-async function* slice(stream: Readable, start: number, end: number, signal: AbortSignal | undefined): AsyncGenerator<Chunk> {
+async function* slice(
+  stream: Readable,
+  start: number,
+  end: number,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<Chunk> {
   let index = 0;
   checkAborted(signal);
   for await (const chunk of stream) {
@@ -156,7 +174,11 @@ export async function toArray(stream: Readable, options?: Options): Promise<Chun
   return chunks;
 }
 
-export async function reduce(stream: Readable, reducer: Function, ...rest: [initial?: unknown, options?: Options]): Promise<unknown> {
+export async function reduce(
+  stream: Readable,
+  reducer: Function,
+  ...rest: [initial?: unknown, options?: Options]
+): Promise<unknown> {
   validateFunction(reducer, "reducer");
   const signal = signalOf(rest[1]) ?? new AbortController().signal;
   let result = rest.length > 0 ? rest[0] : NOTHING;

@@ -34,7 +34,8 @@ export function pipeline(...stages: unknown[]): unknown {
 export function whenPiped(...stages: unknown[]): Promise<unknown> {
   return new Promise((resolve, reject) => {
     const last = stages.at(-1);
-    const isStage = status.isNodeStream(last) || status.isIterable(last) || status.isWebWritable(last) || status.isWebTransform(last);
+    const isStage =
+      status.isNodeStream(last) || status.isIterable(last) || status.isWebWritable(last) || status.isWebTransform(last);
     const options = last && typeof last === "object" && !isStage ? (stages.pop() as PipelineOptions) : {};
     connect(stages, (error, value) => (error ? reject(error) : resolve(value)), options);
   });
@@ -109,8 +110,10 @@ export function connect(given: unknown[], report: Report, options: PipelineOptio
     const releasers: (() => void)[] = [];
     if (status.isNodeStream(stage)) {
       const next = stages[index + 1];
-      if (next?.closed || next?.destroyed) throw codedError(Error, "ERR_STREAM_UNABLE_TO_PIPE", "Cannot pipe to a closed or destroyed stream");
-      const onError = (error: Failure) => error && error.name !== "AbortError" && !isPremature(error) && run.fail(error);
+      if (next?.closed || next?.destroyed)
+        throw codedError(Error, "ERR_STREAM_UNABLE_TO_PIPE", "Cannot pipe to a closed or destroyed stream");
+      const onError = (error: Failure) =>
+        error && error.name !== "AbortError" && !isPremature(error) && run.fail(error);
       if (ends) releasers.push(run.own(stage, !isLast, index > 0));
       stage.on("error", onError);
       releasers.push(() => stage.removeListener("error", onError));
@@ -124,7 +127,8 @@ export function connect(given: unknown[], report: Report, options: PipelineOptio
     } else if (typeof stage === "function") {
       output = stage(toIterable(output), { signal });
       if (isLast) output = collect(run, output, ends);
-      else if (!status.isAsyncIterable(output)) throw invalidReturnValue("AsyncIterable", `transform[${index - 1}]`, output);
+      else if (!status.isAsyncIterable(output))
+        throw invalidReturnValue("AsyncIterable", `transform[${index - 1}]`, output);
     } else if (status.isNodeStream(stage)) {
       if (status.isReadableNodeStream(output)) releasers.push(pipe(run, output as AnyStream, stage, ends));
       else pumpToNode(toIterable(output), stage, ends, run.addTask());
@@ -135,7 +139,11 @@ export function connect(given: unknown[], report: Report, options: PipelineOptio
       pumpToWeb(toIterable(output), sink as WritableStream, ends, run.addTask());
       output = stage;
     } else {
-      throw invalidArgType("val", ["Readable", "Iterable", "AsyncIterable", "ReadableStream", "TransformStream"], stage);
+      throw invalidArgType(
+        "val",
+        ["Readable", "Iterable", "AsyncIterable", "ReadableStream", "TransformStream"],
+        stage,
+      );
     }
   });
   return output;
@@ -188,18 +196,26 @@ function pipe(run: Run, source: AnyStream, destination: AnyStream, ends: boolean
   finished(source, { readable: true, writable: false }, (error) => {
     const state = source._readableState;
     // Some sources close as soon as they have pushed everything, and still emit `end` once that has been read.
-    if (isPremature(error) && state?.ended && !state.errored && !state.errorEmitted) source.once("end", sourceDone).once("error", sourceDone);
+    if (isPremature(error) && state?.ended && !state.errored && !state.errorEmitted)
+      source.once("end", sourceDone).once("error", sourceDone);
     else sourceDone(error);
   });
   return finished(destination, { readable: false, writable: true }, ends ? destinationDone : noop);
 }
 
-async function pumpToNode(source: Source, destination: AnyStream, ends: boolean, done: (error?: Failure) => void): Promise<void> {
+async function pumpToNode(
+  source: Source,
+  destination: AnyStream,
+  ends: boolean,
+  done: (error?: Failure) => void,
+): Promise<void> {
   let failure: Failure;
   let wake: (error?: Failure) => void = noop;
   const onProgress = (error?: Failure) => wake((failure ??= error));
   const progress = () =>
-    new Promise<void>((resolve, reject) => (failure ? reject(failure) : (wake = (error) => (error ? reject(error) : resolve()))));
+    new Promise<void>((resolve, reject) =>
+      failure ? reject(failure) : (wake = (error) => (error ? reject(error) : resolve())),
+    );
   destination.on("drain", onProgress);
   const stopWatching = finished(destination, { readable: false }, onProgress);
   try {
@@ -218,7 +234,12 @@ async function pumpToNode(source: Source, destination: AnyStream, ends: boolean,
   }
 }
 
-async function pumpToWeb(source: Source, destination: WritableStream, ends: boolean, done: (error?: Failure) => void): Promise<void> {
+async function pumpToWeb(
+  source: Source,
+  destination: WritableStream,
+  ends: boolean,
+  done: (error?: Failure) => void,
+): Promise<void> {
   const writer = destination.getWriter();
   try {
     for await (const chunk of source) {

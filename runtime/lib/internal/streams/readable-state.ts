@@ -45,7 +45,11 @@ export class ReadableState implements SideState {
   errored: Error | null = null;
   errorEmitted = false;
 
-  constructor(options: (StreamOptions<never> & { encoding?: BufferEncoding }) | undefined, _stream: unknown, isDuplex: boolean) {
+  constructor(
+    options: (StreamOptions<never> & { encoding?: BufferEncoding }) | undefined,
+    _stream: unknown,
+    isDuplex: boolean,
+  ) {
     if (!options) {
       this.highWaterMark = getDefaultHighWaterMark();
       return;
@@ -78,7 +82,8 @@ export class ReadableState implements SideState {
   available(size: number): number {
     if (size <= 0 || (this.length === 0 && this.ended)) return 0;
     if (this.objectMode) return 1;
-    if (size !== size) return this.length > 0 && (this.flowing || this.decoder === null) ? this.buffer[0].length : this.length;
+    if (size !== size)
+      return this.length > 0 && (this.flowing || this.decoder === null) ? this.buffer[0].length : this.length;
     return size <= this.length ? size : this.ended ? this.length : 0;
   }
 

@@ -53,7 +53,8 @@ export const Readable = function Readable(this: Readable, options?: ReadableOpti
   const state = (stream._readableState = new ReadableState(options, stream, false));
   if (typeof options?.read === "function") stream._read = options.read;
   initialize(stream, options);
-  if (typeof stream._construct === "function") construct(stream, () => state.needReadable && readMoreSoon(stream, state));
+  if (typeof stream._construct === "function")
+    construct(stream, () => state.needReadable && readMoreSoon(stream, state));
 } as unknown as ReadableClass;
 inherit(Readable, Stream);
 
@@ -222,7 +223,19 @@ defineHidden(Readable.prototype, {
   },
 });
 
-const OPERATORS = ["drop", "filter", "flatMap", "map", "take", "every", "forEach", "reduce", "toArray", "some", "find"] as const;
+const OPERATORS = [
+  "drop",
+  "filter",
+  "flatMap",
+  "map",
+  "take",
+  "every",
+  "forEach",
+  "reduce",
+  "toArray",
+  "some",
+  "find",
+] as const;
 for (const name of OPERATORS) {
   const method = {
     [name](this: Readable, ...args: unknown[]): unknown {
@@ -240,7 +253,10 @@ export function iterateAny(stream: AnyStream, destroysOnReturn: boolean): AsyncG
   return Object.assign(iterate(readable, destroysOnReturn), { stream: readable });
 }
 
-function wrapLegacy(source: AnyStream & { readableObjectMode?: boolean; objectMode?: boolean }, options?: ReadableOptions): Readable {
+function wrapLegacy(
+  source: AnyStream & { readableObjectMode?: boolean; objectMode?: boolean },
+  options?: ReadableOptions,
+): Readable {
   return new Readable({
     objectMode: source.readableObjectMode ?? source.objectMode ?? true,
     ...options,

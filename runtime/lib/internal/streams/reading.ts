@@ -142,7 +142,11 @@ export function readMoreSoon(stream: Readable, state: ReadableState): void {
 }
 
 function readMore(stream: Readable, state: ReadableState): void {
-  while (!state.ended && !state.reading && (state.length < state.highWaterMark || (state.flowing && state.length === 0))) {
+  while (
+    !state.ended &&
+    !state.reading &&
+    (state.length < state.highWaterMark || (state.flowing && state.length === 0))
+  ) {
     const before = state.length;
     stream.read(0);
     if (state.length === before) break;
@@ -218,7 +222,8 @@ function emitEnd(stream: Readable & { allowHalfOpen?: boolean }, state: Readable
   stream.emit("end");
   const writing = stream._writableState;
   if (stream.writable && stream.allowHalfOpen === false) process.nextTick(endWritableSide, stream);
-  else if (state.autoDestroy && (!writing || (writing.autoDestroy && (writing.finished || writing.writable === false)))) stream.destroy();
+  else if (state.autoDestroy && (!writing || (writing.autoDestroy && (writing.finished || writing.writable === false))))
+    stream.destroy();
 }
 
 function endWritableSide(stream: AnyStream): void {

@@ -177,7 +177,11 @@ export function errorOf(stream: AnyStream): Error | null {
 
 export function isClosed(stream: LegacyStream): boolean {
   if (typeof stream.closed === "boolean") return stream.closed;
-  return !!(stream._writableState?.closed || stream._readableState?.closed || (isOutgoingMessage(stream) && stream._closed));
+  return !!(
+    stream._writableState?.closed ||
+    stream._readableState?.closed ||
+    (isOutgoingMessage(stream) && stream._closed)
+  );
 }
 
 export function willEmitClose(stream: LegacyStream): boolean {

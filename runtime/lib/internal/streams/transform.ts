@@ -30,7 +30,11 @@ export const Transform = function Transform(this: Transform, options?: Transform
   const stream = this as Transform;
   // With no room on the readable side, the writable side has none either unless it asks for some.
   const isUnbuffered = (options?.highWaterMark ?? options?.readableHighWaterMark) === 0;
-  const limits = isUnbuffered && { highWaterMark: undefined, readableHighWaterMark: 0, writableHighWaterMark: options!.writableHighWaterMark || 0 };
+  const limits = isUnbuffered && {
+    highWaterMark: undefined,
+    readableHighWaterMark: 0,
+    writableHighWaterMark: options!.writableHighWaterMark || 0,
+  };
   Duplex.call(stream, (limits ? { ...options, ...limits } : options) as DuplexOptions);
   stream._readableState.sync = false;
   stream[heldCallback] = null;

@@ -54,7 +54,11 @@ export class WritableState implements SideState {
   errored: Error | null = null;
   errorEmitted = false;
 
-  constructor(options: (StreamOptions<never> & { decodeStrings?: boolean }) | undefined, stream: Writable, isDuplex: boolean) {
+  constructor(
+    options: (StreamOptions<never> & { decodeStrings?: boolean }) | undefined,
+    stream: Writable,
+    isDuplex: boolean,
+  ) {
     this.onwrite = (error) => onWritten(stream, error);
     if (!options) {
       this.highWaterMark = getDefaultHighWaterMark();

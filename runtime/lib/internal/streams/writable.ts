@@ -47,7 +47,8 @@ type WritableClass = CallableClass<Writable, [options?: WritableOptions]>;
 
 export const Writable = function Writable(this: Writable, options?: WritableOptions) {
   // Duplex streams of packages call this, and do not inherit from it.
-  if (!(this instanceof Writable) && !(this instanceof Stream)) return new (Writable as unknown as WritableClass)(options);
+  if (!(this instanceof Writable) && !(this instanceof Stream))
+    return new (Writable as unknown as WritableClass)(options);
   const stream = this as Writable;
   addWritableSide(stream, options, false);
   initialize(stream, options);
@@ -55,7 +56,11 @@ export const Writable = function Writable(this: Writable, options?: WritableOpti
 } as unknown as WritableClass;
 inherit(Writable, Stream);
 
-export function addWritableSide<T extends Writable>(stream: T, options: WritableOptions<T> | undefined, isDuplex: boolean): void {
+export function addWritableSide<T extends Writable>(
+  stream: T,
+  options: WritableOptions<T> | undefined,
+  isDuplex: boolean,
+): void {
   stream._writableState = new WritableState(options, stream, isDuplex);
   if (typeof options?.write === "function") stream._write = options.write;
   if (typeof options?.writev === "function") stream._writev = options.writev;

@@ -23,7 +23,8 @@ function submit(stream: Writable, chunk: Chunk, encoding: BufferEncoding | undef
     if (!encoding) encoding = state.defaultEncoding;
     else if (encoding !== "buffer" && !Buffer.isEncoding(encoding)) throw unknownEncoding(encoding);
     if (typeof chunk !== "string") {
-      if (!ArrayBuffer.isView(chunk)) throw invalidArgType("chunk", ["string", "Buffer", "TypedArray", "DataView"], chunk);
+      if (!ArrayBuffer.isView(chunk))
+        throw invalidArgType("chunk", ["string", "Buffer", "TypedArray", "DataView"], chunk);
       chunk = bufferOver(chunk);
       encoding = "buffer";
     } else if (state.decodeStrings) {
@@ -139,7 +140,11 @@ export function writeBuffered(stream: Writable, state: WritableState): void {
     state.buffered = [];
     state.pendingcb -= requests.length - 1;
     requests.allBuffers = requests.every((request) => request.encoding === "buffer");
-    begin(state, state.length, callbacks.length === 0 ? noop : (error) => callbacks.forEach((callback) => callback(error)));
+    begin(
+      state,
+      state.length,
+      callbacks.length === 0 ? noop : (error) => callbacks.forEach((callback) => callback(error)),
+    );
     stream._writev(requests, state.onwrite);
     state.sync = false;
   } else {
@@ -246,5 +251,6 @@ function finish(stream: Writable, state: WritableState): void {
   settleEnd(state, () => null);
   stream.emit("finish");
   const reading = stream._readableState;
-  if (state.autoDestroy && (!reading || (reading.autoDestroy && (reading.endEmitted || reading.readable === false)))) stream.destroy();
+  if (state.autoDestroy && (!reading || (reading.autoDestroy && (reading.endEmitted || reading.readable === false))))
+    stream.destroy();
 }

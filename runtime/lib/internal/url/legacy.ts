@@ -29,7 +29,20 @@ export interface Url {
   resolveObject(relative: string | Url): Url;
 }
 
-const FIELDS = ["protocol", "slashes", "auth", "host", "port", "hostname", "hash", "search", "query", "pathname", "path", "href"] as const;
+const FIELDS = [
+  "protocol",
+  "slashes",
+  "auth",
+  "host",
+  "port",
+  "hostname",
+  "hash",
+  "search",
+  "query",
+  "pathname",
+  "path",
+  "href",
+] as const;
 
 export const Url = function Url(this: Url) {
   for (const field of FIELDS) this[field] = null;
@@ -160,7 +173,9 @@ Url.prototype.resolveObject = function (given) {
   if (relative.protocol ? relative.protocol !== this.protocol : relative.slashes) {
     take(result, relative, FIELDS).protocol ??= this.protocol;
     if (isSlashed(result.protocol) && !result.host && result.protocol !== "file:" && relative.protocol) {
-      return toUrl(`${result.protocol}//${(result.pathname ?? "").replace(/^\/+/, "")}${result.search ?? ""}${result.hash ?? ""}`);
+      return toUrl(
+        `${result.protocol}//${(result.pathname ?? "").replace(/^\/+/, "")}${result.search ?? ""}${result.hash ?? ""}`,
+      );
     }
     if (isSlashed(result.protocol)) result.slashes ||= this.slashes;
     if (isSlashed(result.protocol) && result.hostname) result.pathname ||= "/";
@@ -169,13 +184,22 @@ Url.prototype.resolveObject = function (given) {
 
   // Without slashes, as in `mailto:`, the host counts as the first segment of the path.
   const isOpaque = !!this.protocol && !isSlashed(this.protocol) && !this.slashes;
-  const pathOf = (url: Url) => (isOpaque ? `${url.auth ? `${url.auth}@` : ""}${url.host ?? ""}` : "") + (url.pathname ?? "");
+  const pathOf = (url: Url) =>
+    (isOpaque ? `${url.auth ? `${url.auth}@` : ""}${url.host ?? ""}` : "") + (url.pathname ?? "");
   const hasHost = relative.host !== null && !isOpaque;
-  if (hasHost) take(result, relative, relative.auth || relative.host !== this.host ? ["auth", "host", "port", "hostname"] : ["hostname"]);
+  if (hasHost)
+    take(
+      result,
+      relative,
+      relative.auth || relative.host !== this.host ? ["auth", "host", "port", "hostname"] : ["hostname"],
+    );
   const own = pathOf(relative);
   if (own || hasHost || relative.search !== null) take(result, relative, ["search", "query"]);
   const base = pathOf(this) || (this.host ? "/" : "");
-  const path = removeDots(hasHost || own.startsWith("/") ? own : own ? base.slice(0, base.lastIndexOf("/") + 1) + own : pathOf(this), !!this.host);
+  const path = removeDots(
+    hasHost || own.startsWith("/") ? own : own ? base.slice(0, base.lastIndexOf("/") + 1) + own : pathOf(this),
+    !!this.host,
+  );
   if (isOpaque) return toUrl(`${this.protocol}${path}${result.search ?? ""}${result.hash ?? ""}`);
   result.pathname = path || null;
   result.slashes ||= relative.slashes;

@@ -5,10 +5,15 @@ import { validateString } from "../validate.ts";
 /** 1 for an item of the first list alone, -1 for one of the second alone, and 0 for one of both. */
 export type Edit = [side: 1 | 0 | -1, item: string];
 
-export function edits(first: ArrayLike<string>, second: ArrayLike<string>, match = (a: string, b: string) => a === b): Edit[] {
+export function edits(
+  first: ArrayLike<string>,
+  second: ArrayLike<string>,
+  match = (a: string, b: string) => a === b,
+): Edit[] {
   /** For each count of edits, how far into `first` that gets on each diagonal, from the lowest in steps of two. */
   const rounds: number[][] = [];
-  const skipsSecond = (before: number[], index: number) => index === 0 || (index < before.length && before[index - 1] < before[index]);
+  const skipsSecond = (before: number[], index: number) =>
+    index === 0 || (index < before.length && before[index - 1] < before[index]);
 
   for (let count = 0; ; count++) {
     const [before, reached] = [rounds[count - 1] ?? [0], [] as number[]];
@@ -29,7 +34,8 @@ export function edits(first: ArrayLike<string>, second: ArrayLike<string>, match
       const isDown = skipsSecond(before, index);
       const start = isDown ? before[index] : before[index - 1] + 1;
       const diagonal = 2 * index - count;
-      for (let x = rounds[count][index] - 1; x >= start; x--) path.push([0, first[x].length < second[x - diagonal].length ? second[x - diagonal] : first[x]]);
+      for (let x = rounds[count][index] - 1; x >= start; x--)
+        path.push([0, first[x].length < second[x - diagonal].length ? second[x - diagonal] : first[x]]);
       if (count > 0) path.push(isDown ? [-1, second[start - diagonal - 1]] : [1, first[start - 1]]);
       if (!isDown) index--;
     }

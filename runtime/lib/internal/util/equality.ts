@@ -26,12 +26,14 @@ class Comparison {
 
   values(actual: unknown, expected: unknown): boolean {
     if (Object.is(actual, expected)) return true;
-    if (!isObject(actual) || !isObject(expected)) return this.mode === "loose" && !isObject(actual) && !isObject(expected) && actual == expected;
+    if (!isObject(actual) || !isObject(expected))
+      return this.mode === "loose" && !isObject(actual) && !isObject(expected) && actual == expected;
     const [first, second] = [this.actuals.indexOf(actual), this.expecteds.indexOf(expected)];
     if (first >= 0 && second >= 0) return first === second;
     this.actuals.push(actual);
     this.expecteds.push(expected);
-    const areEqual = this.haveSameKind(actual, expected) && this.contents(actual, expected) && this.properties(actual, expected);
+    const areEqual =
+      this.haveSameKind(actual, expected) && this.contents(actual, expected) && this.properties(actual, expected);
     this.actuals.pop();
     this.expecteds.pop();
     return areEqual;
@@ -47,13 +49,20 @@ class Comparison {
   /** What objects of the same kind have besides their enumerable properties. */
   private contents(actual: Bag, expected: Bag): boolean {
     const kind = kindOf(actual)!;
-    const agreeOn = (...keys: string[]) => keys.every((key) => (this.mode === "partial" && !expected[key]) || this.values(actual[key], expected[key]));
+    const agreeOn = (...keys: string[]) =>
+      keys.every((key) => (this.mode === "partial" && !expected[key]) || this.values(actual[key], expected[key]));
     if (Array.isArray(actual)) return this.elements(actual, expected as unknown as unknown[]);
     if (kind === "ArrayBuffer" || ArrayBuffer.isView(actual)) return this.bytes(actual, expected);
     if (kind === "Error" || actual instanceof Error) {
-      return agreeOn("message", "name", "cause", "errors") && (this.mode === "partial" || Object.hasOwn(actual, "cause") === Object.hasOwn(expected, "cause"));
+      return (
+        agreeOn("message", "name", "cause", "errors") &&
+        (this.mode === "partial" || Object.hasOwn(actual, "cause") === Object.hasOwn(expected, "cause"))
+      );
     }
-    if (kind in BOXES) return Object.is(...([actual, expected].map((box) => BOXES[kind].prototype.valueOf.call(box)) as [unknown, unknown]));
+    if (kind in BOXES)
+      return Object.is(
+        ...([actual, expected].map((box) => BOXES[kind].prototype.valueOf.call(box)) as [unknown, unknown]),
+      );
     switch (kind) {
       case "Date":
         return Object.is(Date.prototype.getTime.call(actual), Date.prototype.getTime.call(expected));
@@ -91,8 +100,11 @@ class Comparison {
 
   private bytes(actual: Bag, expected: Bag): boolean {
     const [first, second] = [bytesOf(actual)!, bytesOf(expected)!];
-    if (this.mode === "partial") return "length" in actual ? this.elements(actual as never, expected as never) : this.elements(first, second);
-    return this.mode === "loose" && tagOf(actual).includes("Float") ? this.elements(actual as never, expected as never) : Buffer.compare(first, second) === 0;
+    if (this.mode === "partial")
+      return "length" in actual ? this.elements(actual as never, expected as never) : this.elements(first, second);
+    return this.mode === "loose" && tagOf(actual).includes("Float")
+      ? this.elements(actual as never, expected as never)
+      : Buffer.compare(first, second) === 0;
   }
 
   /** Pairs up the entries of two maps or two sets, in any order. */
@@ -100,16 +112,20 @@ class Comparison {
     if (this.mode === "partial" ? actual.size < expected.size : actual.size !== expected.size) return false;
     const unmatched = new Map(actual.entries());
     const agree = (key: unknown, value: unknown) => !hasValues || this.values(unmatched.get(key), value);
-    const rest = Array.from(expected.entries()).filter(([key, value]) => !(unmatched.has(key) && agree(key, value) && unmatched.delete(key)));
+    const rest = Array.from(expected.entries()).filter(
+      ([key, value]) => !(unmatched.has(key) && agree(key, value) && unmatched.delete(key)),
+    );
     return rest.every(([wanted, value]) => {
       if (!isObject(wanted) && this.mode !== "loose") return false;
-      for (const key of unmatched.keys()) if (this.values(key, wanted) && agree(key, value)) return unmatched.delete(key);
+      for (const key of unmatched.keys())
+        if (this.values(key, wanted) && agree(key, value)) return unmatched.delete(key);
       return false;
     });
   }
 
   private keysOf(object: Bag): PropertyKey[] {
-    const symbols = this.mode === "loose" ? [] : Object.getOwnPropertySymbols(object).filter((key) => isEnumerable(object, key));
+    const symbols =
+      this.mode === "loose" ? [] : Object.getOwnPropertySymbols(object).filter((key) => isEnumerable(object, key));
     const names = Object.keys(object);
     // Indices come first, and have been compared as elements.
     const isList = Array.isArray(object) || ArrayBuffer.isView(object);

@@ -14,7 +14,9 @@ export function promisify(original: Function & { [custom]?: unknown }): Function
   validateFunction(original, "original");
   // The timers are globals that are written in Rust, and have no such property.
   const timer = original === setTimeout ? "setTimeout" : original === setImmediate ? "setImmediate" : undefined;
-  const own = original[custom] || (timer && require<typeof import("../../timers/promises.ts")>("../../timers/promises.ts").default[timer]);
+  const own =
+    original[custom] ||
+    (timer && require<typeof import("../../timers/promises.ts")>("../../timers/promises.ts").default[timer]);
   if (own) {
     validateFunction(own, "util.promisify.custom");
     return markPromisified(own);
@@ -35,14 +37,20 @@ export function callbackify(original: Function): Function {
     const callback = args.pop();
     validateFunction(callback, "last argument");
     const report = (...outcome: unknown[]) => process.nextTick(() => callback.apply(this, outcome));
-    const falsy = (reason: unknown) => Object.assign(codedError(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), { reason });
+    const falsy = (reason: unknown) =>
+      Object.assign(codedError(Error, "ERR_FALSY_VALUE_REJECTION", "Promise was rejected with falsy value"), {
+        reason,
+      });
     original.apply(this, args).then(
       (value: unknown) => report(null, value),
       (reason: unknown) => report(reason || falsy(reason)),
     );
   }
   Object.defineProperties(calling, Object.getOwnPropertyDescriptors(original));
-  return Object.defineProperties(calling, { length: { value: original.length + 1 }, name: { value: `${original.name}Callbackified` } });
+  return Object.defineProperties(calling, {
+    length: { value: original.length + 1 },
+    name: { value: `${original.name}Callbackified` },
+  });
 }
 
 export function inherits(Child: Function, Parent: Function): void {
@@ -55,7 +63,12 @@ export function inherits(Child: Function, Parent: Function): void {
 
 const warnedCodes: Record<string, true> = Object.create(null);
 
-export function deprecate(original: Function, message: string, code?: string, { modifyPrototype = true } = {}): Function {
+export function deprecate(
+  original: Function,
+  message: string,
+  code?: string,
+  { modifyPrototype = true } = {},
+): Function {
   if (code !== undefined) validateString(code, "code");
   let hasWarned = false;
   function deprecated(this: unknown, ...args: unknown[]): unknown {
@@ -74,7 +87,9 @@ export function deprecate(original: Function, message: string, code?: string, { 
 
 function isDebugged(section: string): boolean {
   const patterns = process.env.NODE_DEBUG?.split(",") ?? [];
-  return patterns.some((pattern) => new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`, "i").test(section));
+  return patterns.some((pattern) =>
+    new RegExp(`^${pattern.split("*").map(RegExp.escape).join(".*")}$`, "i").test(section),
+  );
 }
 
 export function debuglog(section: string, onFirstUse?: (log: Function) => void): Function {

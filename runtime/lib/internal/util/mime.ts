@@ -10,7 +10,11 @@ const PARAMETER = /;[\t\n\r ]*([^;=]*)(?:=(?:"((?:[^"\\]|\\[^]?)*)"?[^;]*|([^;]*
 const trimEnd = (text: string) => text.replace(/[\t\n\r ]+$/, "");
 
 function syntaxError(part: string, source: string, index: number): Error {
-  return codedError(TypeError, "ERR_INVALID_MIME_SYNTAX", `The MIME syntax for a ${part} in "${source}" is invalid${index < 0 ? "" : ` at ${index}`}`);
+  return codedError(
+    TypeError,
+    "ERR_INVALID_MIME_SYNTAX",
+    `The MIME syntax for a ${part} in "${source}" is invalid${index < 0 ? "" : ` at ${index}`}`,
+  );
 }
 
 function token(text: string, part: string, source = text): string {
@@ -57,7 +61,8 @@ export class MIMEParams {
   }
 
   toString(): string {
-    const encode = (value: string) => (value === "" || NOT_IN_TOKEN.test(value) ? `"${value.replace(/["\\]/g, "\\$&")}"` : value);
+    const encode = (value: string) =>
+      value === "" || NOT_IN_TOKEN.test(value) ? `"${value.replace(/["\\]/g, "\\$&")}"` : value;
     return Array.from(this.#values, ([name, value]) => `${name}=${encode(value)}`).join(";");
   }
 
@@ -78,7 +83,8 @@ export class MIMEType {
     this.#subtype = token(trimEnd(subtype), "subtype", source).toLowerCase();
     for (const [, given, quoted, bare = ""] of rest.matchAll(PARAMETER)) {
       const [name, value] = [given.toLowerCase(), quoted?.replace(/\\([^])/g, "$1") ?? trimEnd(bare)];
-      const isValid = name !== "" && !NOT_IN_TOKEN.test(name) && !NOT_IN_VALUE.test(value) && (value !== "" || quoted !== undefined);
+      const isValid =
+        name !== "" && !NOT_IN_TOKEN.test(name) && !NOT_IN_VALUE.test(value) && (value !== "" || quoted !== undefined);
       if (isValid && !this.#params.has(name)) this.#params.set(name, value);
     }
   }

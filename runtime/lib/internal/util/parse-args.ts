@@ -28,20 +28,23 @@ interface OptionToken {
   inlineValue: boolean | undefined;
 }
 
-type Token = OptionToken | { kind: "positional"; index: number; value: string } | { kind: "option-terminator"; index: number };
+type Token =
+  OptionToken | { kind: "positional"; index: number; value: string } | { kind: "option-terminator"; index: number };
 type Options = Record<string, OptionConfig | undefined>;
 
 function validateOption(name: string, option: OptionConfig): void {
   const path = `options.${name}`;
   validateObject(option, path);
-  if (option.type !== "string" && option.type !== "boolean") throw invalidArgType(`${path}.type`, "('string|boolean')", option.type);
+  if (option.type !== "string" && option.type !== "boolean")
+    throw invalidArgType(`${path}.type`, "('string|boolean')", option.type);
   if (option.short !== undefined) {
     validateString(option.short, `${path}.short`);
     if (option.short.length !== 1) throw invalidArgValue(`${path}.short`, option.short, "must be a single character");
   }
   if (option.multiple !== undefined) validateBoolean(option.multiple, `${path}.multiple`);
   if (option.default === undefined) return;
-  const validateValue: (value: unknown, name: string) => void = option.type === "string" ? validateString : validateBoolean;
+  const validateValue: (value: unknown, name: string) => void =
+    option.type === "string" ? validateString : validateBoolean;
   if (!option.multiple) return validateValue(option.default, `${path}.default`);
   validateArray(option.default, `${path}.default`);
   option.default.forEach((value, index) => validateValue(value, `${path}.default[${index}]`));
@@ -52,8 +55,16 @@ function tokenize(args: string[], options: Options): Token[] {
   let index = 0;
   let hasEnded = false;
   function addOption(name: string, rawName: string, inline: string | undefined): void {
-    const token: OptionToken = { kind: "option", name, rawName, index, value: inline, inlineValue: inline === undefined ? undefined : true };
-    if (inline === undefined && options[name]?.type === "string" && index + 1 < args.length) Object.assign(token, { value: args[++index], inlineValue: false });
+    const token: OptionToken = {
+      kind: "option",
+      name,
+      rawName,
+      index,
+      value: inline,
+      inlineValue: inline === undefined ? undefined : true,
+    };
+    if (inline === undefined && options[name]?.type === "string" && index + 1 < args.length)
+      Object.assign(token, { value: args[++index], inlineValue: false });
     tokens.push(token);
   }
 
@@ -80,15 +91,24 @@ function tokenize(args: string[], options: Options): Token[] {
   return tokens;
 }
 
-function checkUsage({ name, rawName, value, inlineValue }: OptionToken, option: OptionConfig | undefined, allowPositionals: boolean): void {
+function checkUsage(
+  { name, rawName, value, inlineValue }: OptionToken,
+  option: OptionConfig | undefined,
+  allowPositionals: boolean,
+): void {
   if (!option) {
     const advice = `. To specify a positional argument starting with a '-', place it at the end of the command after '--', as in '-- ${JSON.stringify(rawName)}`;
-    throw codedError(TypeError, "ERR_PARSE_ARGS_UNKNOWN_OPTION", `Unknown option '${rawName}'${allowPositionals ? advice : ""}`);
+    throw codedError(
+      TypeError,
+      "ERR_PARSE_ARGS_UNKNOWN_OPTION",
+      `Unknown option '${rawName}'${allowPositionals ? advice : ""}`,
+    );
   }
   const invalid = (message: string) => codedError(TypeError, "ERR_PARSE_ARGS_INVALID_OPTION_VALUE", message);
   const spellings = `${option.short ? `-${option.short}, ` : ""}--${name}`;
   if (option.type === "string" && value === undefined) throw invalid(`Option '${spellings} <value>' argument missing`);
-  if (option.type === "boolean" && value !== undefined) throw invalid(`Option '${spellings}' does not take an argument`);
+  if (option.type === "boolean" && value !== undefined)
+    throw invalid(`Option '${spellings}' does not take an argument`);
   if (inlineValue === false && value!.length > 1 && value![0] === "-") {
     const example = rawName.startsWith("--") ? `'${rawName}=-XYZ'` : `'--${name}=-XYZ' or '${rawName}-XYZ'`;
     const advice = `Did you forget to specify the option argument for '${rawName}'?\nTo specify an option argument starting with a dash use ${example}.`;
@@ -97,9 +117,16 @@ function checkUsage({ name, rawName, value, inlineValue }: OptionToken, option: 
 }
 
 export function parseArgs(config: Config = {}): object {
-  const { args = process.argv.slice(2), strict = true, allowPositionals = !strict, allowNegative = false, tokens: wantsTokens = false } = config;
+  const {
+    args = process.argv.slice(2),
+    strict = true,
+    allowPositionals = !strict,
+    allowNegative = false,
+    tokens: wantsTokens = false,
+  } = config;
   validateArray(args, "args");
-  for (const [name, flag] of Object.entries({ strict, allowPositionals, tokens: wantsTokens, allowNegative })) validateBoolean(flag, name);
+  for (const [name, flag] of Object.entries({ strict, allowPositionals, tokens: wantsTokens, allowNegative }))
+    validateBoolean(flag, name);
   validateObject(config.options ?? {}, "options");
   const options: Options = Object.assign(Object.create(null), config.options);
   for (const name in options) validateOption(name, options[name]!);
@@ -114,7 +141,8 @@ export function parseArgs(config: Config = {}): object {
       positionals.push(token.value);
     } else if (token.kind === "option") {
       const isNegated = allowNegative && token.name.startsWith("no-") && token.value === undefined;
-      const negated = isNegated && options[token.name.slice(3)]?.type === "boolean" ? options[token.name.slice(3)] : undefined;
+      const negated =
+        isNegated && options[token.name.slice(3)]?.type === "boolean" ? options[token.name.slice(3)] : undefined;
       if (strict) checkUsage(token, options[token.name] ?? negated, allowPositionals);
       if (isNegated) token.name = token.name.slice(3);
       const value = token.value ?? !isNegated;
@@ -123,6 +151,7 @@ export function parseArgs(config: Config = {}): object {
       else values[token.name] = value;
     }
   }
-  for (const name in options) if (options[name]!.default !== undefined && name !== "__proto__") values[name] ??= options[name]!.default;
+  for (const name in options)
+    if (options[name]!.default !== undefined && name !== "__proto__") values[name] ??= options[name]!.default;
   return wantsTokens ? { values, positionals, tokens } : { values, positionals };
 }

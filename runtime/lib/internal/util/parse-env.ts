@@ -6,9 +6,12 @@ const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([^\s#=][^\n=]*)=[ \t]*(?:"([^"]*)"|
 /** The variables in the text of a `.env` file, in the order of their names. */
 export function parseEnv(content: string): Record<string, string> {
   validateString(content, "content");
-  const entries = Array.from(content.replaceAll("\r", "").matchAll(ASSIGNMENT), ([, name, double, single, backtick, bare]) => [
-    name.trim(),
-    double?.replaceAll("\\n", "\n") ?? single ?? backtick ?? bare.trim(),
-  ]);
+  const entries = Array.from(
+    content.replaceAll("\r", "").matchAll(ASSIGNMENT),
+    ([, name, double, single, backtick, bare]) => [
+      name.trim(),
+      double?.replaceAll("\\n", "\n") ?? single ?? backtick ?? bare.trim(),
+    ],
+  );
   return Object.setPrototypeOf(Object.fromEntries(entries.sort(([a], [b]) => Number(a > b) - Number(a < b))), null);
 }

@@ -8,7 +8,8 @@ type Codes = [open: number | string, close: number];
 const HUES = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const background = (name: string) => `bg${name[0].toUpperCase()}${name.slice(1)}`;
 const BRIGHT_HUES = HUES.map((hue) => (hue === "black" ? "gray" : `${hue}Bright`));
-const series = (names: string[], first: number, close: number) => Object.fromEntries(names.map((name, index) => [name, [first + index, close]]));
+const series = (names: string[], first: number, close: number) =>
+  Object.fromEntries(names.map((name, index) => [name, [first + index, close]]));
 
 export const colors: Record<string, Codes> = Object.assign(Object.create(null), {
   reset: [0, 0],
@@ -43,7 +44,8 @@ const ALIASES = {
   swapcolors: "inverse",
   doubleUnderline: "doubleunderline",
 };
-for (const [alias, name] of Object.entries(ALIASES)) Object.defineProperty(colors, alias, { value: colors[name], writable: true, configurable: true });
+for (const [alias, name] of Object.entries(ALIASES))
+  Object.defineProperty(colors, alias, { value: colors[name], writable: true, configurable: true });
 
 export const styles = {
   special: "cyan",
@@ -80,28 +82,40 @@ function codesOf(name: string): Codes {
   return [`38;2;${pairs.map((pair) => parseInt(pair, 16)).join(";")}`, 39];
 }
 
-export function styleText(format: string | string[], text: string, options: { validateStream?: boolean; stream?: MaybeTerminal } = {}): string {
+export function styleText(
+  format: string | string[],
+  text: string,
+  options: { validateStream?: boolean; stream?: MaybeTerminal } = {},
+): string {
   const { validateStream = true } = options;
   validateString(text, "text");
   validateBoolean(validateStream, "options.validateStream");
-  const codes = [format].flat().filter((name) => name !== "none").map(codesOf);
+  const codes = [format]
+    .flat()
+    .filter((name) => name !== "none")
+    .map(codesOf);
   if (validateStream) {
-    const stream = options.stream ?? require<typeof import("./standard-output.ts")>("./standard-output.ts", ["styleText"]).default;
-    if (typeof stream !== "object" || !("on" in stream || "locked" in stream)) throw invalidArgType("stream", ["ReadableStream", "WritableStream", "Stream"], stream);
+    const stream =
+      options.stream ?? require<typeof import("./standard-output.ts")>("./standard-output.ts", ["styleText"]).default;
+    if (typeof stream !== "object" || !("on" in stream || "locked" in stream))
+      throw invalidArgType("stream", ["ReadableStream", "WritableStream", "Stream"], stream);
     if (!takesColors(stream as MaybeTerminal)) return text;
   }
   let [before, after] = ["", ""];
   for (const [open, close] of codes) {
     const [start, end] = [`\x1b[${open}m`, `\x1b[${close}m`];
     // A style that ends inside the text must start again. Bold and dim add up, so the inner one has to be ended first.
-    text = text.replaceAll(end, (_, at: number) => (at + end.length === text.length ? end : close === 22 ? end + start : start));
+    text = text.replaceAll(end, (_, at: number) =>
+      at + end.length === text.length ? end : close === 22 ? end + start : start,
+    );
     [before, after] = [before + start, end + after];
   }
   return before + text + after;
 }
 
 /** An operating system command up to its terminator, or a control sequence. */
-const CONTROL_SEQUENCE = /(?:\x1b\]|\x9d)[^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[()#]?[0-9A-PR-TZcf-nq-uy=><~]/g;
+const CONTROL_SEQUENCE =
+  /(?:\x1b\]|\x9d)[^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[()#]?[0-9A-PR-TZcf-nq-uy=><~]/g;
 
 export function stripVTControlCharacters(text: string): string {
   validateString(text, "str");

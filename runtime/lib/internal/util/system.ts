@@ -25,7 +25,10 @@ export function getSystemErrorMap(): Map<number, [string, string]> {
   return new Map(known.map((errno) => [errno, describeErrno(errno)]));
 }
 
-type CallSite = Record<"getFunctionName" | "getFileName" | "getLineNumber" | "getColumnNumber", () => string | number | null>;
+type CallSite = Record<
+  "getFunctionName" | "getFileName" | "getLineNumber" | "getColumnNumber",
+  () => string | number | null
+>;
 
 export function getCallSites(count: number | object = 10): object[] {
   if (typeof count === "object") count = 10;

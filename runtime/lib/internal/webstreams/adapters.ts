@@ -27,19 +27,27 @@ interface Pair {
 }
 
 function webError(error: Error): Error {
-  return (error as CodedError).code === "ERR_STREAM_PREMATURE_CLOSE" ? new AbortError(undefined, { cause: error }) : error;
+  return (error as CodedError).code === "ERR_STREAM_PREMATURE_CLOSE"
+    ? new AbortError(undefined, { cause: error })
+    : error;
 }
 
 function strategyFor(objectMode: boolean, highWaterMark: number): QueuingStrategy {
   return objectMode ? { highWaterMark } : { highWaterMark, size: (chunk) => chunk.byteLength ?? chunk.length ?? 1 };
 }
 
-export function readableToWeb(stream: Readable, options: { strategy?: QueuingStrategy; type?: "bytes" } = {}): ReadableStream {
+export function readableToWeb(
+  stream: Readable,
+  options: { strategy?: QueuingStrategy; type?: "bytes" } = {},
+): ReadableStream {
   if (typeof stream?._readableState !== "object") throw invalidArgType("streamReadable", "stream.Readable", stream);
   validateObject(options, "options");
   const { readableObjectMode: objectMode, readableHighWaterMark: highWaterMark } = stream;
   const strategy = options.type ? { highWaterMark } : (options.strategy ?? strategyFor(objectMode, highWaterMark));
-  const web = new ReadableStream({ type: options.type, pull: () => void stream.resume(), cancel: (reason) => destroyAny(stream, reason as Error) }, strategy);
+  const web = new ReadableStream(
+    { type: options.type, pull: () => void stream.resume(), cancel: (reason) => destroyAny(stream, reason as Error) },
+    strategy,
+  );
   const { source } = web[slots];
   // The web stream reports errors from here on.
   stream.on("error", noop);
@@ -53,11 +61,15 @@ export function readableToWeb(stream: Readable, options: { strategy?: QueuingStr
 }
 
 export function writableToWeb(stream: Writable): WritableStream {
-  if (typeof stream?.write !== "function" || typeof stream.on !== "function") throw invalidArgType("streamWritable", "stream.Writable", stream);
+  if (typeof stream?.write !== "function" || typeof stream.on !== "function")
+    throw invalidArgType("streamWritable", "stream.Writable", stream);
   let waiting: Deferred | undefined;
   const wait = () => (waiting = Promise.withResolvers()).promise;
   const sink = {
-    write: (chunk: unknown) => (stream.write(chunk instanceof ArrayBuffer && !stream.writableObjectMode ? new Uint8Array(chunk) : chunk) ? undefined : wait()),
+    write: (chunk: unknown) =>
+      stream.write(chunk instanceof ArrayBuffer && !stream.writableObjectMode ? new Uint8Array(chunk) : chunk)
+        ? undefined
+        : wait(),
     close: () => (stream.writableEnded ? undefined : (stream.end(), wait())),
     abort: (reason: unknown) => destroyAny(stream, reason as Error),
   };
@@ -76,7 +88,8 @@ export function writableToWeb(stream: Writable): WritableStream {
 }
 
 export function duplexToWeb(stream: Duplex): Pair {
-  if (typeof stream?._writableState !== "object" || typeof stream._readableState !== "object") throw invalidArgType("duplex", "stream.Duplex", stream);
+  if (typeof stream?._writableState !== "object" || typeof stream._readableState !== "object")
+    throw invalidArgType("duplex", "stream.Duplex", stream);
   return { writable: writableToWeb(stream), readable: readableToWeb(stream) };
 }
 
@@ -100,7 +113,11 @@ function readFrom(web: ReadableStream, stream: Readable): (reason: Failure) => P
 /** Makes `stream` write to `web`, and returns what stops that. */
 function writeTo(web: WritableStream, stream: Writable): (reason: Failure) => Promise<void> {
   const writer = web.getWriter();
-  stream._write = (chunk, _encoding, done) => report(writer.ready.then(() => writer.write(chunk)), done);
+  stream._write = (chunk, _encoding, done) =>
+    report(
+      writer.ready.then(() => writer.write(chunk)),
+      done,
+    );
   stream._final = (done) => report(writer.close(), done);
   writer.closed.then(
     () => stream.writableEnded || destroyAny(stream, prematureClose()),

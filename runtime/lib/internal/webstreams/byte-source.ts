@@ -6,7 +6,10 @@ import type { QueuingStrategy } from "./common.ts";
 import { Source } from "./source.ts";
 import type { ReadRequest, ReadableSlots } from "./source.ts";
 
-type ViewClass = { new (buffer: ArrayBuffer, offset: number, length: number): ArrayBufferView; BYTES_PER_ELEMENT?: number };
+type ViewClass = {
+  new (buffer: ArrayBuffer, offset: number, length: number): ArrayBufferView;
+  BYTES_PER_ELEMENT?: number;
+};
 
 /** A buffer that waits to be filled. */
 interface Target {
@@ -38,7 +41,11 @@ export class ByteSource extends Source {
   private readonly limit: number;
   private readonly chunkSize: number | undefined;
 
-  constructor(stream: ReadableSlots, underlying: { autoAllocateChunkSize?: number }, strategy: QueuingStrategy | undefined) {
+  constructor(
+    stream: ReadableSlots,
+    underlying: { autoAllocateChunkSize?: number },
+    strategy: QueuingStrategy | undefined,
+  ) {
     super(stream, underlying);
     if (strategy?.size !== undefined) throw invalidArgValue("strategy.size", strategy.size, undefined, RangeError);
     this.limit = highWaterMarkOf(strategy, 0);
@@ -58,15 +65,28 @@ export class ByteSource extends Source {
   read(request: ReadRequest): void {
     if (this.queued > 0) return this.readQueued(request);
     if (this.chunkSize !== undefined) {
-      this.targets.push({ bytes: new Uint8Array(this.chunkSize), filled: 0, minimum: 1, View: Uint8Array, isOrphan: false });
+      this.targets.push({
+        bytes: new Uint8Array(this.chunkSize),
+        filled: 0,
+        minimum: 1,
+        View: Uint8Array,
+        isOrphan: false,
+      });
     }
     this.stream.requests.push(request);
     this.pullIfNeeded();
   }
 
   readInto(view: ArrayBufferView, minimum: number, request: ReadRequest): void {
-    const View: ViewClass = view instanceof DataView ? DataView : view instanceof Uint8Array ? Uint8Array : (view.constructor as ViewClass);
-    const target = { bytes: take(view), filled: 0, minimum: minimum * (View.BYTES_PER_ELEMENT ?? 1), View, isOrphan: false };
+    const View: ViewClass =
+      view instanceof DataView ? DataView : view instanceof Uint8Array ? Uint8Array : (view.constructor as ViewClass);
+    const target = {
+      bytes: take(view),
+      filled: 0,
+      minimum: minimum * (View.BYTES_PER_ELEMENT ?? 1),
+      View,
+      isOrphan: false,
+    };
     if (this.targets.length === 0) {
       if (this.stream.state === "closed") return request.onClose(this.result(target));
       if (this.queued > 0 && this.fill(target)) {
@@ -111,7 +131,8 @@ export class ByteSource extends Source {
     if (isClosed !== (count === 0)) throw invalidArgValue("bytesWritten", count);
     if (first.filled + count > first.bytes.length) throw invalidArgValue("bytesWritten", count, undefined, RangeError);
     const { byteOffset, length } = first.bytes;
-    if (view && view.byteOffset !== byteOffset + first.filled) throw invalidArgValue("view", view, undefined, RangeError);
+    if (view && view.byteOffset !== byteOffset + first.filled)
+      throw invalidArgValue("view", view, undefined, RangeError);
     first.bytes = new Uint8Array(take(view ?? first.bytes).buffer, byteOffset, length);
     first.filled += count;
     this.dropRequest();

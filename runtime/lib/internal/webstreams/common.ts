@@ -53,7 +53,13 @@ export function algorithm(owner: object, name: string, label: string): (...args:
 }
 
 /** Runs the `start` method, and calls back when its result has settled. */
-export function start(owner: { start?: unknown }, controller: object, label: string, onStarted: () => void, onFailed: (error: unknown) => void): void {
+export function start(
+  owner: { start?: unknown },
+  controller: object,
+  label: string,
+  onStarted: () => void,
+  onFailed: (error: unknown) => void,
+): void {
   const method = owner.start;
   if (method !== undefined) validateFunction(method, `${label}.start`);
   const result = method?.call(owner, controller);

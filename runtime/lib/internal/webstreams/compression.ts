@@ -22,7 +22,8 @@ function asTransformStream(stream: ZlibStream): TransformStream {
     },
     transform(chunk) {
       const bytes = typeof chunk === "string" ? chunk : bytesOf(chunk);
-      if (bytes === undefined) throw invalidArgType("chunk", ["Buffer", "TypedArray", "DataView", "ArrayBuffer"], chunk);
+      if (bytes === undefined)
+        throw invalidArgType("chunk", ["Buffer", "TypedArray", "DataView", "ArrayBuffer"], chunk);
       return Promise.race([ended.promise, new Promise((resolve) => stream.write(bytes, resolve))]);
     },
     flush: () => (stream.end(), ended.promise),
@@ -31,7 +32,10 @@ function asTransformStream(stream: ZlibStream): TransformStream {
 }
 
 /** `kinds` has the class of `node:zlib` for each format. */
-function define(name: string, kinds: Record<string, string>): new (format: string) => Pick<TransformStream, "readable" | "writable"> {
+function define(
+  name: string,
+  kinds: Record<string, string>,
+): new (format: string) => Pick<TransformStream, "readable" | "writable"> {
   class Class {
     readonly #stream: TransformStream;
 
@@ -53,5 +57,15 @@ function define(name: string, kinds: Record<string, string>): new (format: strin
   return Class;
 }
 
-export const CompressionStream = define("CompressionStream", { deflate: "Deflate", "deflate-raw": "DeflateRaw", gzip: "Gzip", brotli: "BrotliCompress" });
-export const DecompressionStream = define("DecompressionStream", { deflate: "Inflate", "deflate-raw": "InflateRaw", gzip: "Gunzip", brotli: "BrotliDecompress" });
+export const CompressionStream = define("CompressionStream", {
+  deflate: "Deflate",
+  "deflate-raw": "DeflateRaw",
+  gzip: "Gzip",
+  brotli: "BrotliCompress",
+});
+export const DecompressionStream = define("DecompressionStream", {
+  deflate: "Inflate",
+  "deflate-raw": "InflateRaw",
+  gzip: "Gunzip",
+  brotli: "BrotliDecompress",
+});

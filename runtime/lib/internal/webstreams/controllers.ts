@@ -9,7 +9,12 @@ import { ChunkSource } from "./source.ts";
 import type { Source } from "./source.ts";
 
 function open<T extends Source>(source: T): T {
-  if (!source.isOpen) throw stateError(source instanceof ByteSource && !source.isClosing ? "ReadableStream is already closed" : "Controller is already closed");
+  if (!source.isOpen)
+    throw stateError(
+      source instanceof ByteSource && !source.isClosing
+        ? "ReadableStream is already closed"
+        : "Controller is already closed",
+    );
   return source;
 }
 
@@ -114,7 +119,8 @@ export class ReadableStreamBYOBRequest {
   }
 }
 
-for (const Class of [ReadableStreamDefaultController, ReadableByteStreamController, ReadableStreamBYOBRequest]) exposeInterface(Class);
+for (const Class of [ReadableStreamDefaultController, ReadableByteStreamController, ReadableStreamBYOBRequest])
+  exposeInterface(Class);
 showAs(ReadableStreamDefaultController, () => ({}));
 showAs(ReadableByteStreamController, () => ({}));
 showAs(ReadableStreamBYOBRequest, ({ view }) => ({ view }));

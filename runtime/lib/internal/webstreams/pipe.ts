@@ -32,7 +32,8 @@ export function pipe(source: ReadableSlots, target: WritableStream, options: Pip
   async function stop(action: () => unknown, ...failure: [error?: unknown]): Promise<void> {
     if (isStopping) return;
     isStopping = true;
-    for (let awaited; awaited !== lastWrite && sink.state === "writable" && !sink.isClosing; ) await (awaited = lastWrite).catch(noop);
+    for (let awaited; awaited !== lastWrite && sink.state === "writable" && !sink.isClosing;)
+      await (awaited = lastWrite).catch(noop);
     try {
       await action();
     } catch (error) {
@@ -53,7 +54,8 @@ export function pipe(source: ReadableSlots, target: WritableStream, options: Pip
   }
   const onSourceError = (error: unknown) => stop(() => preventAbort || sink.abort(error), error);
   const onSinkError = (error: unknown) => stop(() => preventCancel || source.cancel(error), error);
-  const closeSink = () => (sink.state === "errored" ? Promise.reject(sink.error) : sink.isClosing || sink.state === "closed" || sink.close());
+  const closeSink = () =>
+    sink.state === "errored" ? Promise.reject(sink.error) : sink.isClosing || sink.state === "closed" || sink.close();
   const onSourceClose = () => stop(() => preventClose || closeSink());
 
   function readNext(): void {

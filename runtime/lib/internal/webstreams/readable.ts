@@ -52,7 +52,8 @@ export class ReadableStream {
   }
 
   static from(iterable: AsyncIterable<Chunk> | Iterable<Chunk>): ReadableStream {
-    if (!isIterable(iterable)) throw codedError(TypeError, "ERR_ARG_NOT_ITERABLE", `${String(iterable)} must be iterable`);
+    if (!isIterable(iterable))
+      throw codedError(TypeError, "ERR_ARG_NOT_ITERABLE", `${String(iterable)} must be iterable`);
     const iterator = isAsyncIterable(iterable) ? iterable[Symbol.asyncIterator]() : iterable[Symbol.iterator]();
     const source: UnderlyingSource = {
       async pull(controller) {
@@ -113,7 +114,11 @@ function startPipe(source: ReadableSlots, destination: WritableStream, options: 
 }
 
 function requestFor({ resolve, reject }: PromiseWithResolvers<ReadResult>): ReadRequest {
-  return { onChunk: (value) => resolve({ value, done: false }), onClose: (value) => resolve({ value, done: true }), onError: reject };
+  return {
+    onChunk: (value) => resolve({ value, done: false }),
+    onClose: (value) => resolve({ value, done: true }),
+    onError: reject,
+  };
 }
 
 function attached(reader: ReaderSlots): ReadableSlots {
@@ -155,7 +160,8 @@ export class ReadableStreamBYOBReader {
 
   constructor(stream: ReadableStream) {
     const state = argumentStream(stream, "stream");
-    if (!state.reader && !(state.source instanceof ByteSource)) throw invalidArgValue("stream", stream, "must be a byte stream");
+    if (!state.reader && !(state.source instanceof ByteSource))
+      throw invalidArgValue("stream", stream, "must be a byte stream");
     this[slots] = new ReaderSlots(state, true);
   }
 
@@ -176,7 +182,11 @@ export class ReadableStreamBYOBReader {
 }
 
 for (const key of ["releaseLock", "closed", "cancel"]) {
-  Object.defineProperty(ReadableStreamBYOBReader.prototype, key, Object.getOwnPropertyDescriptor(ReadableStreamDefaultReader.prototype, key)!);
+  Object.defineProperty(
+    ReadableStreamBYOBReader.prototype,
+    key,
+    Object.getOwnPropertyDescriptor(ReadableStreamDefaultReader.prototype, key)!,
+  );
 }
 
 const ASYNC_ITERATOR_PROTOTYPE = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}.prototype));
@@ -274,5 +284,12 @@ defineHidden(ReadableStream.prototype, {
     return this[slots];
   },
 });
-showAs(ReadableStream, ({ locked, [slots]: { state, source } }) => ({ locked, state, supportsBYOB: source instanceof ByteSource }));
-showAs(ReadableStreamDefaultReader, ({ closed, [slots]: { requests } }) => ({ readRequests: requests.length, close: closed }));
+showAs(ReadableStream, ({ locked, [slots]: { state, source } }) => ({
+  locked,
+  state,
+  supportsBYOB: source instanceof ByteSource,
+}));
+showAs(ReadableStreamDefaultReader, ({ closed, [slots]: { requests } }) => ({
+  readRequests: requests.length,
+  close: closed,
+}));

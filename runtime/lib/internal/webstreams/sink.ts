@@ -48,12 +48,22 @@ export class WritableSlots implements WebStatus {
       this.isStarted = true;
       then(error);
     };
-    start(underlying, controller, "sink", afterStart(() => this.advance()), afterStart((error) => this.onRejected(error)));
+    start(
+      underlying,
+      controller,
+      "sink",
+      afterStart(() => this.advance()),
+      afterStart((error) => this.onRejected(error)),
+    );
   }
 
   /** A promise with the stream's present outcome, if it has one. */
   outcome(): Deferred {
-    return this.state === "closed" ? resolved() : this.state === "errored" ? rejected(this.error) : Promise.withResolvers();
+    return this.state === "closed"
+      ? resolved()
+      : this.state === "errored"
+        ? rejected(this.error)
+        : Promise.withResolvers();
   }
 
   whenDone(): Promise<void> {
@@ -63,7 +73,8 @@ export class WritableSlots implements WebStatus {
   write(chunk: Chunk): Promise<void> {
     let size = 1;
     this.failingOnError(() => (size = this.queue.sizeOf(chunk)));
-    if (this.state !== "errored" && (this.isClosing || this.state === "closed")) return Promise.reject(stateError("WritableStream is closed"));
+    if (this.state !== "errored" && (this.isClosing || this.state === "closed"))
+      return Promise.reject(stateError("WritableStream is closed"));
     if (this.state !== "writable") return Promise.reject(this.error);
     const request = Promise.withResolvers<void>();
     this.writes.push(request);
@@ -74,7 +85,8 @@ export class WritableSlots implements WebStatus {
   }
 
   close(): Promise<void> {
-    if (this.isClosing || this.state === "closed" || this.state === "errored") return Promise.reject(stateError("WritableStream is closed"));
+    if (this.isClosing || this.state === "closed" || this.state === "errored")
+      return Promise.reject(stateError("WritableStream is closed"));
     const request = (this.closing = Promise.withResolvers());
     if (this.isFull && this.state === "writable") this.writer?.ready.resolve();
     this.queue.push(CLOSE, 0);
@@ -176,7 +188,10 @@ export class WritableSlots implements WebStatus {
       settle(outcome as never);
       rejectRest();
     };
-    this.sink.abort(aborting.reason).then(conclude(() => aborting.done.resolve()), conclude(aborting.done.reject));
+    this.sink.abort(aborting.reason).then(
+      conclude(() => aborting.done.resolve()),
+      conclude(aborting.done.reject),
+    );
   }
 }
 

@@ -27,7 +27,11 @@ export class ReadableSlots implements WebStatus {
 
   /** A promise with the stream's present outcome, if it has one. */
   outcome(): Deferred {
-    return this.state === "readable" ? Promise.withResolvers() : this.state === "closed" ? resolved() : rejected(this.error);
+    return this.state === "readable"
+      ? Promise.withResolvers()
+      : this.state === "closed"
+        ? resolved()
+        : rejected(this.error);
   }
 
   whenDone(): Promise<void> {

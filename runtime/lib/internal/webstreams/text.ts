@@ -72,4 +72,10 @@ export class TextDecoderStream {
 
 for (const Class of [TextEncoderStream, TextDecoderStream]) exposeInterface(Class);
 showAs(TextEncoderStream, ({ encoding, readable, writable }) => ({ encoding, readable, writable }));
-showAs(TextDecoderStream, ({ encoding, fatal, ignoreBOM, readable, writable }) => ({ encoding, fatal, ignoreBOM, readable, writable }));
+showAs(TextDecoderStream, ({ encoding, fatal, ignoreBOM, readable, writable }) => ({
+  encoding,
+  fatal,
+  ignoreBOM,
+  readable,
+  writable,
+}));

@@ -4,7 +4,17 @@ import { invalidArgValue } from "../errors.ts";
 import { exposeInterface } from "../objects.ts";
 import type { Chunk } from "../streams/state.ts";
 import { validateFunction, validateObject } from "../validate.ts";
-import { algorithm, checkPermit, highWaterMarkOf, missingOption, permit, showAs, slots, slotsOf, stateError } from "./common.ts";
+import {
+  algorithm,
+  checkPermit,
+  highWaterMarkOf,
+  missingOption,
+  permit,
+  showAs,
+  slots,
+  slotsOf,
+  stateError,
+} from "./common.ts";
 import type { Deferred, QueuingStrategy } from "./common.ts";
 import { ReadableStream } from "./readable.ts";
 import { WritableStream } from "./writable.ts";
@@ -28,8 +38,14 @@ class TransformSlots {
 
   constructor(transformer: Transformer, writing: QueuingStrategy | undefined, reading: QueuingStrategy | undefined) {
     const controller = new TransformStreamDefaultController(permit, this);
-    const [flush, cancel] = [algorithm(transformer, "flush", "transformer"), algorithm(transformer, "cancel", "transformer")];
-    const transform = transformer.transform === undefined ? async (chunk: Chunk) => this.enqueue(chunk) : algorithm(transformer, "transform", "transformer");
+    const [flush, cancel] = [
+      algorithm(transformer, "flush", "transformer"),
+      algorithm(transformer, "cancel", "transformer"),
+    ];
+    const transform =
+      transformer.transform === undefined
+        ? async (chunk: Chunk) => this.enqueue(chunk)
+        : algorithm(transformer, "transform", "transformer");
     const started = Promise.withResolvers<unknown>();
     const start = () => started.promise;
 
@@ -43,14 +59,29 @@ class TransformSlots {
         throw error;
       }
     };
-    const close = () => this.conclude(() => flush(controller), this.readable, () => this.readable[slots].source.close());
-    const abort = (reason: unknown) => this.conclude(() => cancel(reason), this.readable, () => this.fail(reason));
+    const close = () =>
+      this.conclude(
+        () => flush(controller),
+        this.readable,
+        () => this.readable[slots].source.close(),
+      );
+    const abort = (reason: unknown) =>
+      this.conclude(
+        () => cancel(reason),
+        this.readable,
+        () => this.fail(reason),
+      );
     this.writable = new WritableStream({ start, write, close, abort }, writing);
 
     const source = {
       start,
       pull: () => this.unblock(),
-      cancel: (reason: unknown) => this.conclude(() => cancel(reason), this.writable, () => this.fail(reason)),
+      cancel: (reason: unknown) =>
+        this.conclude(
+          () => cancel(reason),
+          this.writable,
+          () => this.fail(reason),
+        ),
     };
     this.readable = new ReadableStream(source, { size: reading?.size, highWaterMark: highWaterMarkOf(reading, 0) });
     if (transformer.start !== undefined) validateFunction(transformer.start, "transformer.start");
@@ -58,7 +89,11 @@ class TransformSlots {
   }
 
   /** Runs the transformer's last method, and passes the end on to the `other` side. */
-  private conclude(method: () => Promise<void>, other: ReadableStream | WritableStream, passOn: () => void): Promise<void> {
+  private conclude(
+    method: () => Promise<void>,
+    other: ReadableStream | WritableStream,
+    passOn: () => void,
+  ): Promise<void> {
     const onDone = () => {
       if (other[slots].state === "errored") throw other[slots].error;
       passOn();
@@ -102,10 +137,15 @@ const transformOf = (object: unknown) => slotsOf(object, TransformSlots, "Transf
 export class TransformStream {
   declare readonly [slots]: TransformSlots;
 
-  constructor(transformer: Transformer = {}, writing: QueuingStrategy | undefined = undefined, reading?: QueuingStrategy) {
+  constructor(
+    transformer: Transformer = {},
+    writing: QueuingStrategy | undefined = undefined,
+    reading?: QueuingStrategy,
+  ) {
     validateObject(transformer, "transformer");
     for (const key of ["readableType", "writableType"] as const) {
-      if (transformer[key] !== undefined) throw invalidArgValue(`transformer.${key}`, transformer[key], undefined, RangeError);
+      if (transformer[key] !== undefined)
+        throw invalidArgValue(`transformer.${key}`, transformer[key], undefined, RangeError);
     }
     this[slots] = new TransformSlots(transformer, writing, reading);
   }
@@ -172,4 +212,8 @@ export const ByteLengthQueuingStrategy = defineStrategy("ByteLengthQueuingStrate
 export const CountQueuingStrategy = defineStrategy("CountQueuingStrategy", () => 1);
 
 for (const Class of [TransformStream, TransformStreamDefaultController]) exposeInterface(Class);
-showAs(TransformStream, ({ readable, writable, [slots]: { blocked } }) => ({ readable, writable, backpressure: !!blocked }));
+showAs(TransformStream, ({ readable, writable, [slots]: { blocked } }) => ({
+  readable,
+  writable,
+  backpressure: !!blocked,
+}));

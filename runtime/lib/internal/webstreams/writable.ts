@@ -114,7 +114,8 @@ export class WritableStreamDefaultController {
   }
 }
 
-for (const Class of [WritableStream, WritableStreamDefaultWriter, WritableStreamDefaultController]) exposeInterface(Class);
+for (const Class of [WritableStream, WritableStreamDefaultWriter, WritableStreamDefaultController])
+  exposeInterface(Class);
 defineHidden(WritableStream.prototype, {
   get [webStatus]() {
     return this[slots];

@@ -32,7 +32,8 @@ export function numberIn(value: unknown, name: string, min: number, max: number,
   if (value === undefined || Number.isNaN(value)) return fallback;
   if (typeof value !== "number") throw invalidArgType(name, "number", value);
   if (!Number.isFinite(value)) throw outOfRange(name, "a finite number", value);
-  if (value < min || value > max) throw outOfRange(name, max === Infinity ? `>= ${min}` : `>= ${min} and <= ${max}`, value);
+  if (value < min || value > max)
+    throw outOfRange(name, max === Infinity ? `>= ${min}` : `>= ${min} and <= ${max}`, value);
   return Math.trunc(value);
 }
 
@@ -41,7 +42,9 @@ const WRAPPER_BITS = { zlib: 0, gzip: 16, any: 32 };
 export function deflateFormat(compresses: boolean, wrapper: keyof typeof WRAPPER_BITS | "raw"): Format {
   function prepare(options: ZlibOptions): () => Codec {
     const usesHeader = !compresses && wrapper !== "raw" && !options.windowBits;
-    const given = usesHeader ? 15 : numberIn(options.windowBits, "options.windowBits", compresses && wrapper === "gzip" ? 9 : 8, 15, 15);
+    const given = usesHeader
+      ? 15
+      : numberIn(options.windowBits, "options.windowBits", compresses && wrapper === "gzip" ? 9 : 8, 15, 15);
     const size = compresses ? Math.max(given, 9) : given;
     const windowBits = wrapper === "raw" ? -size : size + WRAPPER_BITS[wrapper];
     const level = numberIn(options.level, "options.level", -1, 9, -1);
@@ -49,9 +52,14 @@ export function deflateFormat(compresses: boolean, wrapper: keyof typeof WRAPPER
     const strategy = numberIn(options.strategy, "options.strategy", 0, 4, 0);
     const dictionary = bytesOf(options.dictionary);
     if (options.dictionary !== undefined && !dictionary) {
-      throw invalidArgType("options.dictionary", ["Buffer", "TypedArray", "DataView", "ArrayBuffer"], options.dictionary);
+      throw invalidArgType(
+        "options.dictionary",
+        ["Buffer", "TypedArray", "DataView", "ArrayBuffer"],
+        options.dictionary,
+      );
     }
-    return () => (compresses ? newDeflater(windowBits, level, memLevel, strategy, dictionary) : newInflater(windowBits, dictionary));
+    return () =>
+      compresses ? newDeflater(windowBits, level, memLevel, strategy, dictionary) : newInflater(windowBits, dictionary);
   }
   return { prepare, flushes: { full: 3, finish: 4, last: 5 } };
 }

@@ -36,13 +36,23 @@ class Engine {
     this.chunkSize = numberIn(options.chunkSize, "options.chunkSize", 64, Infinity, 16 * 1024);
     this.defaultFlush = numberIn(options.flush, "options.flush", 0, flushes.last, 0);
     this.finishFlush = numberIn(options.finishFlush, "options.finishFlush", 0, flushes.last, flushes.finish);
-    this.maxOutputLength = numberIn(options.maxOutputLength, "options.maxOutputLength", 1, Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+    this.maxOutputLength = numberIn(
+      options.maxOutputLength,
+      "options.maxOutputLength",
+      1,
+      Number.MAX_SAFE_INTEGER,
+      Number.MAX_SAFE_INTEGER,
+    );
     this.codec = this.create();
   }
 
   checkLength(length: number): void {
     if (length <= this.maxOutputLength) return;
-    throw codedError(RangeError, "ERR_BUFFER_TOO_LARGE", `Cannot create a Buffer larger than ${this.maxOutputLength} bytes`);
+    throw codedError(
+      RangeError,
+      "ERR_BUFFER_TOO_LARGE",
+      `Cannot create a Buffer larger than ${this.maxOutputLength} bytes`,
+    );
   }
 
   convert(input: Uint8Array, flush: number): Buffer {
@@ -53,7 +63,12 @@ class Engine {
   }
 
   /** `emit` takes each slice of output and the function to call for the next. `done` is told if input is left over. */
-  convertInTurns(input: Uint8Array, flush: number, emit: (output: Buffer, next: () => void) => void, done: (error: Error | null, isCut?: boolean) => void): void {
+  convertInTurns(
+    input: Uint8Array,
+    flush: number,
+    emit: (output: Buffer, next: () => void) => void,
+    done: (error: Error | null, isCut?: boolean) => void,
+  ): void {
     const step = () => {
       const isLast = input.length <= SLICE;
       let result;
@@ -94,17 +109,23 @@ Object.assign(ZlibBase.prototype, {
     const isLast = this.writableEnded && this.writableLength === chunk.length;
     const emit = (output: Buffer, next: () => void) => {
       let hasRoom = true;
-      for (let start = 0; start < output.length; start += chunkSize) hasRoom = this.push(output.subarray(start, start + chunkSize));
+      for (let start = 0; start < output.length; start += chunkSize)
+        hasRoom = this.push(output.subarray(start, start + chunkSize));
       if (this.destroyed) done();
       else if (hasRoom || output.length < SLICE) next();
       else this[resume] = next;
     };
-    this[engine].convertInTurns(chunk, isLast ? finishFlush : (chunk[flushKind] ?? defaultFlush), emit, (error, isCut) => {
-      if (error) return void this.destroy(error);
-      // What follows the end of the compressed data is dropped.
-      if (isCut) this.push(null);
-      done();
-    });
+    this[engine].convertInTurns(
+      chunk,
+      isLast ? finishFlush : (chunk[flushKind] ?? defaultFlush),
+      emit,
+      (error, isCut) => {
+        if (error) return void this.destroy(error);
+        // What follows the end of the compressed data is dropped.
+        if (isCut) this.push(null);
+        done();
+      },
+    );
   },
   _flush(done: Done): void {
     this._transform(EMPTY, "buffer", done);
@@ -127,7 +148,9 @@ Object.assign(ZlibBase.prototype, {
   flush(kind?: number | Done, done?: Done): void {
     const { flushes } = this[engine];
     if (typeof kind === "function") return this.flush(undefined, kind);
-    const marker = Object.assign(EMPTY.subarray(), { [flushKind]: numberIn(kind, "kind", 0, flushes.last, flushes.full) });
+    const marker = Object.assign(EMPTY.subarray(), {
+      [flushKind]: numberIn(kind, "kind", 0, flushes.last, flushes.full),
+    });
     if (!this.writableEnded) this.write(marker, done);
     else if (done && this.writableFinished) process.nextTick(done);
     else if (done) this.once("end", done);
@@ -166,7 +189,13 @@ export function exportsFor(name: string, format: Format): Record<string, Functio
   function Class(this: ZlibStream | undefined, options?: ZlibOptions): ZlibStream | undefined {
     if (!(this instanceof Class)) return Reflect.construct(Class, [options]);
     const stream = this as ZlibStream;
-    Transform.call(stream, { ...options, flush: undefined, encoding: undefined, objectMode: false, writableObjectMode: false });
+    Transform.call(stream, {
+      ...options,
+      flush: undefined,
+      encoding: undefined,
+      objectMode: false,
+      writableObjectMode: false,
+    });
     stream[engine] = new Engine(format, options ?? {});
     stream[resume] = undefined;
     // Packages replace `close` on this while they call `_processChunk`.
@@ -178,7 +207,9 @@ export function exportsFor(name: string, format: Format): Record<string, Functio
   /** A stream is made only if the caller wants to see it. */
   function begin(options: ZlibOptions | undefined): [Engine, (buffer: Buffer) => unknown] {
     const stream = options?.info ? create(options) : undefined;
-    return stream ? [stream[engine], (buffer) => ({ buffer, engine: stream })] : [new Engine(format, options ?? {}), (buffer) => buffer];
+    return stream
+      ? [stream[engine], (buffer) => ({ buffer, engine: stream })]
+      : [new Engine(format, options ?? {}), (buffer) => buffer];
   }
 
   function convertSync(data: unknown, options?: ZlibOptions): unknown {
