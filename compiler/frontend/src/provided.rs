@@ -17,7 +17,6 @@ pub const PROVIDED: &[Provided] = &[
     Provided::global("MessageChannel", "internal/message-channel.ts"),
     Provided::global("MessageEvent", "internal/message-channel.ts"),
     Provided::global("MessagePort", "internal/message-channel.ts"),
-    Provided::new(Place::MemberOf("console"), "Console", "internal/console.ts", "Console").enumerable(),
     Provided::global("Blob", "internal/blob.ts"),
     Provided::global("File", "internal/blob.ts"),
     Provided::global("ReadableStream", "internal/webstreams/readable.ts"),

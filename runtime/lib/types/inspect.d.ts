@@ -21,8 +21,6 @@ declare module "ingot:inspect" {
   };
   /** The columns that `text` takes on a terminal. */
   export function displayWidth(text: string): number;
-  /** What `console.table` prints, or `undefined` for data that makes no table. */
-  export function formatTable(data: unknown, columns: unknown): string | undefined;
   export function newCodedError(className: string, code: string, message: string): Error & { code: string };
   /** What follows "Received" in the message of a type error. */
   export function describeReceived(value: unknown): string;

@@ -8,7 +8,6 @@ use std::cell::Cell;
 use ingot_core::output::{self, write_stderr, write_stdout};
 use ingot_core::prelude::*;
 
-pub use self::table::format_table;
 use crate::inspect::{self, Options, format};
 
 /// Offered each text with its descriptor. Returns whether it has dealt with the text.

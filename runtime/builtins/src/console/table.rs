@@ -17,7 +17,7 @@ pub fn table(cx: &mut Context, this: Value, args: Args) -> JsResult {
 }
 
 /// `None` for data that makes no table.
-pub fn format_table(cx: &mut Context, data: Value, wanted: Value) -> JsResult<Option<String>> {
+fn format_table(cx: &mut Context, data: Value, wanted: Value) -> JsResult<Option<String>> {
     let Some(data) = data.as_object().filter(|data| !data.is_callable()) else { return Ok(None) };
     let map = data.downcast::<MapObject>().map(Gc::upcast);
     let columns = match map.or_else(|| data.downcast::<SetObject>().map(Gc::upcast)) {

@@ -24,10 +24,6 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
         other => invalid_argument(cx, "inspectOptions", "object", other),
     }),
     method("displayWidth", 1, |cx, _, args| Ok(display_width(&text(cx, args.get(0))?).into())),
-    method("formatTable", 2, |cx, _, args| {
-        let table = crate::console::format_table(cx, args.get(0), args.get(1))?;
-        Ok(table.map_or(Value::UNDEFINED, |table| JsString::new(cx, &table).into()))
-    }),
     method("newCodedError", 3, new_coded_error),
     method("describeReceived", 1, |cx, _, args| received(cx, args.get(0)).map(|text| string(cx, &text))),
     method("typeMessage", 3, |cx, _, args| {
