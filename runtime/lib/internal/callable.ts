@@ -3,7 +3,7 @@
 import type { CallableClass } from "./emitter.ts";
 
 /**
- * Joins a constructor function and a class that holds only its members and names its base. Methods become enumerable,
+ * Joins a constructor function and the class that holds its members. Methods become enumerable,
  * as in Node, for the packages that copy them.
  */
 export function callable<Instance extends object, Arguments extends unknown[]>(
@@ -18,7 +18,7 @@ export function callable<Instance extends object, Arguments extends unknown[]>(
   }
   prototype.constructor = constructor;
   constructor.prototype = prototype;
-  return Object.setPrototypeOf(constructor, Object.getPrototypeOf(Members));
+  return Object.setPrototypeOf(constructor, Object.getPrototypeOf(prototype).constructor);
 }
 
 /** Adds enumerable properties whose values are found when they are first read. Each can be assigned. */

@@ -56,6 +56,10 @@ pub fn submit<T: Send + 'static>(
     }
 }
 
+pub(crate) fn has_threads() -> bool {
+    JOBS.with_borrow(|jobs| jobs.max_threads > 0)
+}
+
 fn lock() -> MutexGuard<'static, Shared> {
     SHARED.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -6,9 +6,9 @@ import type { Listener } from "../emitter.ts";
 import type { Socket } from "../net/socket.ts";
 import { connectionReset } from "../system-errors.ts";
 import { hasToken } from "./fields.ts";
-import type { IncomingMessage } from "./incoming.ts";
+import { Incoming, IncomingMessage } from "./incoming.ts";
 import { Expected, Head, MessageReader, parseError } from "./reader.ts";
-import type { Exchange, ServerResponse } from "./response.ts";
+import { type Exchange, Response, ServerResponse } from "./response.ts";
 import type { HttpServer } from "./server.ts";
 import { STATUS_CODES } from "./status-codes.ts";
 
@@ -63,7 +63,7 @@ export class ServerConnection extends MessageReader implements Exchange {
 
   onHead(flags: number, method: number, target: string, fields: string[]): void {
     const { server, socket } = this;
-    const request = new server._IncomingMessage(socket);
+    const request = server._IncomingMessage === IncomingMessage ? new Incoming(socket) : new server._IncomingMessage(socket);
     request._setHead(flags, fields, server.maxHeadersCount, server.joinDuplicateHeaders);
     request.method = methods[method];
     request.url = target;
@@ -77,7 +77,8 @@ export class ServerConnection extends MessageReader implements Exchange {
     }
     this.incoming = request;
 
-    const response = new server._ServerResponse(request, server._responseOptions);
+    const options = server._responseOptions;
+    const response = server._ServerResponse === ServerResponse ? new Response(request, options) : new server._ServerResponse(request, options);
     response._exchange = this;
     response._keepAliveTimeout = server.keepAliveTimeout;
     response.shouldKeepAlive = (flags & Head.KEEP_ALIVE) !== 0;

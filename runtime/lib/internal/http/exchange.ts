@@ -4,7 +4,7 @@ import { getContext, setContext } from "ingot:context";
 import type { Listener } from "../emitter.ts";
 import type { Socket } from "../net/socket.ts";
 import { connectionReset } from "../system-errors.ts";
-import { IncomingMessage } from "./incoming.ts";
+import { Incoming, type IncomingMessage } from "./incoming.ts";
 import { Expected, Head, MessageReader } from "./reader.ts";
 import type { ClientRequest } from "./request.ts";
 
@@ -48,7 +48,7 @@ export class ClientExchange extends MessageReader {
       this.wantsInput = request.shouldKeepAlive = false;
       return;
     }
-    const response = new IncomingMessage(socket);
+    const response = new Incoming(socket);
     response._setHead(flags, fields, request.maxHeadersCount, request.joinDuplicateHeaders);
     response.statusCode = status;
     response.statusMessage = reason;

@@ -76,7 +76,7 @@ function addField(draft: Draft, name: string, value: unknown): void {
 }
 
 /** Sets `_header`. Without `fields`, those of `setHeader` are used. Returns whether the head has `Expect`. */
-export function storeHead(message: OutgoingMessage, firstLine: string, fields: Fields | undefined): boolean {
+export function storeHead(message: OutgoingMessage & { statusCode?: number }, firstLine: string, fields: Fields | undefined): boolean {
   const draft = new Draft(message, firstLine);
   const stored = message._fields;
   if (fields) forEachField(fields, draft, addField);

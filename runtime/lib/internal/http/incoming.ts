@@ -5,6 +5,7 @@ import { foldFields } from "ingot:http";
 import { callable } from "../callable.ts";
 import type { Listener } from "../emitter.ts";
 import type { Socket } from "../net/socket.ts";
+import { ReadableState } from "../streams/readable-state.ts";
 import { Readable } from "../streams/readable.ts";
 import type { Done } from "../streams/state.ts";
 import type { OutgoingMessage } from "./outgoing.ts";
@@ -23,30 +24,46 @@ function distinct(raw: string[]): Distinct {
   return fields;
 }
 
-export class Incoming extends Readable {
-  declare socket: Socket;
-  declare client: Socket;
-  declare httpVersionMajor: number | null;
-  declare httpVersionMinor: number | null;
-  declare httpVersion: string | null;
-  declare complete: boolean;
-  declare rawHeaders: string[];
-  declare rawTrailers: string[];
-  declare joinDuplicateHeaders: boolean;
-  declare aborted: boolean;
-  declare upgrade: boolean | null;
-  declare url: string;
-  declare method: string | null;
-  declare statusCode: number | null;
-  declare statusMessage: string | null;
+export interface Incoming extends Readable {}
+/**
+ * A plain class that lists all of its fields, those of its bases too, so that each message is made in one step and in
+ * a shape that the compiler knows. `IncomingMessage` is the function that programs see.
+ */
+export class Incoming {
+  _events: Readable["_events"] = Object.create(null);
+  _eventsCount = 0;
+  _maxListeners: number | undefined = undefined;
+  _readableState = new ReadableState(undefined, undefined, false);
+  socket: Socket;
+  client: Socket;
+  httpVersionMajor: number | null = null;
+  httpVersionMinor: number | null = null;
+  httpVersion: string | null = null;
+  complete = false;
+  rawHeaders: string[] = [];
+  rawTrailers: string[] = [];
+  joinDuplicateHeaders = false;
+  aborted = false;
+  upgrade: boolean | null = null;
+  url = "";
+  method: string | null = null;
+  statusCode: number | null = null;
+  statusMessage: string | null = null;
+  _consuming = false;
+  _dumped = false;
+  _folded: Folded | undefined = undefined;
   /** The request that a client's response answers. */
   declare req: OutgoingMessage | undefined;
-  declare _consuming: boolean;
-  declare _dumped: boolean;
-  declare _folded: Folded | undefined;
   declare _foldedTrailers: Folded | undefined;
   declare _distinct: Distinct | undefined;
   declare _abortController: AbortController | undefined;
+
+  constructor(socket: Socket) {
+    this.socket = socket;
+    this.client = socket;
+    const limit = socket?._readableState?.highWaterMark;
+    if (limit !== undefined) this._readableState.highWaterMark = limit;
+  }
 
   get connection(): Socket {
     return this.socket;
@@ -156,6 +173,7 @@ export class Incoming extends Readable {
     }
   }
 }
+Object.setPrototypeOf(Incoming.prototype, Readable.prototype);
 
 function isUntouched(message: Incoming): boolean {
   const state = message._readableState;
@@ -171,25 +189,5 @@ function resumeSocket(socket: Socket | null): void {
 export type IncomingMessage = Incoming;
 
 export const IncomingMessage = callable(Incoming, function IncomingMessage(socket: Socket) {
-  Readable.call(this);
-  const limit = socket?._readableState?.highWaterMark;
-  if (limit !== undefined) this._readableState.highWaterMark = limit;
-  this.socket = socket;
-  this.httpVersionMajor = null;
-  this.httpVersionMinor = null;
-  this.httpVersion = null;
-  this.complete = false;
-  this.rawHeaders = [];
-  this.rawTrailers = [];
-  this.joinDuplicateHeaders = false;
-  this.aborted = false;
-  this.upgrade = null;
-  this.url = "";
-  this.method = null;
-  this.statusCode = null;
-  this.statusMessage = null;
-  this.client = socket;
-  this._consuming = false;
-  this._dumped = false;
-  this._folded = undefined;
+  Object.assign(this, new Incoming(socket));
 });

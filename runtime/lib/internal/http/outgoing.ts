@@ -30,45 +30,54 @@ export interface OutgoingOptions {
   rejectNonStandardBodyWrites?: boolean;
 }
 
-export class Outgoing extends Stream {
-  declare socket: Socket | null;
+export interface Outgoing extends Stream {}
+/** A plain class that lists all of its fields, as `Incoming` does. `OutgoingMessage` is the function that programs see. */
+export class Outgoing {
+  _events: Stream["_events"] = Object.create(null);
+  _eventsCount = 0;
+  _maxListeners: number | undefined = undefined;
+  socket: Socket | null = null;
   /** What was written before the message had a socket. */
-  declare outputData: Output[];
-  declare outputSize: number;
-  declare writable: boolean;
-  declare destroyed: boolean;
-  declare finished: boolean;
-  declare chunkedEncoding: boolean;
-  declare shouldKeepAlive: boolean;
-  declare useChunkedEncodingByDefault: boolean;
-  declare sendDate: boolean;
+  outputData: Output[] = [];
+  outputSize = 0;
+  writable = true;
+  destroyed = false;
+  finished = false;
+  chunkedEncoding = false;
+  shouldKeepAlive = true;
+  useChunkedEncodingByDefault = true;
+  sendDate = false;
+  strictContentLength = false;
+  maxRequestsOnConnectionReached = false;
   /** Whether the connection ends after this message. */
-  declare _last: boolean;
-  declare _header: string | null;
-  declare _headerSent: boolean;
-  declare _hasBody: boolean;
-  declare _contentLength: number | null;
-  declare _closed: boolean;
-  declare _keepAliveTimeout: number;
+  _last = false;
+  _header: string | null = null;
+  _headerSent = false;
+  _hasBody = true;
+  _contentLength: number | null = null;
+  _trailer = "";
+  _corks = 0;
+  _closed = false;
+  _keepAliveTimeout = 0;
+  _maxRequestsPerSocket = 0;
   /** For each field: its name in lower case, its name as given, and its value. Searching beats hashing so few. */
-  declare _fields: (string | FieldValue)[] | null;
+  _fields: (string | FieldValue)[] | null = null;
+  /** A bit for each of `Field` that must not be added by default. */
+  _removedFields = 0;
+  _highWaterMark: number | undefined;
+  _rejectsBodyWrites: boolean;
 
   // Few messages change the rest, so their defaults are on the prototype.
-  declare statusCode: number | undefined;
   declare agent: unknown;
-  declare strictContentLength: boolean;
-  declare maxRequestsOnConnectionReached: boolean;
-  declare _maxRequestsPerSocket: number;
   declare _uniqueHeaders: Set<string> | null;
-  declare _rejectsBodyWrites: boolean;
-  /** A bit for each of `Field` that must not be added by default. */
-  declare _removedFields: number;
-  declare _trailer: string;
   declare _bodyLength: number;
-  declare _corks: number;
   declare _needDrain: boolean;
-  declare _highWaterMark: number | undefined;
   declare _errored: Error | null;
+
+  constructor(options: OutgoingOptions | undefined) {
+    this._highWaterMark = options?.highWaterMark;
+    this._rejectsBodyWrites = !!options?.rejectNonStandardBodyWrites;
+  }
 
   get errored(): Error | null {
     return this._errored;
@@ -347,20 +356,8 @@ export class Outgoing extends Stream {
     this.destroy(error);
   }
 }
-
-Object.assign(Outgoing.prototype, {
-  strictContentLength: false,
-  maxRequestsOnConnectionReached: false,
-  _maxRequestsPerSocket: 0,
-  _uniqueHeaders: null,
-  _rejectsBodyWrites: false,
-  _removedFields: 0,
-  _trailer: "",
-  _bodyLength: 0,
-  _corks: 0,
-  _needDrain: false,
-  _errored: null,
-});
+Object.setPrototypeOf(Outgoing.prototype, Stream.prototype);
+Object.assign(Outgoing.prototype, { _uniqueHeaders: null, _bodyLength: 0, _needDrain: false, _errored: null });
 
 function positionOf(fields: unknown[], key: string | undefined): number {
   for (let index = 0; index < fields.length; index += 3) if (fields[index] === key) return index;
@@ -450,25 +447,5 @@ export function toUniqueHeaders(names: unknown): Set<string> | null {
 export type OutgoingMessage = Outgoing;
 
 export const OutgoingMessage = callable(Outgoing, function OutgoingMessage(options?: OutgoingOptions) {
-  Stream.call(this);
-  this.socket = null;
-  this.outputData = [];
-  this.outputSize = 0;
-  this.writable = true;
-  this.destroyed = false;
-  this.finished = false;
-  this.chunkedEncoding = false;
-  this.shouldKeepAlive = true;
-  this.useChunkedEncodingByDefault = true;
-  this.sendDate = false;
-  this._last = false;
-  this._header = null;
-  this._headerSent = false;
-  this._hasBody = true;
-  this._contentLength = null;
-  this._closed = false;
-  this._keepAliveTimeout = 0;
-  this._fields = null;
-  if (options?.highWaterMark !== undefined) this._highWaterMark = options.highWaterMark;
-  if (options?.rejectNonStandardBodyWrites) this._rejectsBodyWrites = true;
+  Object.assign(this, new Outgoing(options));
 });

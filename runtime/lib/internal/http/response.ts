@@ -9,7 +9,7 @@ import { validateInteger, validateObject } from "../validate.ts";
 import { type Fields, type FieldValue, hasToken, headersSent, invalidCharacter, toFieldText, validateHeaderName } from "./fields.ts";
 import { forEachField } from "./head.ts";
 import type { IncomingMessage } from "./incoming.ts";
-import { OutgoingMessage, type OutgoingOptions } from "./outgoing.ts";
+import { Outgoing, type OutgoingOptions } from "./outgoing.ts";
 import { STATUS_CODES } from "./status-codes.ts";
 
 /** The connection that waits for a response to be sent. */
@@ -30,13 +30,24 @@ function emitCloseLater(response: Response): void {
   process.nextTick(emitClose, response);
 }
 
-export class Response extends OutgoingMessage {
-  declare req: IncomingMessage;
-  declare statusCode: number;
-  declare statusMessage: string | undefined;
-  declare _sent100: boolean;
-  declare _expect_continue: boolean;
-  declare _exchange: Exchange | null;
+export class Response extends Outgoing {
+  req: IncomingMessage;
+  statusCode = 200;
+  statusMessage: string | undefined = undefined;
+  _sent100 = false;
+  _expect_continue = false;
+  _exchange: Exchange | null = null;
+
+  constructor(request: IncomingMessage, options: OutgoingOptions | undefined) {
+    super(options);
+    this.req = request;
+    this.sendDate = true;
+    if (request.method === "HEAD") this._hasBody = false;
+    if (request.httpVersionMajor! < 1 || request.httpVersionMinor! < 1) {
+      this.useChunkedEncodingByDefault = hasToken(`${request.headers?.te}`, "chunked");
+      this.shouldKeepAlive = false;
+    }
+  }
 
   assignSocket(socket: Socket): void {
     if (socket._httpMessage) throw codedError(Error, "ERR_HTTP_SOCKET_ASSIGNED", "ServerResponse has an already assigned socket");
@@ -133,20 +144,10 @@ function statusLine(status: number, message: string): string {
   return `HTTP/1.1 ${status} ${message}\r\n`;
 }
 
-Object.assign(Response.prototype, { statusCode: 200, statusMessage: undefined, _sent100: false, _expect_continue: false, _exchange: null });
+Object.assign(Response.prototype, { statusCode: 200, statusMessage: undefined });
 
 export type ServerResponse = Response;
 
 export const ServerResponse = callable(Response, function ServerResponse(request: IncomingMessage, options?: OutgoingOptions) {
-  OutgoingMessage.call(this, options);
-  this.req = request;
-  this.statusCode = 200;
-  this.statusMessage = undefined;
-  this._exchange = null;
-  this.sendDate = true;
-  if (request.method === "HEAD") this._hasBody = false;
-  if (request.httpVersionMajor! < 1 || request.httpVersionMinor! < 1) {
-    this.useChunkedEncodingByDefault = hasToken(`${request.headers?.te}`, "chunked");
-    this.shouldKeepAlive = false;
-  }
+  Object.assign(this, new Response(request, options));
 });

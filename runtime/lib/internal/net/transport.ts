@@ -2,7 +2,7 @@
 
 import { Buffer } from "ingot:buffer";
 import native from "ingot:net";
-import type { Address } from "ingot:net";
+import { type Address, write } from "ingot:net";
 
 export type Chunk = string | Uint8Array;
 /** Chunks, each followed by its encoding. */
@@ -66,7 +66,7 @@ export class Descriptor implements Transport {
   }
 
   writeFramed(prefix: string, chunk: Chunk, encoding: string | undefined, suffix: string): number {
-    return native.write(this.fd, prefix, "latin1", chunk, encoding, suffix, "latin1");
+    return write(this.fd, prefix, "latin1", chunk, encoding, suffix, "latin1");
   }
 
   bytesWritten(): number {

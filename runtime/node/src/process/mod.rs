@@ -15,6 +15,7 @@ use self::stdio::{STDERR, STDOUT};
 use self::upgrade::{Upgrade, placeholder};
 use crate::convert::text;
 use crate::error::Explain;
+use crate::pool;
 
 pub const PLATFORM: &str = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
 pub const ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
@@ -72,7 +73,7 @@ fn arguments(cx: &mut Context) -> Value {
     JsArray::from_values(cx, &list).into()
 }
 
-/// Turns what is stored into strings.
+/// Turns what is stored into strings. `Date` reads `TZ` from the system, so that one goes there too.
 struct EnvironmentMethods;
 
 impl Exotic for EnvironmentMethods {
@@ -89,6 +90,10 @@ impl Exotic for EnvironmentMethods {
     ) -> JsResult<bool> {
         let value = new.value.unwrap_or(Value::UNDEFINED).to_string(cx)?;
         object.put(cx, key, value.into(), Attributes::DEFAULT);
+        if key == key!("TZ") && !pool::has_threads() && !value.units().iter().any(|unit| unit == 0) {
+            // SAFETY: no other thread exists to read the environment.
+            unsafe { std::env::set_var("TZ", value.to_string()) };
+        }
         Ok(true)
     }
 }
