@@ -4,14 +4,16 @@
 use gimli::{DebugLine, DebugLineOffset, LittleEndian};
 use ingot_abi::trace::{MapWriter, Step};
 use object::read::elf::ElfFile64;
-use object::{Endianness, Object, ObjectSection, ObjectSymbol, RelocationTarget, SymbolKind};
+use object::{Endianness, Object, ObjectSection, ObjectSymbol, RelocationTarget, SectionKind, SymbolKind};
 
 use crate::Error;
 use crate::locations::{HIDDEN, Sites};
 use crate::plan::Plan;
 use crate::target::llvm_error;
 
-/// From this offset of an object's `.text` on, the code stands for this site.
+pub const SECTION: &str = ".text";
+
+/// From this offset of an object's code on, the code stands for this site.
 #[derive(Clone, Copy)]
 pub struct Row {
     address: u32,
@@ -21,7 +23,8 @@ pub struct Row {
 /// The rows of an object, in the order of their addresses. `for_debugger` says whether its lines are real ones.
 pub fn read(object: &[u8], for_debugger: bool) -> Result<Vec<Row>, Error> {
     let file = ElfFile64::<Endianness>::parse(object).map_err(llvm_error)?;
-    let text = file.section_by_name(".text").map(|text| text.index());
+    let text = file.section_by_name(SECTION).map(|text| text.index());
+    debug_assert!(file.sections().all(|section| section.kind() != SectionKind::Text || Some(section.index()) == text));
     let functions = file.symbols().filter(|symbol| symbol.kind() == SymbolKind::Text && symbol.section_index() == text);
     let mut rows: Vec<_> = functions.map(|function| Row { address: function.address() as u32, site: HIDDEN }).collect();
     if let Some(section) = file.section_by_name(".debug_line") {
@@ -48,7 +51,7 @@ pub fn read(object: &[u8], for_debugger: bool) -> Result<Vec<Row>, Error> {
     Ok(rows)
 }
 
-/// Adds the rows of an object whose `.text` starts at `base`.
+/// Adds the rows of an object whose code starts at `base`.
 pub fn write(map: &mut MapWriter, plan: &Plan, base: u32, rows: &[Row], sites: &Sites) {
     let mut steps = Vec::new();
     for row in rows {

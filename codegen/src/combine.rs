@@ -37,7 +37,7 @@ struct Combiner<'a> {
 pub fn combine(plan: &Plan, pieces: Vec<Compiled>) -> Result<Vec<u8>, Error> {
     let mut output = write::Object::new(BinaryFormat::Elf, plan.target.architecture(), Endianness::Little);
     let text = output.section_id(StandardSection::Text);
-    let sections = [(".text".to_owned(), text)].into_iter().collect();
+    let sections = [(code_map::SECTION.to_owned(), text)].into_iter().collect();
     let mut combiner =
         Combiner { plan, output, text, sections, globals: HashMap::default(), map: MapWriter::default() };
     for piece in pieces {

@@ -23,6 +23,7 @@ use inkwell::values::{
 };
 use inkwell::{AddressSpace, GlobalVisibility, IntPredicate};
 
+use crate::code_map;
 use crate::imports::{Import, Imports};
 use crate::locations::Locations;
 use crate::plan::{FUNCTION_PREFIX, Place, Plan};
@@ -225,6 +226,8 @@ impl<'a> Emitter<'a> {
         for (name, value) in [("frame-pointer", "all"), ("disable-tail-calls", "true")].into_iter().chain(tuning) {
             function.add_attribute(AttributeLoc::Function, self.context.create_string_attribute(name, value));
         }
+        // The code map covers one section, and LLVM would put a function that it finds cold in another.
+        function.set_section(Some(code_map::SECTION));
         self.builder.position_at_end(self.context.append_basic_block(function, ""));
         self.builder.unset_current_debug_location();
     }

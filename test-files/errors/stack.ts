@@ -55,6 +55,10 @@ show(() => items.map((item) => middle(item, 300)));
 function twice(n: number): number { return n & 1 ? leaf(items[n], 7) : leaf(items[n], 8); }
 for (const start of [0, 8]) show(() => { for (let n = start; n < 20; n++) twice(n); });
 
+// An error that is caught and thrown on keeps its frames.
+function doomed(item: Sized): number { try { return leaf(item, item.size); } catch (error) { throw error; } }
+show(() => { for (const item of items) doomed(item); });
+
 class Failure extends Error {
   constructor(message: string) { super(message); this.name = "Failure"; }
 }

@@ -15,7 +15,7 @@ fn project() -> Sandbox {
     let sandbox = Sandbox::new();
     let steps: String = (0..40).map(|step| format!("if (o.k{step}) o.n = o.k{step}('text {step}', o.n); ")).collect();
     let functions: String =
-        (0..200).map(|n| format!("function f{n}(o) {{ {steps} return {{ m: o.n, key{n}: 0 }}; }},\n")).collect();
+        (0..100).map(|n| format!("function f{n}(o) {{ {steps} return {{ m: o.n, key{n}: 0 }}; }},\n")).collect();
     sandbox.write("library.js", &format!("export const all = [{functions}];"));
     sandbox.write("app.js", ENTRY);
     sandbox
@@ -48,15 +48,15 @@ fn objects(sandbox: &Sandbox) -> Vec<PathBuf> {
 fn an_edit_of_the_entry_leaves_the_pieces_of_other_files_alone() {
     let sandbox = project();
     let (cold, _) = pieces(&mut build_command(&sandbox, "app.o"));
-    assert!(cold >= 4, "{cold} pieces");
+    assert!(cold >= 3, "{cold} pieces");
     assert_eq!(pieces(&mut build_command(&sandbox, "app.o")), (0, cold));
 
     // This moves the strings, slots, caches, functions and shapes of the library.
     let additions = "class Extra { a = 1 }\nexport let slot = () => [new Extra(), { fresh: 'new text' }];\nconsole.log(slot()[1].fresh);\n";
     sandbox.write("app.js", &format!("{additions}{ENTRY}"));
     let (compiled, _) = pieces(with_own_cache(&mut sandbox.ingot(&["compile", "app.js", "-O0", "-v"]), &sandbox));
-    assert!(compiled <= 2, "{compiled} of {cold} pieces");
-    assert_eq!(sandbox.run("app", &[]).success().text(), "new text\n200\n");
+    assert!(compiled == 1, "{compiled} of {cold} pieces");
+    assert_eq!(sandbox.run("app", &[]).success().text(), "new text\n100\n");
 }
 
 #[test]

@@ -24,6 +24,9 @@ const MAX_PERMUTED: usize = 2;
 const MAX_ADDED: usize = 16;
 /// The slots reserved in an object that gets computed keys.
 const DICTIONARY_SLACK: usize = 4;
+/// From this many shapes of instances on, their number is rounded up to a multiple of `CLASS_ROOM`.
+const MANY_CLASSES: usize = 16;
+const CLASS_ROOM: usize = 32;
 
 #[derive(Default)]
 pub struct Layouts {
@@ -65,6 +68,7 @@ impl Layouts {
     pub fn choose(program: &mut Program, cfgs: &PrimaryMap<FunctionId, Cfg>, evidence: &mut Evidence) -> Self {
         let mut layouts = Self::default();
         let instance_keys = classes::lay_out(&mut layouts, program, cfgs, evidence);
+        layouts.leave_room_for_classes();
         layouts.instance_shapes = layouts.shapes.len();
         literals::lay_out(&mut layouts, program, cfgs, evidence, instance_keys);
         layouts.choose_elements(evidence);
@@ -108,6 +112,16 @@ impl Layouts {
 
     pub fn child(&self, shape: StaticShapeId, key: Key) -> Option<StaticShapeId> {
         self.children.get(&(shape, key)).copied()
+    }
+
+    /// Adds unused shapes to a program with many classes, so that one more class seldom renumbers the literals. Their ids
+    /// are in the optimised code, all of which a rebuild would have to compile again.
+    fn leave_room_for_classes(&mut self) {
+        let Some(last) = self.shapes.values().last().filter(|_| self.shapes.len() >= MANY_CLASSES) else { return };
+        let spare = StaticShape { slots: Vec::new(), parent: None, ..*last };
+        while !self.shapes.len().is_multiple_of(CLASS_ROOM) {
+            self.shapes.push(spare.clone());
+        }
     }
 
     /// Makes the shapes of `objects`, with consecutive ids, and returns the one that they are built in.
