@@ -1,5 +1,6 @@
 // `node:child_process`.
 
+import { isEmbedded } from "ingot:library";
 import { execFileSync, execSync, spawnSync } from "./internal/child/blocking.ts";
 import { exec, execFile } from "./internal/child/exec.ts";
 import { type SpawnOptions, splitArguments } from "./internal/child/plan.ts";
@@ -16,10 +17,12 @@ interface ForkOptions extends SpawnOptions {
 /** An executable runs only its own program, so the caller must name an interpreter for the script. */
 function fork(script: unknown, givenArgs?: unknown, givenOptions?: unknown): Child {
   const [args, options]: [unknown[], ForkOptions] = splitArguments(givenArgs, givenOptions ?? undefined);
-  if (!options.execPath || options.execPath === process.execPath) throw notImplemented("child_process.fork without another execPath");
+  const [execPath, path] = [options.execPath || process.execPath, toPathText(script, "modulePath")];
+  const isOwn = execPath === process.execPath;
+  if (isOwn && !isEmbedded(path)) throw notImplemented(`Forking '${path}', which is not a file of this executable,`);
   const usual = options.stdio ?? (options.silent ? "pipe" : "inherit");
   const stdio = Array.isArray(usual) ? usual : [usual, usual, usual, "ipc"];
-  return spawn(options.execPath, [...(options.execArgv ?? []), toPathText(script, "modulePath"), ...args], { ...options, stdio, shell: false });
+  return spawn(execPath, [...(isOwn ? [] : (options.execArgv ?? [])), path, ...args], { ...options, stdio, shell: false });
 }
 
 export default { ChildProcess, exec, execFile, execFileSync, execSync, fork, spawn, spawnSync };

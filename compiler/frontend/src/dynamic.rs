@@ -47,6 +47,8 @@ pub struct Requests {
     pub strings: BTreeSet<String>,
     /// Whether the file asks the runtime about modules at all.
     pub needs_registry: bool,
+    /// Whether it may start a file of the program in another process.
+    pub forks: bool,
     /// Whether it can take modules out of `require.cache`, after which they run again.
     pub uses_cache: bool,
     /// Whether it has a `throw` outside its functions, after which it may be required again.
@@ -209,6 +211,7 @@ impl Visit for Finder {
     }
 
     fn visit_call_expr(&mut self, call: &CallExpr) {
+        self.requests.forks |= call.callee.as_expr().is_some_and(|callee| callee_name(callee) == Some("fork"));
         let Some(((via, only_resolves), (first, rest))) = self.classify(&call.callee).zip(call.args.split_first())
         else {
             let passes_require = call.args.iter().any(|argument| argument.expr.is_ident_ref_to("require"));
@@ -243,6 +246,7 @@ impl Visit for Finder {
         let is_module_class = || callee_name(&member.obj) == Some("Module") || member.obj.is_call();
         self.requests.uses_cache |= member.prop.is_ident_with("cache") && self.is_require(&member.obj)
             || member.prop.is_ident_with("_cache") && is_module_class();
+        self.requests.forks |= member.prop.is_ident_with("execPath");
         self.requests.needs_registry |= member.prop.is_ident_with("mainModule");
         member.visit_children_with(self);
     }
@@ -263,6 +267,7 @@ impl Visit for Finder {
     }
 
     fn visit_ident(&mut self, name: &Ident) {
+        self.requests.forks |= name.sym == "execPath";
         self.requests.needs_registry |= name.sym == "eval";
     }
 

@@ -14,7 +14,7 @@ use ingot_lowering::{Diagnostic, ImportedSlot, Linkage, syntax};
 use swc_core::atoms::Atom;
 
 use crate::dynamic::Via;
-use crate::graph::{Format, Graph, ModuleId};
+use crate::graph::{Format, Graph, Module, ModuleId};
 use crate::node_api::NodeModule;
 
 /// The name under which a module that tsc would turn into CommonJS asks for the default export of a CommonJS file.
@@ -278,7 +278,21 @@ impl<'a> Linker<'a> {
             let may_be_uninitialized = linkage.cyclic || resolved.is_err();
             linkage.imports.extend(local.map(|local| (local.sym.clone(), ImportedSlot { slot, may_be_uninitialized })));
         }
+        for import in interface.imports.iter().filter(|import| import.imported.name.is_none()) {
+            self.bind_mentioned(module.imports[import.imported.request], module);
+        }
         errors
+    }
+
+    /// Gives slots to the names that `importer` may read from the namespace of something that is no ES module.
+    fn bind_mentioned(&mut self, id: ModuleId, importer: &Module) {
+        if let Some(code) = importer.code.as_ref().filter(|_| self.graph.modules[id].format != Format::Module) {
+            let names = self.names_of(id);
+            names
+                .iter()
+                .filter(|&name| code.mentions.names.contains(name))
+                .for_each(|name| _ = self.property_slot(id, name));
+        }
     }
 
     /// ECMA-262 `sec-getmodulenamespace`

@@ -12,7 +12,7 @@ use ingot_abi::frame::{FunctionKind, Signature};
 use ingot_abi::operations::ErrorKind;
 use ingot_ir::ops::{
     Constant, Contents, Function, FunctionId, Key, Op, Operand, Program, Reg, RuntimeOp, SlotId, Source, SourceId,
-    Terminator,
+    Terminator, Test,
 };
 use ingot_lowering::builder::{Builder, boolean, number};
 use swc_core::atoms::Atom;
@@ -102,7 +102,8 @@ fn compile(graph: &mut Graph, id: ModuleId, all: &SecondaryMap<ModuleId, Linked>
     if let Some(code) = module.code.take() {
         let source = program.sources.push(module.source.clone());
         compiled.contents = Some(Contents::Source(source));
-        compiled.needs_registry |= code.requests.needs_registry || code.unit.has_top_level_await();
+        compiled.needs_registry |=
+            code.requests.needs_registry || code.requests.forks || code.unit.has_top_level_await();
         let lowered = code.unit.lower(program, source, &linked.linkage);
         compiled.needs_registry |= module.format == Format::CommonJs && (lowered.uses_arguments || !module.is_entry);
         (compiled.body, compiled.hoisted) = (Some(lowered.body), lowered.hoisted);
@@ -136,6 +137,15 @@ impl Modules<'_> {
             writer.code.release(mark);
         }
         entries.iter().for_each(|&id| self.provide(id, &mut writer));
+        let mut scripts: Vec<_> = reachable.iter().flat_map(|&id| self.graph.modules[id].scripts.clone()).collect();
+        if !scripts.is_empty() {
+            scripts.extend(entries);
+            let scripts: Vec<_> = scripts.iter().map(|id| number(id.as_u32())).collect();
+            let (has_run, usual) = (writer.code.computed(RuntimeOp::RunScriptArgument, scripts), writer.code.block());
+            writer.code.jump_unless(Test::Truthy, has_run, usual);
+            writer.code.terminate(Terminator::Return(Operand::UNDEFINED));
+            writer.code.enter(usual);
+        }
         if entries.last().is_some_and(|&id| self.graph.modules[id].format != Format::Module) {
             writer.code.perform(RuntimeOp::StartClassicEntry, []);
         }

@@ -182,6 +182,8 @@ macro_rules! with_runtime_operations {
         evaluate_module(module: Value) -> Value [calls_js];
         /// The exports of a CommonJS or JSON file, which runs first if it has not yet.
         require_module(module: Value, is_entry: Value) -> Value [calls_js];
+        /// If the first argument of the process is the path of one of `scripts`, runs that as the entry. Returns whether it did.
+        run_script_argument(scripts: Values) -> Value [calls_js];
         /// Says that the entry is no ES module, so that the ticks that it queues come before its microtasks.
         start_classic_entry() -> Value [];
         /// The object whose properties are the exports of a module of the runtime.

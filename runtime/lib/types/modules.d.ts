@@ -1,6 +1,8 @@
 declare module "ingot:library" {
   /** The module of that name, if the executable holds it. */
   export function getBuiltinModule(specifier: string): unknown;
+  /** Whether a path is in the tree of the executable's own files. */
+  export function isEmbedded(path: string): boolean;
   /** A function or a class that throws `ERR_NOT_IMPLEMENTED` with the name `feature`. */
   export function unimplemented(feature: string): (...args: unknown[]) => never;
 }

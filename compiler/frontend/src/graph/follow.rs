@@ -32,6 +32,9 @@ impl Graph {
         if !is_library {
             let embedded = self.embed_evident(id, &code.requests);
             code.requests.unknown.iter().for_each(|&via| self.guess(id, via, &code.requests, &embedded));
+            if code.requests.forks {
+                self.add_scripts(id, &code.requests);
+            }
             for (name, span) in &code.missing_calls {
                 self.warn(id, span.clone(), format!("{name} is not implemented in ingot"), "this call will throw");
             }
@@ -149,9 +152,10 @@ impl Graph {
     }
 
     /// Compiles in a file that the runtime finds by its path.
-    pub(super) fn add_by_path(&mut self, id: ModuleId, path: &Path) {
+    pub(super) fn add_by_path(&mut self, id: ModuleId, path: &Path) -> ModuleId {
         let target = self.add(Target::File(path.canonicalize().unwrap_or_else(|_| path.to_owned())));
         self.hold(id, target);
+        target
     }
 
     pub(super) fn hold(&mut self, id: ModuleId, target: ModuleId) {
@@ -177,7 +181,25 @@ impl Graph {
                 self.try_add(id, via, text);
             }
         }
-        embedded.iter().filter(|file| resolve::is_code(file)).for_each(|file| self.add_by_path(id, file));
+        embedded.iter().filter(|file| resolve::is_code(file)).for_each(|file| _ = self.add_by_path(id, file));
+    }
+
+    /// A file that starts processes may run itself, or any code whose path it spells out or resolves.
+    fn add_scripts(&mut self, id: ModuleId, requests: &Requests) {
+        let spelled = requests.paths.iter().filter(|(path, _)| path.parts.len() == 1 && path.parts[0].starts_with('/'));
+        let resolved =
+            requests.calls.iter().filter(|call| call.only_resolves).filter_map(|call| call.specifier.as_literal());
+        let specifiers = spelled.map(|(path, _)| format!(".{}", path.parts[0])).chain(resolved.map(str::to_owned));
+        let mut scripts = vec![id];
+        for specifier in specifiers.filter(|specifier| !specifier.ends_with("/..")) {
+            if let Ok(Target::File(path)) = self.resolvers.resolve(&self.modules[id].path, &specifier, Via::Require)
+                && resolve::is_code(&path)
+                && !specifier.ends_with(".json")
+            {
+                scripts.push(self.add_by_path(id, &path));
+            }
+        }
+        self.modules[id].scripts = scripts;
     }
 
     /// Embeds the files whose paths the source shows, and returns them.

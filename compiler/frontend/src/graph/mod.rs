@@ -78,6 +78,8 @@ pub struct Module {
     pub dynamic: Vec<Edge>,
     /// The library file that a built-in module is the default export of.
     pub implementation: Option<ModuleId>,
+    /// The files that it may start in another process.
+    pub scripts: Vec<ModuleId>,
     /// For an entry, what the program needs of the library without importing it.
     pub provided: Vec<(&'static Provided, ModuleId)>,
     pub errors: Vec<Diagnostic>,
@@ -431,6 +433,7 @@ impl Module {
             imports: vec![],
             dynamic: vec![],
             implementation: None,
+            scripts: vec![],
             provided: vec![],
             errors: vec![],
             error_code: None,

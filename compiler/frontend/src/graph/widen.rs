@@ -50,7 +50,7 @@ impl Graph {
 
         let is_computed = |code: &Loaded| code.requests.calls.iter().any(|call| call.specifier.as_literal().is_none());
         if self.code_of(&program).any(|code| !code.requests.unknown.is_empty() || is_computed(code)) {
-            included.iter().for_each(|file| self.add_by_path(entry, file));
+            included.iter().for_each(|file| _ = self.add_by_path(entry, file));
         }
         if self.code_of(&program).any(|code| !code.requests.unknown.is_empty()) {
             self.serve_unknown(entry, &program);

@@ -283,7 +283,7 @@ fn require_es_module(cx: &mut Context, module: usize) -> JsResult {
     }
 }
 
-fn not_found<T>(cx: &mut Context, request: &str, mut parent: Value) -> JsResult<T> {
+pub(super) fn not_found<T>(cx: &mut Context, request: &str, mut parent: Value) -> JsResult<T> {
     let mut stack = vec![];
     while let Some(filename) = filename_of(cx, parent).filter(|filename| !stack.contains(filename)) {
         stack.push(filename);

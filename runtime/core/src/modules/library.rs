@@ -1,7 +1,7 @@
 //! The library: the files of `runtime/lib` that were compiled into the program. Each runs when it is first needed.
 
 use super::evaluate::{self, Status};
-use super::{builtin, commonjs, namespace_of, record, string_argument, text};
+use super::{builtin, commonjs, files, namespace_of, record, string_argument, text};
 use crate::error::ERROR_PROTOTYPE;
 use crate::intrinsics::GLOBAL;
 use crate::prelude::*;
@@ -19,6 +19,9 @@ pub static EXPORTS: Intrinsic = Intrinsic::object(&[
         }
     }),
     Builtin::method("getBuiltinModule", 1, builtin::get_builtin_module),
+    Builtin::method("isEmbedded", 1, |cx, _, args| {
+        Ok(files::claim(string_argument(cx, args.get(0), "path")?.as_bytes()).is_some().into())
+    }),
     Builtin::method("unimplemented", 1, |cx, _, args| {
         let feature = string_argument(cx, args.get(0), "feature")?;
         Ok(builtin::unimplemented(cx, &feature).into())

@@ -10,6 +10,7 @@ pub mod evaluate;
 pub mod files;
 pub mod library;
 pub mod namespace;
+pub mod scripts;
 mod specifier;
 
 use std::collections::HashMap;

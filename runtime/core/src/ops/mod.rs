@@ -28,6 +28,7 @@ pub use crate::modules::library::define_library_property;
 pub use crate::modules::namespace::{
     commonjs_default, commonjs_export, commonjs_namespace, new_namespace, snapshot_namespace,
 };
+pub use crate::modules::scripts::run_script_argument;
 pub use crate::modules::{
     define_module, define_module_error, define_single_run, define_specifier, start_classic_entry,
 };
