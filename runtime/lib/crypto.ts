@@ -50,6 +50,13 @@ const crypto = {
   timingSafeEqual,
   webcrypto,
   constants: {
+    SSL_OP_ALL: 0x80000850,
+    SSL_OP_LEGACY_SERVER_CONNECT: 4,
+    SSL_OP_NO_SSLv2: 0,
+    SSL_OP_NO_SSLv3: 1 << 25,
+    SSL_OP_NO_TLSv1: 1 << 26,
+    SSL_OP_NO_TLSv1_2: 1 << 27,
+    SSL_OP_NO_TLSv1_1: 1 << 28,
     RSA_PKCS1_PADDING: 1,
     RSA_NO_PADDING: 3,
     RSA_PKCS1_OAEP_PADDING: 4,

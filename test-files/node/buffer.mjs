@@ -18,6 +18,16 @@ for (const encoding of ["utf8", "UTF-16le", "latin1", "ascii", "base64", "base64
 for (const text of ["YQ", "YQ==YQ==", "Y Q\n=", "_-+/", "Y", "=YQ", "YW*Jj"]) console.log(Buffer.from(text, "base64"));
 console.log(Buffer.from("abz1", "hex"), Buffer.from([0xe2, 0x82, 0x41, 0xf0, 0x9f, 0xff]).toString());
 
+const digits = Buffer.alloc(300, "any bytes ÿ?>").toString("base64");
+for (const variant of [
+  digits,
+  digits.replace(/.{76}/g, "$&\n"),
+  digits.replaceAll("/", "_"),
+  `${digits.slice(0, 130)}=${digits}`,
+]) {
+  console.log(Buffer.from(variant, "base64").toString("hex").slice(-30), Buffer.alloc(100).write(variant, "base64"));
+}
+
 const memory = new ArrayBuffer(8);
 for (const args of [
   [[257, -1, 1.5, "2"]],

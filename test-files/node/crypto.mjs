@@ -47,6 +47,8 @@ for (const action of [
 for (const [name, key, iv] of [
   ["aes-128-cbc", 16, 16],
   ["aes-192-ctr", 24, 16],
+  ["aes-256-cfb", 32, 16],
+  ["aes-128-ofb", 16, 16],
   ["aes-256-ecb", 32, 0],
   ["aes-256-gcm", 32, 12],
   ["aes-128-gcm", 16, 20],

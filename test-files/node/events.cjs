@@ -29,6 +29,8 @@ for (const action of [
   }
 }
 
+console.log(new EventEmitter());
+
 async function iteration() {
   setImmediate(() => emitter.emit("ready", 1, 2));
   console.log(await EventEmitter.once(emitter, "ready"), emitter.listenerCount("error"));

@@ -55,6 +55,7 @@ console.log(
     { colors: true, mine: 7 },
   ),
 );
+console.log("%s %s", Buffer.from("bytes"), new URL("http://a"), new Proxy({ [inspect.custom]: () => "target" }, {}));
 inspect.defaultOptions.depth = 0;
 console.log({ a: { b: 1 } });
 inspect.defaultOptions = { depth: 2 };

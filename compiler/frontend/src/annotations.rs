@@ -59,6 +59,7 @@ impl Aliases {
                 match self.0.get(name) {
                     Some(alias) => self.claim(alias, depth.checked_sub(1)?),
                     None if name == "Array" || name == "ReadonlyArray" => Some(Annotation::Array),
+                    None if name == "Buffer" => Some(Annotation::TypedArray(ScalarKind::Uint8)),
                     None => ScalarKind::ALL
                         .iter()
                         .find(|kind| name == kind.constructor_name())

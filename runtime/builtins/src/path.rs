@@ -5,8 +5,7 @@ use ingot_core::prelude::*;
 use crate::invalid_argument;
 
 pub static PATH: Intrinsic = Intrinsic::object(&[
-    Builtin::method("resolve", 0, |cx, _, args| paths(cx, &args).map(|paths| string(cx, &resolve(&paths))))
-        .enumerable(),
+    Builtin::method("resolve", 0, resolve_arguments).enumerable(),
     Builtin::method("normalize", 1, |cx, _, args| map_path(cx, args, normalize)).enumerable(),
     Builtin::method("isAbsolute", 1, |cx, _, args| Ok(text(cx, args.get(0), "path")?.starts_with('/').into()))
         .enumerable(),
@@ -73,6 +72,16 @@ fn resolve(paths: &[String]) -> String {
         None => format!("{}/{}", std::env::current_dir().unwrap_or_default().display(), paths.join("/")),
     };
     format!("/{}", segments(&joined).join("/"))
+}
+
+/// The arguments before the last absolute one are not looked at.
+fn resolve_arguments(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    let is_absolute = |path: &Value| path.as_string().is_some_and(|path| path.units().get(0) == Some(b'/'.into()));
+    let first = args.iter().rposition(is_absolute).unwrap_or(0);
+    if let Some(index) = (first..args.len()).rfind(|&index| !args[index].is_string()) {
+        return invalid_argument(cx, &format!("paths[{index}]"), "string", args[index]);
+    }
+    paths(cx, args.from(first)).map(|paths| string(cx, &resolve(&paths)))
 }
 
 fn join(cx: &mut Context, _: Value, args: Args) -> JsResult {

@@ -299,6 +299,11 @@ impl From<Gc<Promise>> for Capability {
 impl Resolvers {
     /// `NewPromiseCapability`, with functions that can be handed out.
     pub fn new(cx: &mut Context, constructor: Value) -> JsResult<Gc<Self>> {
+        if PROMISE.is(cx, constructor) {
+            let promise = Promise::new(cx).into();
+            let [resolve, reject] = resolving_functions(cx, promise);
+            return Ok(Self::create(cx, promise, resolve, reject));
+        }
         static EXECUTOR: NativeCode = NativeCode::new("", 2, |cx, _, args| {
             let resolvers = Resolvers::from_value(args.capture(0)).expect("the executor has its record");
             if !resolvers.resolve().is_undefined() || !resolvers.reject().is_undefined() {

@@ -69,6 +69,21 @@ where
             let mut stream = ctr::Ctr128BE::from_core(ctr::CtrCore::inner_iv_slice_init(aes, iv).ok()?);
             Box::new(move |data: &mut [u8]| stream.apply_keystream(data))
         }
+        ("cfb" | "ofb", _) => {
+            let (mut register, mut used, feeds_key_stream) = (Block::try_from(iv).ok()?, 0, mode == "ofb");
+            Box::new(move |data: &mut [u8]| {
+                for byte in data {
+                    if used == 0 {
+                        aes.encrypt_block(&mut register);
+                    }
+                    let (input, output) = (*byte, *byte ^ register[used]);
+                    if !feeds_key_stream {
+                        register[used] = if encrypts { output } else { input };
+                    }
+                    (*byte, used) = (output, (used + 1) % register.len());
+                }
+            })
+        }
         ("gcm", _) if !iv.is_empty() => gcm(aes, iv, encrypts),
         _ => return None,
     })

@@ -13,6 +13,8 @@ type Stored = Listener & { listener?: Listener };
 /** An array is never changed while an `emit` may be walking it, apart from growing at its end. */
 type Listeners = Stored | (Stored[] & { warned?: boolean });
 
+/** Whether the names stay in `_events` when their listeners go. Streams have it so, to keep one shape. */
+const keepsNames = Symbol("shapeMode");
 const capturesRejections = Symbol("kCapture");
 export const errorMonitor = Symbol("events.errorMonitor");
 export const captureRejectionSymbol = Symbol.for("nodejs.rejection");
@@ -21,6 +23,7 @@ export interface EventEmitter {
   _events: Record<EventName, Listeners | undefined>;
   _eventsCount: number;
   _maxListeners: number | undefined;
+  [keepsNames]: boolean;
   [capturesRejections]: boolean;
   [captureRejectionSymbol]?(error: Error, name: EventName, ...args: unknown[]): void;
   setMaxListeners(limit: number): this;
@@ -58,8 +61,10 @@ export const EventEmitter = function EventEmitter(this: EventEmitter, options?: 
 } as CallableClass<EventEmitter, [options?: EmitterOptions]>;
 
 function init(this: EventEmitter, options?: EmitterOptions): void {
-  if (this._events === undefined || this._events === Object.getPrototypeOf(this)._events) clear(this);
+  const hasOwnEvents = this._events !== undefined && this._events !== Object.getPrototypeOf(this)._events;
+  if (!hasOwnEvents) clear(this);
   this._maxListeners = this._maxListeners || undefined;
+  this[keepsNames] = hasOwnEvents;
   if (options?.captureRejections) validateBoolean(options.captureRejections, "options.captureRejections");
   this[capturesRejections] = options?.captureRejections || defaults.captureRejections;
 }
@@ -92,15 +97,29 @@ function emit(this: EventEmitter, name: EventName, ...args: unknown[]): boolean 
   const listeners = events === undefined ? undefined : events[name];
   if (listeners === undefined) return false;
   if (typeof listeners === "function") {
-    const result = listeners.apply(this, args);
+    const result = invoke(listeners, this, args);
     if (result !== undefined && this[capturesRejections]) watchResult(this, result, name, args);
     return true;
   }
   for (let index = 0, count = listeners.length; index < count; index++) {
-    const result = listeners[index].apply(this, args);
+    const result = invoke(listeners[index], this, args);
     if (result !== undefined && this[capturesRejections]) watchResult(this, result, name, args);
   }
   return true;
+}
+
+/** `call` is compiled inline, and `apply` copies its list. */
+function invoke(listener: Listener, emitter: EventEmitter, args: unknown[]): unknown {
+  switch (args.length) {
+    case 0:
+      return listener.call(emitter);
+    case 1:
+      return listener.call(emitter, args[0]);
+    case 2:
+      return listener.call(emitter, args[0], args[1]);
+    default:
+      return listener.apply(emitter, args);
+  }
 }
 
 function unhandledError(value: unknown): Error {
@@ -187,7 +206,7 @@ function wrapForOnce(emitter: EventEmitter, name: EventName, listener: Listener)
     if (hasFired) return undefined;
     emitter.removeListener(name, onceWrapper);
     hasFired = true;
-    return listener.apply(emitter, args);
+    return invoke(listener, emitter, args);
   }
   onceWrapper.listener = listener;
   return onceWrapper;
@@ -208,7 +227,9 @@ function standsFor(stored: Stored, listener: Listener): boolean {
 }
 
 function forget(emitter: EventEmitter, name: EventName): void {
-  if (--emitter._eventsCount === 0) clear(emitter);
+  emitter._eventsCount--;
+  if (emitter[keepsNames]) emitter._events[name] = undefined;
+  else if (emitter._eventsCount === 0) clear(emitter);
   else delete emitter._events[name];
 }
 
@@ -266,7 +287,7 @@ function listenerCount(this: EventEmitter, name: EventName, listener?: Listener)
 }
 
 function eventNames(this: EventEmitter): EventName[] {
-  return this._eventsCount > 0 ? Reflect.ownKeys(this._events) : [];
+  return this._eventsCount > 0 ? Reflect.ownKeys(this._events).filter((name) => this._events[name] !== undefined) : [];
 }
 
 Object.assign(EventEmitter, { captureRejectionSymbol, errorMonitor, init });

@@ -1,9 +1,11 @@
 //! The encodings that Node knows by name.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
+use base64::engine::Simd;
+use base64::engine::general_purpose::{NO_PAD, PAD};
 use encoding_rs::mem;
 use ingot_core::error::{ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE};
 use ingot_core::prelude::*;
@@ -18,6 +20,9 @@ pub enum Encoding {
     Base64Url,
     Hex,
 }
+
+static STANDARD: LazyLock<Simd> = LazyLock::new(|| Simd::standard(PAD));
+static URL_SAFE: LazyLock<Simd> = LazyLock::new(|| Simd::url_safe(NO_PAD));
 
 const NOT_A_DIGIT: u8 = 0xFF;
 
@@ -170,7 +175,7 @@ impl Encoding {
                 JsString::from_utf16(cx, &units)
             }
             Self::Base64 | Self::Base64Url => JsString::fill_latin1(cx, length, |text| {
-                let engine = if self == Self::Base64 { &STANDARD } else { &URL_SAFE_NO_PAD };
+                let engine = if self == Self::Base64 { &*STANDARD } else { &*URL_SAFE };
                 engine.encode_slice(bytes, text).expect("the string has the exact length");
             }),
             Self::Hex => JsString::fill_latin1(cx, length, |text| {
@@ -215,15 +220,16 @@ fn write_hex(text: &[u8], target: &mut [u8]) -> usize {
 
 /// Skips what is no digit, and stops at padding.
 fn write_base64(text: &[u8], target: &mut [u8]) -> usize {
-    let mut whole = 0;
-    for (digits, bytes) in text.as_chunks::<4>().0.iter().zip(target.as_chunks_mut::<3>().0) {
-        let [a, b, c, d] = digits.map(|digit| BASE64_DIGITS[usize::from(digit)]);
-        if a | b | c | d >= 64 {
-            break;
-        }
-        *bytes = [a << 2 | b >> 4, b << 4 | c >> 2, c << 6 | d];
-        whole += 1;
-    }
+    const BLOCK: usize = 64;
+    // The crate is fast but strict, and may leave garbage when it fails. So it gets only digits of its own alphabet.
+    let is_standard = |block: &&[u8; BLOCK]| {
+        block
+            .iter()
+            .fold(true, |all, digit| all & (digit.is_ascii_alphanumeric() | (*digit == b'+') | (*digit == b'/')))
+    };
+    let blocks =
+        text.as_chunks::<BLOCK>().0.iter().take(target.len() / (BLOCK / 4 * 3)).take_while(is_standard).count();
+    let whole = STANDARD.decode_slice(&text[..blocks * BLOCK], target).unwrap_or(0) / 3;
     let (mut written, mut bits, mut count) = (whole * 3, 0u32, 0);
     let digits = text[whole * 4..].iter().take_while(|&&digit| digit != b'=');
     for value in digits.map(|&digit| BASE64_DIGITS[usize::from(digit)]).filter(|&value| value != NOT_A_DIGIT) {

@@ -79,6 +79,9 @@ fn decode(cx: &mut Context, bytes: Bytes, (start, end): (f64, f64), encoding: En
 
 fn to_string(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let bounds = (lenient(cx, args.get(1), 0.0)?, lenient(cx, args.get(2), f64::INFINITY)?);
+    if receiver(cx, this)?.length == 0 {
+        return Ok(JsString::empty().into());
+    }
     let encoding = Encoding::from_value(cx, args.get(0))?;
     let bytes = receiver(cx, this)?;
     decode(cx, bytes, bounds, encoding)
@@ -119,6 +122,7 @@ fn write_as(cx: &mut Context, this: Value, args: Args, encoding: Encoding) -> Js
 fn positions_and_encoding(args: Args) -> [Value; 3] {
     match [1, 2, 3].map(|index| args.get(index)) {
         [encoding, Value::UNDEFINED, _] if encoding.is_string() => [Value::UNDEFINED, Value::UNDEFINED, encoding],
+        [Value::UNDEFINED, encoding, _] if encoding.is_string() => [Value::UNDEFINED; 3],
         [start, encoding, _] if encoding.is_string() => [start, Value::UNDEFINED, encoding],
         all => all,
     }

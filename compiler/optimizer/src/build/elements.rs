@@ -67,7 +67,9 @@ impl Builder<'_> {
         for (object, origin) in self.known.evidence.origins(ty) {
             let data = &self.known.evidence.objects[object];
             match origin {
-                Origin::TypedArray(kind) => add_case(&mut cases, ShapeId::typed_array(kind).0, Indexed::Typed(kind)),
+                Origin::TypedArray(kind) => {
+                    self.typed_shapes(kind).for_each(|shape| add_case(&mut cases, shape.0, Indexed::Typed(kind)));
+                }
                 // Beside arrays, a literal without computed keys is what generic code is given elsewhere.
                 Origin::Literal(_) if !cases.is_empty() && key.is(Kinds::NUMBER) && !data.escaped && !data.unstable => {
                 }
@@ -108,6 +110,12 @@ impl Builder<'_> {
         let back = self.unary(UnaryOp::IntegerToFloat, index, Rep::Float);
         let (is_whole, none) = (self.compare(Comparison::Equal, back, number), self.int(-1));
         Some(self.select(is_whole, index, none))
+    }
+
+    /// Evidence does not tell a `Buffer` from a `Uint8Array`, so a program that names `Buffer` gets both shapes.
+    pub(super) fn typed_shapes(&self, kind: ScalarKind) -> impl Iterator<Item = ShapeId> + use<> {
+        let has_buffers = kind == ScalarKind::Uint8 && self.known.program.strings.find("Buffer").is_some();
+        std::iter::once(ShapeId::typed_array(kind)).chain(has_buffers.then_some(ShapeId::BUFFER))
     }
 
     pub(super) fn attached_mask(&mut self, array: Value) -> Value {

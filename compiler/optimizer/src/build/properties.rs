@@ -2,7 +2,6 @@
 
 use ingot_abi::cells::slot_offset;
 use ingot_abi::program::AssumptionKind;
-use ingot_abi::shape::ScalarKind;
 use ingot_abi::{Representation, ShapeId};
 use ingot_ir::ops::{Constant, FunctionId, Key, Operand, RuntimeOp, StaticShapeId, StringId};
 use ingot_ir::ssa::{Effort, Location, Member, Opcode, Rep, Value, Width};
@@ -39,7 +38,7 @@ enum Access {
     Native(NativeId),
     ArrayLength,
     StringLength,
-    TypedLength(ScalarKind),
+    TypedLength(ShapeId),
     Size(ShapeId),
 }
 
@@ -169,7 +168,9 @@ impl Builder<'_> {
         for (_, origin) in self.known.evidence.origins(ty) {
             match origin {
                 Origin::TypedArray(kind) => {
-                    add(&[ShapeId::typed_array(kind).0], Owner::TypedArray, ("length", Access::TypedLength(kind)))
+                    for shape in self.typed_shapes(kind) {
+                        add(&[shape.0], Owner::TypedArray, ("length", Access::TypedLength(shape)));
+                    }
                 }
                 Origin::Map(_) => add(&[ShapeId::MAP.0], Owner::Map, ("size", Access::Size(ShapeId::MAP))),
                 Origin::Set(_) => add(&[ShapeId::SET.0], Owner::Set, ("size", Access::Size(ShapeId::SET))),
@@ -310,8 +311,8 @@ impl Builder<'_> {
             Access::Native(native) => self.native_value(native),
             Access::ArrayLength => return count(self.array_length(receiver)),
             Access::StringLength => return count(self.load(STRING_LENGTH, receiver.value, Rep::Integer)),
-            Access::TypedLength(kind) => {
-                inherited(self, AssumptionKind::Getter, ShapeId::typed_array(kind), None);
+            Access::TypedLength(shape) => {
+                inherited(self, AssumptionKind::Getter, shape, None);
                 return count(self.typed_length(receiver.value));
             }
             Access::Size(shape) => {

@@ -1,5 +1,6 @@
 //! Flow through the builtins that evidence understands.
 
+use ingot_abi::shape::ScalarKind;
 use ingot_ir::ops::FunctionId;
 
 use super::natives::{Model, NativeId, Owner};
@@ -189,6 +190,7 @@ impl Analysis<'_> {
             }
             Model::Call if !args.is_empty() => self.call(given, arg(0), &args[1..], rest),
             Model::NewArray => self.construct_native(native, args, rest),
+            Model::Bytes => self.type_of(Origin::TypedArray(ScalarKind::Uint8)),
             Model::ArrayFrom => {
                 let is_literal = |&(object, origin): &(_, Origin)| {
                     matches!(origin, Origin::Literal(_)) && !self.evidence.objects[object].unstable

@@ -79,6 +79,8 @@ pub enum Model {
     NewArray,
     ArrayFrom,
     NewTypedArray(ScalarKind),
+    /// Returns a `Buffer`, which counts as a `Uint8Array`.
+    Bytes,
     NewMap,
     NewSet,
 }
@@ -156,7 +158,7 @@ const NON_NEGATIVE: Model = Model::Returns(Type::COUNT.with(Kinds::FRACTION));
 
 static NATIVES: &[Group] = natives! {
     Owner::Global => {
-        "Math" "Object" "JSON" "console" "Date" "performance": Model::Namespace,
+        "Math" "Object" "JSON" "console" "Date" "performance" "Buffer": Model::Namespace,
         "String": STRING,
         "Boolean" "isNaN" "isFinite": BOOLEAN,
         "Number" "parseFloat" "parseInt": Model::Parses,
@@ -200,6 +202,7 @@ static NATIVES: &[Group] = natives! {
         "parseFloat" "parseInt": Model::Parses,
     }
     Owner::Namespace("String") => { "fromCharCode" "fromCodePoint": STRING }
+    Owner::Namespace("Buffer") => { "alloc" "allocUnsafe" "allocUnsafeSlow" "concat" "from": Model::Bytes }
     Owner::Namespace("Array") => { "isArray": BOOLEAN, "from": Model::ArrayFrom }
     Owner::Namespace("Object") => {
         "keys" "getOwnPropertyNames": Model::Strings,

@@ -197,6 +197,7 @@ impl JsTypedArray {
         self.len() == 0
     }
 
+    #[inline]
     pub fn byte_length(self) -> usize {
         self.len() * self.kind().size()
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use ingot_core::abi::ShapeId;
 use ingot_core::intrinsics::GLOBAL;
 use ingot_core::prelude::*;
 
@@ -72,7 +73,9 @@ fn has_own_conversion(cx: &mut Context, object: JsObject) -> JsResult<bool> {
             return Ok(true);
         }
     }
-    Ok(false)
+    // These belong to Node and not to the language, though they are written in Rust.
+    let is_buffer = object.shape_id() == ShapeId::BUFFER;
+    Ok(is_buffer || matches!(object.class().name, "URL" | "URLSearchParams"))
 }
 
 fn json(cx: &mut Context, value: Value) -> JsResult<String> {

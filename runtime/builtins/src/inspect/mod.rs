@@ -91,21 +91,25 @@ impl Inspector {
 
     fn any_object(&mut self, cx: &mut Context, object: JsObject) -> JsResult<String> {
         cx.check_stack()?;
-        match object.proxy_target() {
-            Some(Value::NULL) => Ok(self.paint(Style::SPECIAL, "<Revoked Proxy>")),
-            Some(target) if self.options.proxies => self.proxy(cx, object, target),
-            Some(target) => Ok(format!(
-                "{}{}{}",
-                self.paint(Style::SPECIAL, "Proxy("),
-                self.value(cx, target)?,
-                self.paint(Style::SPECIAL, ")")
-            )),
-            None => match self.own_description(cx, object)? {
-                Some(other) if !other.is_string() => self.value(cx, other),
-                Some(text) => Ok(indent_lines(text.to_string(cx)?.to_string(), self.indent)),
-                None if self.ancestors.contains(&object) => Ok(self.circular(object)),
-                None => self.object(cx, object),
-            },
+        let target = object.proxy_target();
+        match target {
+            Some(Value::NULL) => return Ok(self.paint(Style::SPECIAL, "<Revoked Proxy>")),
+            Some(target) if self.options.proxies => return self.proxy(cx, object, target),
+            _ => {}
+        }
+        // No trap runs to find out whether a proxy describes itself.
+        let holder = target.and_then(Value::as_object).unwrap_or(object);
+        let description =
+            if holder.proxy_target().is_none() { self.own_description(cx, holder, object)? } else { None };
+        match (description, target) {
+            (Some(other), _) if !other.is_string() => self.value(cx, other),
+            (Some(text), _) => Ok(indent_lines(text.to_string(cx)?.to_string(), self.indent)),
+            (None, Some(target)) => {
+                let shown = self.value(cx, target)?;
+                Ok(format!("{}{shown}{}", self.paint(Style::SPECIAL, "Proxy("), self.paint(Style::SPECIAL, ")")))
+            }
+            (None, None) if self.ancestors.contains(&object) => Ok(self.circular(object)),
+            (None, None) => self.object(cx, object),
         }
     }
 
@@ -124,7 +128,7 @@ impl Inspector {
     }
 
     /// What the object's `nodejs.util.inspect.custom` method wants shown instead of it.
-    fn own_description(&mut self, cx: &mut Context, object: JsObject) -> JsResult<Option<Value>> {
+    fn own_description(&mut self, cx: &mut Context, object: JsObject, receiver: JsObject) -> JsResult<Option<Value>> {
         if !self.options.custom {
             return Ok(None);
         }
@@ -150,7 +154,7 @@ impl Inspector {
         options.put(cx, key!("stylize"), stylize.into(), Attributes::DEFAULT);
         remaining.write_to(cx, options);
         let arguments = [remaining.depth_value(), options.into(), module::INSPECT.value(cx)];
-        Ok(Some(method.call(cx, object.into(), &arguments)?).filter(|&result| result != object.into()))
+        Ok(Some(method.call(cx, receiver.into(), &arguments)?).filter(|&result| result != receiver.into()))
     }
 
     fn sort(&self, cx: &mut Context, entries: &mut [String]) -> JsResult<()> {

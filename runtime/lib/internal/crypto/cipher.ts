@@ -25,7 +25,7 @@ const EMPTY = Buffer.alloc(0);
 const CHACHA = "chacha20-poly1305";
 const CIPHERS: CipherInfo[] = [
   ...[128, 192, 256].flatMap((bits) =>
-    Object.entries({ cbc: 16, ctr: 16, ecb: 0, gcm: 12 }).map(([mode, ivLength]) => ({
+    Object.entries({ cbc: 16, cfb: 16, ctr: 16, ecb: 0, gcm: 12, ofb: 16 }).map(([mode, ivLength]) => ({
       mode,
       name: `aes-${bits}-${mode}`,
       blockSize: mode === "cbc" || mode === "ecb" ? BLOCK : 1,
