@@ -14,6 +14,8 @@ const INTRODUCTION: &str = "# Node's modules
 
 Every public export of Node 26's built-in modules can be imported. One that ingot lacks is a function that throws an
 error with the code `ERR_NOT_IMPLEMENTED` and its own name, and the build warns of each call that the source shows.
+An export that an installed package tests for, as in `if (http.websocketMask)`, is left out instead, so that the package
+takes the way that it has for older versions of Node.
 The table covers the exports themselves, and not the methods of their classes. `scripts/node-api` writes this page.
 
 | Module | Present | Missing |

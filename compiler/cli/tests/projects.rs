@@ -134,3 +134,12 @@ fn the_library_ignores_the_configuration_of_the_program_and_keeps_its_text_out()
     assert!(!holds(&sandbox, "function toASCII"));
     assert_eq!(run_alone(&sandbox), "xn--maana-pta.com\n");
 }
+
+#[test]
+fn a_package_that_tests_for_a_missing_export_does_without_it() {
+    let package = "const { start } = require('repl'); module.exports = start ? start() : 'the fallback';";
+    let main = "console.log(require('a'), typeof require('repl').REPLServer);";
+    let sandbox = project(&[("main.cjs", main), ("node_modules/a/index.js", package)]);
+    assert_eq!(compile(&sandbox, &["project/main.cjs"]).success().stderr, "");
+    assert_eq!(run_alone(&sandbox), "the fallback function\n");
+}

@@ -1,7 +1,5 @@
 //! From the text of one file to an analysed unit.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 use ingot_ir::ops::{Annotation, Source};
 use ingot_lowering::{Environment, Goal, SyntaxError, Unit};
@@ -11,9 +9,10 @@ use swc_ecma_ast::{ExprStmt, ModuleDecl, ModuleItem, Program, Str};
 use swc_ecma_parser::{EsSyntax, Syntax, TsSyntax};
 
 use crate::dynamic::{self, Requests};
+use crate::node_api::MissingUses;
 use crate::provided::Mentions;
 use crate::typescript::{self, Settings};
-use crate::{annotations, commonjs, library, node_api};
+use crate::{annotations, commonjs, library};
 
 pub struct Loaded {
     pub unit: Unit,
@@ -22,8 +21,7 @@ pub struct Loaded {
     pub mentions: Mentions,
     /// For a CommonJS file, what an ES module may import from it.
     pub exports: commonjs::Exports,
-    /// The calls of what ingot lacks of Node, each with its name.
-    pub missing_calls: Vec<(String, Range<usize>)>,
+    pub missing: MissingUses,
     pub annotations: HashMap<Span, Annotation>,
 }
 
@@ -38,10 +36,10 @@ fn analyze(
 ) -> Outcome {
     let (requests, mut mentions) = (dynamic::find(&tree), Mentions::of(&tree));
     let exports = if goal == Goal::CommonJs { commonjs::find(&tree) } else { commonjs::Exports::default() };
-    let missing_calls = node_api::missing_calls(&tree);
+    let missing = MissingUses::of(&tree);
     let unit = Unit::analyze(tree, text, goal, Environment::default(), expose_home_object)?;
     mentions.variables.retain(|name| goal == Goal::Script || !unit.declares(name));
-    Ok(Loaded { unit, goal, requests, mentions, exports, missing_calls, annotations })
+    Ok(Loaded { unit, goal, requests, mentions, exports, missing, annotations })
 }
 
 /// Without a goal, a text is CommonJS unless it is valid only as a module, as in Node.

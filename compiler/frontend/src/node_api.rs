@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ingot_lowering::syntax;
 use swc_core::atoms::Atom;
 use swc_core::common::Spanned;
@@ -10,6 +10,7 @@ use swc_core::ecma::visit::{Visit, VisitWith};
 use swc_ecma_ast::*;
 
 use crate::commonjs;
+use crate::spelling::callee_name;
 
 /// A line for each module: its name, and then its exports, with `!` before those that are missing.
 /// `scripts/node-api` writes it.
@@ -41,11 +42,27 @@ impl NodeModule {
     }
 }
 
-/// Each call of a missing export that the syntax shows, with the name of that export.
-pub fn missing_calls(tree: &Program) -> Vec<(String, Range<usize>)> {
-    let mut finder = Finder::default();
-    tree.visit_with(&mut finder);
-    finder.calls
+/// What the syntax of a file shows of its use of missing exports. Each has a name such as `node:dns.resolve`.
+#[derive(Default)]
+pub struct MissingUses {
+    pub calls: Vec<(String, Range<usize>)>,
+    /// Those that it tests for, as code does that also runs on older versions of Node.
+    pub tested: HashSet<String>,
+    /// Those that it imports by name, and so cannot do without.
+    pub imported: HashSet<String>,
+}
+
+impl MissingUses {
+    pub fn of(tree: &Program) -> Self {
+        let mut finder = Finder::default();
+        tree.visit_with(&mut finder);
+        finder.uses
+    }
+
+    pub fn needs(&self, name: &str) -> bool {
+        self.imported.contains(name)
+            || !self.tested.contains(name) && self.calls.iter().any(|(called, _)| called == name)
+    }
 }
 
 /// A module, or one of its exports.
@@ -54,7 +71,7 @@ type Origin = (NodeModule, Option<Atom>);
 #[derive(Default)]
 struct Finder {
     variables: HashMap<Atom, Origin>,
-    calls: Vec<(String, Range<usize>)>,
+    uses: MissingUses,
 }
 
 impl Finder {
@@ -69,14 +86,25 @@ impl Finder {
         }
     }
 
+    fn missing(&self, expr: &Expr) -> Option<String> {
+        missing_name(&self.origin(expr)?)
+    }
+
     fn call(&mut self, callee: &Expr) {
-        if let Some((module, export)) = self.origin(callee)
-            && module.missing().any(|missing| missing == export.as_deref().unwrap_or("default"))
-        {
-            let member = export.map(|name| format!(".{name}")).unwrap_or_default();
-            self.calls.push((format!("node:{}{member}", module.name), syntax::bytes(callee.span())));
+        self.uses.calls.extend(self.missing(callee).map(|name| (name, syntax::bytes(callee.span()))));
+    }
+
+    fn test(&mut self, expr: &Expr) {
+        match expr.unwrap_parens() {
+            Expr::Bin(binary) if binary.op.may_short_circuit() => self.test(&binary.right),
+            expr => self.uses.tested.extend(self.missing(expr)),
         }
     }
+}
+
+fn missing_name((module, export): &Origin) -> Option<String> {
+    module.missing().find(|&missing| missing == export.as_deref().unwrap_or("default"))?;
+    Some(format!("node:{}{}", module.name, export.as_ref().map(|name| format!(".{name}")).unwrap_or_default()))
 }
 
 fn export(module: NodeModule, name: &Atom) -> Origin {
@@ -93,6 +121,7 @@ impl Visit for Finder {
                     &named.imported.as_ref().map_or(named.local.sym.clone(), |name| name.atom().into_owned()),
                 )
             });
+            self.uses.imported.extend(missing_name(&origin));
             self.variables.insert(specifier.local().sym.clone(), origin);
         }
     }
@@ -113,8 +142,33 @@ impl Visit for Finder {
     }
 
     fn visit_call_expr(&mut self, call: &CallExpr) {
-        call.callee.as_expr().into_iter().for_each(|callee| self.call(callee));
+        if let Callee::Expr(callee) = &call.callee {
+            self.call(callee);
+            // As in `isFunction(zlib.createZstdDecompress)`.
+            if let ([tested], Some(true)) = (&call.args[..], callee_name(callee).map(|name| name.starts_with("is"))) {
+                self.test(&tested.expr);
+            }
+        }
         call.visit_children_with(self);
+    }
+
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Unary(UnaryExpr { op: UnaryOp::TypeOf | UnaryOp::Bang, arg: tested, .. })
+            | Expr::Cond(CondExpr { test: tested, .. }) => self.test(tested),
+            Expr::Bin(binary) if binary.op.may_short_circuit() => self.test(&binary.left),
+            Expr::OptChain(chain) if chain.optional => match &*chain.base {
+                OptChainBase::Member(member) => self.test(&member.obj),
+                OptChainBase::Call(call) => self.test(&call.callee),
+            },
+            _ => {}
+        }
+        expr.visit_children_with(self);
+    }
+
+    fn visit_if_stmt(&mut self, statement: &IfStmt) {
+        self.test(&statement.test);
+        statement.visit_children_with(self);
     }
 
     fn visit_new_expr(&mut self, new: &NewExpr) {

@@ -91,9 +91,12 @@ impl Speller {
                 }
                 spelling
             }
-            Expr::Ident(name) if name.sym == "__dirname" => Spelling::located(""),
-            Expr::Ident(name) if name.sym == "__filename" => Spelling::located(OWN_NAME),
-            Expr::Ident(name) => self.variables.get(&name.sym)?.clone(),
+            Expr::Ident(name) => match (self.variables.get(&name.sym), &*name.sym) {
+                (Some(spelling), _) => spelling.clone(),
+                (None, "__dirname") => Spelling::located(""),
+                (None, "__filename") => Spelling::located(OWN_NAME),
+                _ => return None,
+            },
             Expr::Member(MemberExpr { obj, prop: MemberProp::Ident(key), .. }) => match &*key.sym {
                 "dirname" if is_import_meta(obj) => Spelling::located(""),
                 "filename" | "url" if is_import_meta(obj) => Spelling::located(OWN_NAME),

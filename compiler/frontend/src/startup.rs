@@ -182,8 +182,9 @@ impl Modules<'_> {
         }
         let (module, linked) = (&self.graph.modules[id], &self.linked[id]);
         if let Some(known) = NodeModule::find(&module.source.name).filter(|_| module.format == Format::Builtin) {
-            let names =
-                [&module.source.name, &known.missing().collect::<Vec<_>>().join(" ")].map(|text| writer.string(text));
+            let is_absent = |name| self.graph.absent_exports.contains(&format!("{}.{name}", module.source.name));
+            let missing = known.missing().filter(|&name| !is_absent(name));
+            let names = [&module.source.name, &missing.collect::<Vec<_>>().join(" ")].map(|text| writer.string(text));
             writer.code.perform(RuntimeOp::DefineMissingExports, names);
         }
         if let Some(slot) = linked.namespace.filter(|_| self.graph.modules[id].format == Format::Module) {

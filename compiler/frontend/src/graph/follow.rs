@@ -35,14 +35,11 @@ impl Graph {
             if code.requests.forks {
                 self.add_scripts(id, &code.requests);
             }
-            for (name, span) in &code.missing_calls {
-                self.warn(id, span.clone(), format!("{name} is not implemented in ingot"), "this call will throw");
-            }
         }
         self.modules[id].code = Some(code).filter(|_| self.modules[id].errors.is_empty());
     }
 
-    fn warn(&mut self, id: ModuleId, span: Range<usize>, message: String, help: &str) {
+    pub(super) fn warn(&mut self, id: ModuleId, span: Range<usize>, message: String, help: &str) {
         let module = &mut self.modules[id];
         module.warnings.push(Diagnostic::new(&module.source, span, message).help(help));
     }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap, entity_impl};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ingot_ir::ops::Source;
 use ingot_lowering::{Diagnostic, Goal};
 use rayon::prelude::*;
@@ -91,6 +91,8 @@ pub struct Module {
 pub struct Graph {
     pub modules: PrimaryMap<ModuleId, Module>,
     pub inputs: Vec<PathBuf>,
+    /// The missing exports of Node that get no stand-in, so that the packages that test for them do without.
+    pub absent_exports: HashSet<String>,
     /// The files to embed as they are.
     assets: BTreeSet<PathBuf>,
     /// The paths that the sources spell out from their own folders, whether or not they exist.
@@ -110,6 +112,7 @@ impl Graph {
         Self {
             modules: PrimaryMap::new(),
             inputs: vec![],
+            absent_exports: HashSet::default(),
             assets: BTreeSet::new(),
             visited: vec![],
             by_target: HashMap::default(),
@@ -161,6 +164,7 @@ impl Graph {
             self.widen(id, &included);
         }
         self.refuse_certain_addons(id);
+        self.review_missing(id);
         id
     }
 

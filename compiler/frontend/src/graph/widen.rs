@@ -1,4 +1,4 @@
-//! Adds what a program needs as a whole, though none of its files asks for it by name.
+//! What depends on the program as a whole: what it needs though no file asks for it by name, and what it cannot have.
 
 use std::path::PathBuf;
 
@@ -112,6 +112,30 @@ impl Graph {
                 }
             }
             self.modules[id].code = Some(code);
+        }
+    }
+
+    /// Decides which of the missing exports of Node are absent, and warns of the calls of the others.
+    pub(super) fn review_missing(&mut self, entry: ModuleId) {
+        let mut program = self.reachable(&[entry]);
+        program.retain(|&id| !self.modules[id].source.is_library);
+        let packages: Vec<_> =
+            program.iter().copied().filter(|&id| files::is_in_package(&self.modules[id].path)).collect();
+        let tested = self.code_of(&packages).flat_map(|code| &code.missing.tested);
+        let absent: Vec<_> =
+            tested.filter(|name| !self.code_of(&program).any(|code| code.missing.needs(name))).cloned().collect();
+        self.absent_exports.extend(absent);
+
+        // The user can do nothing about a call in a package, so one warning for each name is enough.
+        let mut reported = self.absent_exports.clone();
+        for id in program {
+            for (name, span) in
+                self.modules[id].code.as_ref().map(|code| code.missing.calls.clone()).unwrap_or_default()
+            {
+                if !packages.contains(&id) || reported.insert(name.clone()) {
+                    self.warn(id, span, format!("{name} is not implemented in ingot"), "this call throws if it runs");
+                }
+            }
         }
     }
 

@@ -181,8 +181,12 @@ function onFree(this: Pool, socket: Socket, options: RequestOptions): void {
   socket._httpMessage = null;
   remove(this.sockets, name, socket);
   add(this.freeSockets, name, socket);
-  // Bytes that nobody has asked for must not pass for the next response.
-  socket.once("error", dropIdleSocket).once("data", dropIdleSocket);
+  socket.once("error", dropIdleSocket);
+  // Bytes that nobody has asked for must not pass for the next response. The listener waits for the response's `close`,
+  // at which packages take a listener for `data` to mean that the body was cut short.
+  queueMicrotask(() => {
+    if (this.freeSockets[name]?.includes(socket)) socket.removeListener("data", dropIdleSocket).once("data", dropIdleSocket);
+  });
 }
 
 export type Agent = Pool;
