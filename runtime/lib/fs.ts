@@ -48,8 +48,8 @@ function throwIfFailed(error?: Error | null): void {
 
 function openAsBlobSync(path: unknown, { type = "" } = {}): object {
   if (!fs.existsSync(toPath(path))) throw invalidArgValue("path", path, "cannot be opened as a blob");
-  const { Blob } = require<typeof import("./internal/blob.ts")>("./internal/blob.ts", ["openAsBlob", "openAsBlobSync"]);
-  return new Blob([operations.readFile(undefined, path)], { type });
+  const blobs = require<typeof import("./internal/blob.ts")>("./internal/blob.ts", ["openAsBlob", "openAsBlobSync"]);
+  return new blobs.Blob([operations.readFile(undefined, path)], { type });
 }
 
 const members = {

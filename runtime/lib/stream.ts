@@ -42,5 +42,6 @@ const stream = Object.assign(Stream, {
   _uint8ArrayToBuffer: bufferOver,
 });
 
-const loadCompose = () => require<typeof import("./internal/streams/compose.ts")>("./internal/streams/compose.ts");
+const loadCompose = () =>
+  require<typeof import("./internal/streams/compose.ts")>("./internal/streams/compose.ts", ["compose", "duplexPair"]);
 export default defineLazy(stream, loadCompose, ["compose", "duplexPair"]);

@@ -77,6 +77,8 @@ defineLazy(
     ]).default,
   ["TextDecoder", "TextEncoder"],
 );
-defineLazy(util, () => ({ types: require<typeof import("./util/types.ts")>("./util/types.ts").default }), ["types"]);
+defineLazy(util, () => ({ types: require<typeof import("./util/types.ts")>("./util/types.ts", ["types"]).default }), [
+  "types",
+]);
 
 export default util;

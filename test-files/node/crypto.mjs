@@ -217,6 +217,10 @@ const deflate = zlib.createDeflate();
 deflate.write("flushed");
 await new Promise((resolve) => deflate.flush(zlib.constants.Z_SYNC_FLUSH, resolve));
 console.log(`${zlib.inflateSync(deflate.read(deflate.readableLength), { finishFlush: zlib.constants.Z_SYNC_FLUSH })}`);
+const inflate = new zlib.Inflate();
+const [small, target] = [zlib.deflateSync("abcdef"), Buffer.alloc(4)];
+inflate._handle.writeSync(inflate._finishFlushFlag, small, 0, small.length, target, 0, 4);
+console.log(`${target}`, inflate._chunkSize);
 const dictionary = Buffer.from("dictionary");
 const packed = zlib.deflateSync("a dictionary", { dictionary });
 for (const action of [

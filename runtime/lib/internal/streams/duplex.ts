@@ -62,7 +62,11 @@ defineHidden(Duplex.prototype, {
 });
 
 Object.assign(Duplex, {
-  from: (body: unknown) => require<typeof import("./compose.ts")>("./compose.ts").toDuplex(body, "body"),
+  from: (body: unknown) =>
+    require<typeof import("./compose.ts")>("./compose.ts", ["Duplex", "Transform", "PassThrough"]).toDuplex(
+      body,
+      "body",
+    ),
   fromWeb: (pair: never, options?: never) => webAdapters().duplexFromWeb(pair, options),
   toWeb: (stream: Duplex) => webAdapters().duplexToWeb(stream),
 });

@@ -123,7 +123,7 @@ export function connect(given: unknown[], report: Report, options: PipelineOptio
       output = typeof stage === "function" ? stage({ signal }) : stage;
       if (status.isIterable(output) || status.isReadableNodeStream(output) || status.isWebTransform(output)) return;
       if (typeof stage === "function") throw invalidReturnValue("Iterable, AsyncIterable or Stream", "source", output);
-      output = require<typeof import("./compose.ts")>("./compose.ts").toDuplex(stage, "body");
+      output = require<typeof import("./compose.ts")>("./compose.ts", ["pipeline"]).toDuplex(stage, "body");
     } else if (typeof stage === "function") {
       output = stage(toIterable(output), { signal });
       if (isLast) output = collect(run, output, ends);

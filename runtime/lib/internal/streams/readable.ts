@@ -156,7 +156,7 @@ Object.assign(Readable.prototype, {
   },
   compose(next: unknown, options: { signal?: AbortSignal } = {}): unknown {
     validateObject(options, "options");
-    const composed = require<typeof import("./compose.ts")>("./compose.ts").compose(this, next);
+    const composed = require<typeof import("./compose.ts")>("./compose.ts", ["compose"]).compose(this, next);
     return options.signal ? addAbortSignal(options.signal, composed) : composed;
   },
   [captureRejectionSymbol](error: Error): void {

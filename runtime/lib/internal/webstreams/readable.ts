@@ -110,7 +110,11 @@ export class ReadableStream {
 function startPipe(source: ReadableSlots, destination: WritableStream, options: PipeOptions | null): Promise<void> {
   if (options !== null) validateObject(options, "options");
   validateAbortSignal(options?.signal, "options.signal");
-  return require<typeof import("./pipe.ts")>("./pipe.ts").pipe(source, destination, options ?? {});
+  return require<typeof import("./pipe.ts")>("./pipe.ts", ["pipeTo", "pipeThrough", "textStream"]).pipe(
+    source,
+    destination,
+    options ?? {},
+  );
 }
 
 function requestFor({ resolve, reject }: PromiseWithResolvers<ReadResult>): ReadRequest {

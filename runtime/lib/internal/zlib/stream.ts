@@ -7,7 +7,7 @@ import { run, setLevel } from "ingot:zlib";
 import type { Codec } from "ingot:zlib";
 import { bytesOf } from "../bytes.ts";
 import { codedError, invalidArgType } from "../errors.ts";
-import { inherit } from "../objects.ts";
+import { defineHidden, inherit } from "../objects.ts";
 import { finished } from "../streams/finished.ts";
 import type { Done } from "../streams/state.ts";
 import { Transform } from "../streams/transform.ts";
@@ -172,11 +172,41 @@ Object.assign(ZlibBase.prototype, {
   },
 } as ThisType<ZlibStream>);
 
-Object.defineProperty(ZlibBase.prototype, "bytesWritten", {
-  get(this: ZlibStream) {
+defineHidden(ZlibBase.prototype as ZlibStream, {
+  get bytesWritten() {
     return this[engine].consumed;
   },
+  get _outBuffer() {
+    return Buffer.allocUnsafe(this[engine].chunkSize);
+  },
 });
+
+type Window = [buffer: Buffer, start: number, length: number];
+
+/** Node's private properties, as far as popular packages drive a codec through them. */
+function addInternals(stream: ZlibStream): void {
+  const { chunkSize, finishFlush } = stream[engine];
+  function writeSync(
+    flush: number,
+    ...windows: [...input: Window, ...output: Window]
+  ): [unread: number, unused: number] {
+    const [input, inputStart, inputLength, target, targetStart, room] = windows;
+    const { output, consumed } = run(
+      stream[engine].codec,
+      input.subarray(inputStart, inputStart + inputLength),
+      flush,
+      room,
+    );
+    target.set(output, targetStart);
+    return [inputLength - consumed, room - output.length];
+  }
+  Object.assign(stream, {
+    _handle: { close() {}, writeSync },
+    _chunkSize: chunkSize,
+    _finishFlushFlag: finishFlush,
+    _outOffset: 0,
+  });
+}
 
 function toInput(data: unknown): Buffer {
   const bytes = typeof data === "string" ? Buffer.from(data) : bytesOf(data);
@@ -198,8 +228,7 @@ export function exportsFor(name: string, format: Format): Record<string, Functio
     });
     stream[engine] = new Engine(format, options ?? {});
     stream[resume] = undefined;
-    // Packages replace `close` on this while they call `_processChunk`.
-    stream._handle = { close() {} };
+    addInternals(stream);
   }
   inherit(Object.defineProperty(Class, "name", { value: name }), ZlibBase);
   const create = (options?: ZlibOptions) => Reflect.construct(Class, [options]) as ZlibStream;
