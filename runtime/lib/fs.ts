@@ -1,7 +1,6 @@
 // `node:fs`.
 
 import native from "ingot:fs";
-import { defineLazily } from "./internal/callable.ts";
 import { type Callback, invalidArgValue } from "./internal/errors.ts";
 import { toPath, toSeconds } from "./internal/fs/arguments.ts";
 import { type Operation, synchronous, withCallback } from "./internal/fs/forms.ts";
@@ -9,11 +8,12 @@ import * as operations from "./internal/fs/operations.ts";
 import { Dirent, Stats } from "./internal/fs/stats.ts";
 import type { StreamOptions } from "./internal/fs/streams.ts";
 import { promised, read, readv, write, writev } from "./internal/fs/transfers.ts";
+import { defineLazy } from "./internal/objects.ts";
 import { validateFunction } from "./internal/validate.ts";
 
 const PROMISIFY = Symbol.for("nodejs.util.promisify.custom");
 
-const streams = () => require<typeof import("./internal/fs/streams.ts")>("./internal/fs/streams.ts");
+const streams = () => require<typeof import("./internal/fs/streams.ts")>("./internal/fs/streams.ts", ["createReadStream", "createWriteStream", "ReadStream", "WriteStream", "FileReadStream", "FileWriteStream"]);
 const watchers = () => require<typeof import("./internal/fs/watchers.ts")>("./internal/fs/watchers.ts", ["watch", "watchFile", "unwatchFile"]);
 
 const { disposable, ...shared } = operations;
@@ -81,16 +81,9 @@ const members = {
   constants: native.constants,
 };
 
-const fs = defineLazily(
-  { ...forms, ...members },
-  {
-    ReadStream: () => streams().ReadStream,
-    WriteStream: () => streams().WriteStream,
-    FileReadStream: () => streams().ReadStream,
-    FileWriteStream: () => streams().WriteStream,
-    Dir: () => require<typeof import("./internal/fs/dir.ts")>("./internal/fs/dir.ts").Dir,
-    promises: () => require<typeof import("./fs/promises.ts")>("./fs/promises.ts").default,
-  },
-);
+const eager = { ...forms, ...members };
+defineLazy(eager, () => require<typeof import("./internal/fs/dir.ts")>("./internal/fs/dir.ts", ["Dir", "opendir", "opendirSync"]), ["Dir"]);
+defineLazy(eager, () => ({ promises: require<typeof import("./fs/promises.ts")>("./fs/promises.ts", ["promises"]).default }), ["promises"]);
+const fs = defineLazy(eager, streams, ["ReadStream", "WriteStream", "FileReadStream", "FileWriteStream"]);
 
 export default fs;

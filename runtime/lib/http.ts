@@ -1,7 +1,6 @@
 // `node:http`.
 
 import { classifyName, isFieldValue, methods } from "ingot:http";
-import { defineLazily } from "./internal/callable.ts";
 import type { Listener } from "./internal/emitter.ts";
 import { Agent, shared } from "./internal/http/agent.ts";
 import { toFieldText, validateHeaderName } from "./internal/http/fields.ts";
@@ -12,9 +11,10 @@ import { ClientRequest } from "./internal/http/request.ts";
 import { ServerResponse } from "./internal/http/response.ts";
 import { connectionListener, Server, type ServerOptions } from "./internal/http/server.ts";
 import { STATUS_CODES } from "./internal/http/status-codes.ts";
+import { defineLazy } from "./internal/objects.ts";
 import { validateInteger } from "./internal/validate.ts";
 
-const events = () => require<typeof import("./internal/web-events.ts")>("./internal/web-events.ts");
+const events = () => require<typeof import("./internal/web-events.ts")>("./internal/web-events.ts", ["CloseEvent", "MessageEvent"]);
 
 const http = {
   _connectionListener: connectionListener,
@@ -44,4 +44,4 @@ const http = {
   },
 };
 
-export default defineLazily(http, { CloseEvent: () => events().CloseEvent, MessageEvent: () => events().MessageEvent });
+export default defineLazy(http, events, ["CloseEvent", "MessageEvent"]);

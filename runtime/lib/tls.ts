@@ -1,14 +1,12 @@
 // `node:tls`.
 
 import { cipherNames } from "ingot:tls";
-import { defineLazily } from "./internal/callable.ts";
 import type { Listener } from "./internal/emitter.ts";
+import { defineLazy } from "./internal/objects.ts";
 import { checkServerIdentity } from "./internal/tls/certificate.ts";
 import { type ContextOptions, defaults, getCACertificates, SecureContext, setDefaultCACertificates, setDefaultVersion } from "./internal/tls/context.ts";
 import { type SecureServerOptions, Server } from "./internal/tls/server.ts";
 import { connect, opensslCipherName, TLSSocket } from "./internal/tls/socket.ts";
-
-let bundled: readonly string[] | undefined;
 
 const tls = {
   CLIENT_RENEG_LIMIT: 3,
@@ -39,4 +37,4 @@ const tls = {
   connect,
 };
 
-export default defineLazily(tls, { rootCertificates: () => (bundled ??= Object.freeze(getCACertificates("bundled"))) });
+export default defineLazy(tls, () => ({ rootCertificates: Object.freeze(getCACertificates("bundled")) }), ["rootCertificates"]);

@@ -1,12 +1,9 @@
 // `node:tty`.
 
 import { isatty } from "ingot:tty";
-import { defineLazily } from "./internal/callable.ts";
+import { defineLazy } from "./internal/objects.ts";
 
-export default defineLazily(
-  { isatty },
-  {
-    ReadStream: () => require<typeof import("./internal/net/terminal-input.ts")>("./internal/net/terminal-input.ts").ReadStream,
-    WriteStream: () => require<typeof import("./internal/terminal.ts")>("./internal/terminal.ts").WriteStream,
-  },
-);
+const input = () => require<typeof import("./internal/net/terminal-input.ts")>("./internal/net/terminal-input.ts", ["ReadStream"]);
+const output = () => require<typeof import("./internal/terminal.ts")>("./internal/terminal.ts", ["WriteStream"]);
+
+export default defineLazy(defineLazy({ isatty }, input, ["ReadStream"]), output, ["WriteStream"]);

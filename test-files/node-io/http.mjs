@@ -44,7 +44,7 @@ const routes = {
     else req.socket.write("go on");
   },
 };
-const server = await listen(http.createServer({ headersTimeout: 400, connectionsCheckingInterval: 50 }, (req, res) => routes[req.url](req, res)));
+const server = await listen(http.createServer({ connectionsCheckingInterval: 20 }, (req, res) => routes[req.url](req, res)));
 const { port } = server.address();
 
 async function raw(request) {
@@ -62,7 +62,9 @@ await raw(`POST /echo HTTP/1.1|Transfer-Encoding: chunked|Cookie: a|cookie: b|Ag
 await raw(`POST /echo HTTP/1.1|Expect: 100-continue|Content-Length: 2|${LAST}ab`);
 await raw(`GET / HTTP/1.1|Expect: magic|${LAST}`);
 await raw("GET / HTTP/1.1||");
+server.headersTimeout = 50;
 await raw("GET / HTTP/1.1|Host: h|");
+server.headersTimeout = 60000;
 for (const fields of [
   "Content-Length: 1|Content-Length: 1", "Content-Length: 1|Transfer-Encoding: chunked", "Content-Length: -1", "Content-Length : 1",
   "A: b| folded", "A: b\nB: c", "A: \0", `A: ${"a".repeat(20000)}`,
@@ -102,7 +104,8 @@ async function answer(reply, options = {}) {
   let sent;
   const peer = await listen(net.createServer((socket) => socket.on("error", () => {}).once("data", (chunk) => {
     sent = String(chunk).replace(/:\d{4,5}/, "").replaceAll("\r\n", "|");
-    if (reply !== null) socket.end(reply.replaceAll("|", "\r\n"));
+    if (reply === null) request.setTimeout(20);
+    else socket.end(reply.replaceAll("|", "\r\n"));
   })));
   const log = [];
   const request = http.request({ host: "127.0.0.1", port: peer.address().port, agent: false, ...options }).end();
@@ -120,4 +123,4 @@ await answer("HTTP/1.1 200 OK|Content-Length: 9||short");
 await answer("HTTP/1.1 101 Switching|Connection: upgrade|Upgrade: x||rest");
 await answer("nonsense||");
 await answer("");
-await answer(null, { timeout: 200 });
+await answer(null);

@@ -32,8 +32,9 @@ console.log(await closed(client), log, received, client.bytesRead, client.bytesW
 
 const [inUse] = await once(net.createServer().listen(port, "127.0.0.1"), "error");
 console.log(plain(inUse.message), inUse.code, inUse.syscall, inUse.address);
-const idle = net.connect({ port, host: "localhost", family: 4, timeout: 20 });
-await once(idle, "timeout");
+const idle = net.connect({ port, host: "localhost", family: 4 });
+await Promise.all([once(idle, "connect"), once(echo, "connection")]);
+await once(idle.setTimeout(20), "timeout");
 console.log(idle.remoteAddress, idle.remoteFamily, idle.remotePort === port, await promisify(echo.getConnections).call(echo));
 idle.destroy();
 await promisify(echo.close).call(echo);

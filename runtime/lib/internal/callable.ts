@@ -20,16 +20,3 @@ export function callable<Instance extends object, Arguments extends unknown[]>(
   constructor.prototype = prototype;
   return Object.setPrototypeOf(constructor, Object.getPrototypeOf(prototype).constructor);
 }
-
-/** Adds enumerable properties whose values are found when they are first read. Each can be assigned. */
-export function defineLazily<Target extends object, Values>(
-  target: Target,
-  getters: { [Name in keyof Values]: () => Values[Name] },
-): Target & Values {
-  for (const name in getters) {
-    let get: () => unknown = getters[name];
-    const set = (value: unknown) => void (get = () => value);
-    Object.defineProperty(target, name, { enumerable: true, configurable: true, get: () => get(), set });
-  }
-  return target as Target & Values;
-}

@@ -204,7 +204,7 @@ export function glob(done: Done<(string | Dirent)[]>, patterns: unknown, options
 }
 
 export function opendir(done: Done<import("./dir.ts").Dir>, given: unknown, rawOptions?: unknown): import("./dir.ts").Dir {
-  const { Dir } = require<typeof import("./dir.ts")>("./dir.ts");
+  const { Dir } = require<typeof import("./dir.ts")>("./dir.ts", ["opendir", "opendirSync"]);
   const options = toOptions(rawOptions);
   const path = check.toPathText(given);
   const start = (done: Done<(Text | number)[]>) => native.opendir(done, path, check.nameEncoding(options), !!options.recursive);

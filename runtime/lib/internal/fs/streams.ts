@@ -241,3 +241,5 @@ export const WriteStream = callable(FileWriter, function WriteStream(path: unkno
   Writable.call(this, { ...options, decodeStrings: true, autoDestroy: options.autoClose ?? true });
   if (options.encoding) this.setDefaultEncoding(options.encoding);
 });
+
+export { ReadStream as FileReadStream, WriteStream as FileWriteStream };

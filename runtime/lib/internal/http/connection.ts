@@ -8,7 +8,7 @@ import { connectionReset } from "../system-errors.ts";
 import { hasToken } from "./fields.ts";
 import { Incoming, IncomingMessage } from "./incoming.ts";
 import { Expected, Head, MessageReader, parseError } from "./reader.ts";
-import { type Exchange, Response, ServerResponse } from "./response.ts";
+import { type Exchange, Reply, ServerResponse } from "./response.ts";
 import type { HttpServer } from "./server.ts";
 import { STATUS_CODES } from "./status-codes.ts";
 
@@ -53,7 +53,7 @@ export class ServerConnection extends MessageReader implements Exchange {
   }
 
   get isIdle(): boolean {
-    return !this.isMidMessage && (this.current === null || (this.current.writableFinished && this.waiting.length === 0));
+    return this.messageStart === 0 && !this.isMidMessage && (this.current === null || (this.current.writableFinished && this.waiting.length === 0));
   }
 
   consume(bytes: Buffer, count: number): void {
@@ -78,7 +78,7 @@ export class ServerConnection extends MessageReader implements Exchange {
     this.incoming = request;
 
     const options = server._responseOptions;
-    const response = server._ServerResponse === ServerResponse ? new Response(request, options) : new server._ServerResponse(request, options);
+    const response = server._ServerResponse === ServerResponse ? new Reply(request, options) : new server._ServerResponse(request, options);
     response._exchange = this;
     response._keepAliveTimeout = server.keepAliveTimeout;
     response.shouldKeepAlive = (flags & Head.KEEP_ALIVE) !== 0;

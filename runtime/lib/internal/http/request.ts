@@ -46,7 +46,7 @@ export interface RequestOptions {
 /** A request with one of these has a body only if its fields say so. */
 const USUALLY_BODILESS = ["GET", "HEAD", "DELETE", "OPTIONS", "TRACE", "CONNECT"];
 
-export class Request extends OutgoingMessage {
+export class Call extends OutgoingMessage {
   declare agent: Agent | undefined;
   declare method: string;
   declare host: string;
@@ -141,7 +141,7 @@ export class Request extends OutgoingMessage {
   }
 }
 
-function useSocket(request: Request, socket: Socket): void {
+function useSocket(request: Call, socket: Socket): void {
   request.socket = socket;
   socket._httpMessage = request;
   new ClientExchange(request, socket);
@@ -177,7 +177,7 @@ function chooseAgent(options: RequestOptions, fallback: Agent): Agent | undefine
   return agent;
 }
 
-function addDefaultFields(request: Request, options: RequestOptions, isDefaultPort: boolean): void {
+function addDefaultFields(request: Call, options: RequestOptions, isDefaultPort: boolean): void {
   const { host, port, auth } = options;
   for (const [name, value] of Object.entries(options.headers ?? {})) request.setHeader(name, value as FieldValue);
   if ((options.setHost ?? options.setDefaultHeaders ?? true) && !request.getHeader("host")) {
@@ -187,9 +187,9 @@ function addDefaultFields(request: Request, options: RequestOptions, isDefaultPo
   if (auth && !request.getHeader("authorization")) request.setHeader("Authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
 }
 
-export type ClientRequest = Request;
+export type ClientRequest = Call;
 
-export const ClientRequest = callable(Request, function ClientRequest(...args: unknown[]) {
+export const ClientRequest = callable(Call, function ClientRequest(...args: unknown[]) {
   OutgoingMessage.call(this);
   const [{ signal, ...options }, callback] = normalizeRequest(args);
   const fallback = options._defaultAgent ?? shared.agent;

@@ -18,19 +18,19 @@ export interface Exchange {
 }
 
 function closeResponse(this: Socket): void {
-  (this._httpMessage as Response | null)?._emitClose();
+  (this._httpMessage as Reply | null)?._emitClose();
 }
 
-function emitClose(response: Response): void {
+function emitClose(response: Reply): void {
   response._emitClose();
 }
 
 /** Lets the request, which has just been told to flow, end first. */
-function emitCloseLater(response: Response): void {
+function emitCloseLater(response: Reply): void {
   process.nextTick(emitClose, response);
 }
 
-export class Response extends Outgoing {
+export class Reply extends Outgoing {
   req: IncomingMessage;
   statusCode = 200;
   statusMessage: string | undefined = undefined;
@@ -144,10 +144,10 @@ function statusLine(status: number, message: string): string {
   return `HTTP/1.1 ${status} ${message}\r\n`;
 }
 
-Object.assign(Response.prototype, { statusCode: 200, statusMessage: undefined });
+Object.assign(Reply.prototype, { statusCode: 200, statusMessage: undefined });
 
-export type ServerResponse = Response;
+export type ServerResponse = Reply;
 
-export const ServerResponse = callable(Response, function ServerResponse(request: IncomingMessage, options?: OutgoingOptions) {
-  Object.assign(this, new Response(request, options));
+export const ServerResponse = callable(Reply, function ServerResponse(request: IncomingMessage, options?: OutgoingOptions) {
+  Object.assign(this, new Reply(request, options));
 });

@@ -199,6 +199,7 @@ export class Connection extends Duplex implements Owner {
   _onInputEnd(status: number): void {
     this._isReading = false;
     if (status < 0) return void this.destroy(errnoError(status, "read"));
+    if (!this.allowHalfOpen && this.write === plainWrite) this.write = writeAfterPeerEnded;
     this.push(null);
     this.read(0);
   }
@@ -327,6 +328,16 @@ export class Connection extends Duplex implements Owner {
     this._handle?.setReferenced(false);
     return this;
   }
+}
+
+/** The program has not ended the socket, so it is told who has. */
+function writeAfterPeerEnded(this: Connection, ...args: Parameters<Duplex["write"]>): boolean {
+  if (!this.writableEnded) return plainWrite.apply(this, args);
+  const error = Object.assign(new Error("This socket has been ended by the other party"), { code: "EPIPE" });
+  const done = args.slice(1).find((argument) => typeof argument === "function");
+  if (done !== undefined) process.nextTick(done, error);
+  this.destroy(error);
+  return false;
 }
 
 function startTimer(socket: Connection, delay: number): void {

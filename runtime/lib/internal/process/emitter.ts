@@ -17,6 +17,8 @@ let capture: Capture | null = null;
 
 const members = {
   _exiting: false,
+  // An executable takes no options from NODE_OPTIONS.
+  allowedNodeEnvironmentFlags: new Set<string>(),
   setUncaughtExceptionCaptureCallback(callback: Capture | null): void {
     if (callback !== null && typeof callback !== "function") throw invalidArgType("fn", ["Function", "null"], callback);
     if (callback !== null && capture !== null) {

@@ -205,7 +205,7 @@ export const TLSSocket = callable(SecureConnection, function TLSSocket(given?: S
 
   // The end of input is this socket's to act on, and it still has its own end to send.
   carrier.allowHalfOpen = true;
-  carrier.on("error", (error) => this._onFailure(error)).on("close", () => this.writable && this.destroy());
+  carrier.on("error", (error) => this._onFailure(error)).on("close", () => this._readableState.ended || this.destroy());
   carrier.on("lookup", (...args) => this.emit("lookup", ...args));
   const start = () => {
     this._adopt(new SecureTransport(session, carrier, this));
