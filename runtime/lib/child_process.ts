@@ -22,7 +22,11 @@ function fork(script: unknown, givenArgs?: unknown, givenOptions?: unknown): Chi
   if (isOwn && !isEmbedded(path)) throw notImplemented(`Forking '${path}', which is not a file of this executable,`);
   const usual = options.stdio ?? (options.silent ? "pipe" : "inherit");
   const stdio = Array.isArray(usual) ? usual : [usual, usual, usual, "ipc"];
-  return spawn(execPath, [...(isOwn ? [] : (options.execArgv ?? [])), path, ...args], { ...options, stdio, shell: false });
+  return spawn(execPath, [...(isOwn ? [] : (options.execArgv ?? [])), path, ...args], {
+    ...options,
+    stdio,
+    shell: false,
+  });
 }
 
 export default { ChildProcess, exec, execFile, execFileSync, execSync, fork, spawn, spawnSync };

@@ -13,8 +13,21 @@ import { validateFunction } from "./internal/validate.ts";
 
 const PROMISIFY = Symbol.for("nodejs.util.promisify.custom");
 
-const streams = () => require<typeof import("./internal/fs/streams.ts")>("./internal/fs/streams.ts", ["createReadStream", "createWriteStream", "ReadStream", "WriteStream", "FileReadStream", "FileWriteStream"]);
-const watchers = () => require<typeof import("./internal/fs/watchers.ts")>("./internal/fs/watchers.ts", ["watch", "watchFile", "unwatchFile"]);
+const streams = () =>
+  require<typeof import("./internal/fs/streams.ts")>("./internal/fs/streams.ts", [
+    "createReadStream",
+    "createWriteStream",
+    "ReadStream",
+    "WriteStream",
+    "FileReadStream",
+    "FileWriteStream",
+  ]);
+const watchers = () =>
+  require<typeof import("./internal/fs/watchers.ts")>("./internal/fs/watchers.ts", [
+    "watch",
+    "watchFile",
+    "unwatchFile",
+  ]);
 
 const { disposable, ...shared } = operations;
 const forms: Record<string, (...args: unknown[]) => unknown> = {};
@@ -82,8 +95,16 @@ const members = {
 };
 
 const eager = { ...forms, ...members };
-defineLazy(eager, () => require<typeof import("./internal/fs/dir.ts")>("./internal/fs/dir.ts", ["Dir", "opendir", "opendirSync"]), ["Dir"]);
-defineLazy(eager, () => ({ promises: require<typeof import("./fs/promises.ts")>("./fs/promises.ts", ["promises"]).default }), ["promises"]);
+defineLazy(
+  eager,
+  () => require<typeof import("./internal/fs/dir.ts")>("./internal/fs/dir.ts", ["Dir", "opendir", "opendirSync"]),
+  ["Dir"],
+);
+defineLazy(
+  eager,
+  () => ({ promises: require<typeof import("./fs/promises.ts")>("./fs/promises.ts", ["promises"]).default }),
+  ["promises"],
+);
 const fs = defineLazy(eager, streams, ["ReadStream", "WriteStream", "FileReadStream", "FileWriteStream"]);
 
 export default fs;

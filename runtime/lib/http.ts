@@ -14,7 +14,8 @@ import { STATUS_CODES } from "./internal/http/status-codes.ts";
 import { defineLazy } from "./internal/objects.ts";
 import { validateInteger } from "./internal/validate.ts";
 
-const events = () => require<typeof import("./internal/web-events.ts")>("./internal/web-events.ts", ["CloseEvent", "MessageEvent"]);
+const events = () =>
+  require<typeof import("./internal/web-events.ts")>("./internal/web-events.ts", ["CloseEvent", "MessageEvent"]);
 
 const http = {
   _connectionListener: connectionListener,

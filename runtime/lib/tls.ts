@@ -4,7 +4,14 @@ import { cipherNames } from "ingot:tls";
 import type { Listener } from "./internal/emitter.ts";
 import { defineLazy } from "./internal/objects.ts";
 import { checkServerIdentity } from "./internal/tls/certificate.ts";
-import { type ContextOptions, defaults, getCACertificates, SecureContext, setDefaultCACertificates, setDefaultVersion } from "./internal/tls/context.ts";
+import {
+  type ContextOptions,
+  defaults,
+  getCACertificates,
+  SecureContext,
+  setDefaultCACertificates,
+  setDefaultVersion,
+} from "./internal/tls/context.ts";
 import { type SecureServerOptions, Server } from "./internal/tls/server.ts";
 import { connect, opensslCipherName, TLSSocket } from "./internal/tls/socket.ts";
 
@@ -25,7 +32,10 @@ const tls = {
   set DEFAULT_MAX_VERSION(version: string) {
     setDefaultVersion("maxVersion", version);
   },
-  getCiphers: () => cipherNames().map((name) => opensslCipherName(name).toLowerCase()).sort(),
+  getCiphers: () =>
+    cipherNames()
+      .map((name) => opensslCipherName(name).toLowerCase())
+      .sort(),
   getCACertificates,
   setDefaultCACertificates,
   checkServerIdentity,
@@ -37,4 +47,6 @@ const tls = {
   connect,
 };
 
-export default defineLazy(tls, () => ({ rootCertificates: Object.freeze(getCACertificates("bundled")) }), ["rootCertificates"]);
+export default defineLazy(tls, () => ({ rootCertificates: Object.freeze(getCACertificates("bundled")) }), [
+  "rootCertificates",
+]);

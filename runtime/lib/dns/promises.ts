@@ -16,7 +16,9 @@ function lookup(hostname: string, options?: resolver.LookupOptions | number): Pr
 
 function lookupService(address: string, port: unknown): Promise<unknown> {
   const { promise, resolve, reject } = Promise.withResolvers();
-  resolver.lookupService(address, port, (error, hostname, service) => (error ? reject(error) : resolve({ hostname, service })));
+  resolver.lookupService(address, port, (error, hostname, service) =>
+    error ? reject(error) : resolve({ hostname, service }),
+  );
   return promise;
 }
 

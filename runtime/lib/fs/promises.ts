@@ -8,8 +8,30 @@ import { FileHandle, isChunks } from "../internal/fs/handle.ts";
 import * as operations from "../internal/fs/operations.ts";
 
 const PLAIN = [
-  "access", "chmod", "chown", "copyFile", "cp", "lchown", "link", "lstat", "lutimes", "mkdir", "mkdtemp", "opendir", "readdir",
-  "readlink", "realpath", "rename", "rm", "rmdir", "stat", "statfs", "symlink", "truncate", "unlink", "utimes",
+  "access",
+  "chmod",
+  "chown",
+  "copyFile",
+  "cp",
+  "lchown",
+  "link",
+  "lstat",
+  "lutimes",
+  "mkdir",
+  "mkdtemp",
+  "opendir",
+  "readdir",
+  "readlink",
+  "realpath",
+  "rename",
+  "rm",
+  "rmdir",
+  "stat",
+  "statfs",
+  "symlink",
+  "truncate",
+  "unlink",
+  "utimes",
 ] as const;
 
 const plain = Object.fromEntries(PLAIN.map((name) => [name, withPromise<any>(name, operations[name])]));
@@ -47,7 +69,10 @@ export default {
     return { path, handle: new FileHandle(fd) };
   },
   watch(path: unknown, options?: unknown): AsyncGenerator<unknown> {
-    return require<typeof import("../internal/fs/watchers.ts")>("../internal/fs/watchers.ts", ["watch"]).changes(path, options);
+    return require<typeof import("../internal/fs/watchers.ts")>("../internal/fs/watchers.ts", ["watch"]).changes(
+      path,
+      options,
+    );
   },
   constants,
 };

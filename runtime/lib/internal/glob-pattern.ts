@@ -38,7 +38,8 @@ function toSource(glob: string): string {
     const set = letter === "[" ? /^\[([!^]?)(.[^\]]*)\]/.exec(glob.slice(at)) : null;
     if (group !== undefined) {
       const choices = `(?:${group[0].map(toSource).join("|")})`;
-      source += letter === "!" ? `(?!${choices}${toSource(glob.slice(group[1]))}$).*` : choices + letter.replace("@", "");
+      source +=
+        letter === "!" ? `(?!${choices}${toSource(glob.slice(group[1]))}$).*` : choices + letter.replace("@", "");
       at = group[1] - 1;
     } else if (set !== null) {
       source += `[${set[1] && "^"}${set[2].replace(/[\\\][^]/g, "\\$&")}]`;
@@ -63,8 +64,14 @@ export function parseGlob(pattern: string): Segment[][] {
 function matchesFrom(names: string[], segments: Segment[]): boolean {
   if (segments.length === 0 || names.length === 0) return names.length === segments.length;
   const [segment, ...rest] = segments;
-  if (segment !== ANY_DEPTH) return (typeof segment === "string" ? segment === names[0] : segment.test(names[0])) && matchesFrom(names.slice(1), rest);
-  return matchesFrom(names, rest) || (names[0][0] !== "." && matchesFrom(names.slice(1), names.length === 1 ? rest : segments));
+  if (segment !== ANY_DEPTH)
+    return (
+      (typeof segment === "string" ? segment === names[0] : segment.test(names[0])) && matchesFrom(names.slice(1), rest)
+    );
+  return (
+    matchesFrom(names, rest) ||
+    (names[0][0] !== "." && matchesFrom(names.slice(1), names.length === 1 ? rest : segments))
+  );
 }
 
 export function matchesGlob(path: string, patterns: Segment[][]): boolean {

@@ -10,14 +10,21 @@ import { validateInteger } from "./validate.ts";
 type Environment = Record<string, string | undefined>;
 
 export function validateTerminal(fd: number): void {
-  if (fd >> 0 !== fd || fd < 0) throw codedError(RangeError, "ERR_INVALID_FD", `"fd" must be a positive integer: ${fd}`);
-  if (!isatty(fd)) throw codedError(Error, "ERR_TTY_INIT_FAILED", "TTY initialization failed: uv_tty_init returned EINVAL (invalid argument)");
+  if (fd >> 0 !== fd || fd < 0)
+    throw codedError(RangeError, "ERR_INVALID_FD", `"fd" must be a positive integer: ${fd}`);
+  if (!isatty(fd))
+    throw codedError(
+      Error,
+      "ERR_TTY_INIT_FAILED",
+      "TTY initialization failed: uv_tty_init returned EINVAL (invalid argument)",
+    );
 }
 
 /** Bits of colour, by the conventions of the environment. */
 function colorDepth(env: Environment): number {
   const { FORCE_COLOR, TERM = "", COLORTERM, TERM_PROGRAM } = env;
-  if (FORCE_COLOR !== undefined) return FORCE_COLOR === "3" ? 24 : FORCE_COLOR === "2" ? 8 : ["", "1", "true"].includes(FORCE_COLOR) ? 4 : 1;
+  if (FORCE_COLOR !== undefined)
+    return FORCE_COLOR === "3" ? 24 : FORCE_COLOR === "2" ? 8 : ["", "1", "true"].includes(FORCE_COLOR) ? 4 : 1;
   if (env.NODE_DISABLE_COLORS || env.NO_COLOR || TERM === "dumb") return 1;
   if (env.TMUX) return 24;
   if (env.CI !== undefined) {
@@ -28,12 +35,16 @@ function colorDepth(env: Environment): number {
   if (TERM_PROGRAM === "Apple_Terminal") return 8;
   if (COLORTERM === "truecolor" || COLORTERM === "24bit" || /truecolor|kitty|mosh|terminator/.test(TERM)) return 24;
   if (TERM.startsWith("xterm-256")) return 8;
-  return COLORTERM || /ansi|color|linux|direct|^con|^rxvt|^screen|^xterm|^vt[12]|putty|cygwin|gnome|konsole|^st$/i.test(TERM) ? 4 : 1;
+  return COLORTERM ||
+    /ansi|color|linux|direct|^con|^rxvt|^screen|^xterm|^vt[12]|putty|cygwin|gnome|konsole|^st$/i.test(TERM)
+    ? 4
+    : 1;
 }
 
 type CursorCommand = (stream: Writable, ...args: unknown[]) => boolean;
 
-const cursor = () => require<Record<string, CursorCommand>>("node:readline", ["cursorTo", "moveCursor", "clearLine", "clearScreenDown"]);
+const cursor = () =>
+  require<Record<string, CursorCommand>>("node:readline", ["cursorTo", "moveCursor", "clearLine", "clearScreenDown"]);
 
 export class TerminalOutput extends Writable {
   declare fd: number;

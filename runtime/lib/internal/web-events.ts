@@ -31,9 +31,19 @@ function eventClass(name: string, converters: Converters): new (type: string, in
   return Object.defineProperty(Derived, "name", { value: name });
 }
 
-export const CloseEvent = eventClass("CloseEvent", { wasClean: Boolean, code: (value) => count(value) & 0xffff, reason: text });
+export const CloseEvent = eventClass("CloseEvent", {
+  wasClean: Boolean,
+  code: (value) => count(value) & 0xffff,
+  reason: text,
+});
 
-export const ErrorEvent = eventClass("ErrorEvent", { message: text, filename: text, lineno: count, colno: count, error: (value) => value });
+export const ErrorEvent = eventClass("ErrorEvent", {
+  message: text,
+  filename: text,
+  lineno: count,
+  colno: count,
+  error: (value) => value,
+});
 
 export const MessageEvent = eventClass("MessageEvent", {
   data: orNull,

@@ -11,7 +11,13 @@ declare module "ingot:net" {
 
   /** Without a port, the address is the path of a Unix socket. */
   export function connect(address: string, port?: number, localAddress?: string, localPort?: number): number;
-  export function listen(address: string, port: number | undefined, backlog: number, ipv6Only?: boolean, reusePort?: boolean): number;
+  export function listen(
+    address: string,
+    port: number | undefined,
+    backlog: number,
+    ipv6Only?: boolean,
+    reusePort?: boolean,
+  ): number;
   export function accept(fd: number, callback: (fd: number) => void): number;
   export function setReadBuffer(buffer: Uint8Array): void;
   /** The event is 0 for a read, 1 when all has been sent, and 2 for the end of connecting. */

@@ -30,7 +30,12 @@ declare module "ingot:tls" {
   export function cipherNames(): string[];
   export function connect(credentials: Credentials, servername: string | undefined, protocols: Protocols): Session;
   export function listen(): Session;
-  export function accept(session: Session, credentials: Credentials, protocols: Protocols, asksForCertificate: boolean): void;
+  export function accept(
+    session: Session,
+    credentials: Credentials,
+    protocols: Protocols,
+    asksForCertificate: boolean,
+  ): void;
   export function decrypt(session: Session, input: Uint8Array): Buffer;
   /** Takes chunks, each followed by its encoding. The result also has what the handshake needs to send. */
   export function encrypt(session: Session, pieces: (string | Uint8Array | undefined)[], isLast: boolean): Buffer;

@@ -6,7 +6,11 @@ import { authority, leaf, leafKey } from "../certificates.mjs";
 
 function answer(req, res) {
   if (req.url === "/echo") req.on("error", () => {}).pipe(res);
-  else if (req.url === "/endless") fs.createReadStream("/dev/zero").on("error", () => {}).pipe(res).on("unpipe", (source) => source.destroy());
+  else if (req.url === "/endless")
+    fs.createReadStream("/dev/zero")
+      .on("error", () => {})
+      .pipe(res)
+      .on("unpipe", (source) => source.destroy());
   else res.end(`${req.method} ${req.url}`);
 }
 
@@ -20,8 +24,15 @@ if (mode === "serve") {
 } else {
   for (const url of urls) {
     const body = "é".repeat(300000);
-    const fetched = await fetch(`${url}/echo`, { method: "POST", body }).then(async (response) => (await response.text()) === body, (error) => error.cause.code);
-    const got = await new Promise((done) => (url.startsWith("https") ? https : http).get(`${url}/path`, { ca: authority }, (response) => done(response.toArray())));
+    const fetched = await fetch(`${url}/echo`, { method: "POST", body }).then(
+      async (response) => (await response.text()) === body,
+      (error) => error.cause.code,
+    );
+    const got = await new Promise((done) =>
+      (url.startsWith("https") ? https : http).get(`${url}/path`, { ca: authority }, (response) =>
+        done(response.toArray()),
+      ),
+    );
     console.log(fetched, String(got));
   }
 }

@@ -16,7 +16,8 @@ export function openChannel(target: EventEmitter & Partial<Endpoint>, socket: So
   const unheard: unknown[] = [];
   let partial = "";
   const deliver = () => {
-    while (unheard.length > 0 && target.listenerCount("message") > 0) target.emit("message", unheard.shift(), undefined);
+    while (unheard.length > 0 && target.listenerCount("message") > 0)
+      target.emit("message", unheard.shift(), undefined);
   };
   socket.setEncoding("utf8").on("data", (text: string) => {
     const lines = text.split("\n");
@@ -27,26 +28,34 @@ export function openChannel(target: EventEmitter & Partial<Endpoint>, socket: So
   });
   target.on("newListener", (name) => name === "message" && process.nextTick(deliver));
   // A write that fails tells its callback, and the channel then closes.
-  socket.on("error", () => {}).prependListener("close", () => {
-    target.connected = false;
-    target.channel = null;
-    target.emit("disconnect");
-  });
+  socket
+    .on("error", () => {})
+    .prependListener("close", () => {
+      target.connected = false;
+      target.channel = null;
+      target.emit("disconnect");
+    });
 
   target.connected = true;
   target.channel = { ref: () => void socket.ref(), unref: () => void socket.unref() };
   target.send = (message, ...rest) => {
     const callback = rest.find((argument) => typeof argument === "function") as Callback | undefined;
     if (message === undefined) throw missingArgs("message");
-    if (!["string", "object", "number", "boolean"].includes(typeof message)) throw invalidArgType("message", ["string", "object", "number", "boolean"], message);
+    if (!["string", "object", "number", "boolean"].includes(typeof message))
+      throw invalidArgType("message", ["string", "object", "number", "boolean"], message);
     if (rest[0] && rest[0] !== callback) throw notImplemented("Sending a handle to another process");
-    const report = (error?: Error | null) => (callback ? callback(error ?? null) : error && target.emit("error", error));
+    const report = (error?: Error | null) =>
+      callback ? callback(error ?? null) : error && target.emit("error", error);
     if (target.connected) return socket.write(`${JSON.stringify(message)}\n`, report);
     process.nextTick(report, codedError(Error, "ERR_IPC_CHANNEL_CLOSED", "Channel closed"));
     return false;
   };
   target.disconnect = () => {
-    if (!target.connected) return void target.emit("error", codedError(Error, "ERR_IPC_DISCONNECTED", "IPC channel is already disconnected"));
+    if (!target.connected)
+      return void target.emit(
+        "error",
+        codedError(Error, "ERR_IPC_DISCONNECTED", "IPC channel is already disconnected"),
+      );
     target.connected = false;
     socket.destroySoon();
   };

@@ -49,7 +49,11 @@ export function execFile(file: unknown, ...rest: unknown[]): Child {
     clearTimeout(timer);
     const [stdout, stderr] = outputs.map((collect) => collect());
     if (failure === undefined && code === 0) return callback?.(null, stdout, stderr);
-    failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code: code! < 0 ? describeErrno(code!)[0] : code, killed: child.killed, signal });
+    failure ??= Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), {
+      code: code! < 0 ? describeErrno(code!)[0] : code,
+      killed: child.killed,
+      signal,
+    });
     callback?.(Object.assign(failure, { cmd }), stdout, stderr);
   });
   return child.on("close", finish).on("error", (error) => {
@@ -62,13 +66,16 @@ export function execFile(file: unknown, ...rest: unknown[]): Child {
 
 export function exec(command: unknown, options?: SpawnOptions | Collected, callback?: Collected): Child {
   validateString(command, "command");
-  return typeof options === "function" ? execFile(command, withShell({}), options) : execFile(command, withShell(options), callback);
+  return typeof options === "function"
+    ? execFile(command, withShell({}), options)
+    : execFile(command, withShell(options), callback);
 }
 
 for (const run of [exec, execFile] as Function[]) {
   const value = (...args: unknown[]) => {
     const { promise, resolve, reject } = Promise.withResolvers();
-    const collected: Collected = (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }));
+    const collected: Collected = (error, stdout, stderr) =>
+      error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr });
     return Object.assign(promise, { child: run(...args, collected) });
   };
   Object.defineProperty(run, Symbol.for("nodejs.util.promisify.custom"), { value });

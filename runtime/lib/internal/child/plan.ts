@@ -27,7 +27,10 @@ export interface SpawnOptions {
 }
 
 export function signalNumber(signal: unknown): number {
-  const number = typeof signal === "string" ? signals[signal.toUpperCase()] : Object.values(signals).find((known) => known === signal);
+  const number =
+    typeof signal === "string"
+      ? signals[signal.toUpperCase()]
+      : Object.values(signals).find((known) => known === signal);
   if (number === undefined) throw codedError(TypeError, "ERR_UNKNOWN_SIGNAL", `Unknown signal: ${signal}`);
   return number;
 }
@@ -48,7 +51,8 @@ function toText(value: unknown, name: string): string {
 
 /** One entry for each descriptor of the child, and at least three. */
 export function listStdio(stdio: unknown = "pipe"): unknown[] {
-  if (stdio === "pipe" || stdio === "ignore" || stdio === "inherit" || stdio === "overlapped") return [stdio, stdio, stdio];
+  if (stdio === "pipe" || stdio === "ignore" || stdio === "inherit" || stdio === "overlapped")
+    return [stdio, stdio, stdio];
   if (!Array.isArray(stdio)) throw invalidArgValue("stdio", stdio);
   return Array.from({ length: Math.max(stdio.length, 3) }, (_, index) => stdio[index]);
 }
@@ -80,8 +84,10 @@ export function toPlan(command: unknown, given: unknown[], options: SpawnOptions
   for (const name of ["uid", "gid"] as const) validateInt32(options[name] ?? 0, `options.${name}`);
   validateBoolean(detached ?? false, "options.detached");
   validateInteger(timeout ?? 0, "timeout", 0);
-  if (typeof (shell ?? false) !== "boolean" && typeof shell !== "string") throw invalidArgType("options.shell", ["boolean", "string"], shell);
-  if (shell) [file, args] = [shell === true ? "/bin/sh" : toText(shell, "options.shell"), ["-c", [file, ...args].join(" ")]];
+  if (typeof (shell ?? false) !== "boolean" && typeof shell !== "string")
+    throw invalidArgType("options.shell", ["boolean", "string"], shell);
+  if (shell)
+    [file, args] = [shell === true ? "/bin/sh" : toText(shell, "options.shell"), ["-c", [file, ...args].join(" ")]];
 
   const env: string[] = [];
   const variables = options.env || process.env;

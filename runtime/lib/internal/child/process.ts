@@ -39,7 +39,13 @@ export class Child extends EventEmitter {
     if (typeof started === "number") {
       const error = errnoError(started, `spawn ${plan.file}`);
       if (!EXPECTED_FAILURES.includes(error.code!)) throw errnoError(started, "spawn");
-      process.nextTick(onExit, this, started, null, Object.assign(error, { path: plan.file, spawnargs: plan.args.slice(1) }));
+      process.nextTick(
+        onExit,
+        this,
+        started,
+        null,
+        Object.assign(error, { path: plan.file, spawnargs: plan.args.slice(1) }),
+      );
     } else {
       this.pid = started.pid;
       this._isRunning = true;
@@ -91,7 +97,9 @@ function onExit(child: Child, code: number | null, signal: string | null, failur
   if (failure === undefined) child.emit("exit", code, signal);
   else child.emit("error", failure);
   // Output that nobody reads would keep its pipe open for ever.
-  process.nextTick(() => child.stdio.forEach((socket) => socket?.readable && !socket._readableState.readableListening && socket.resume()));
+  process.nextTick(() =>
+    child.stdio.forEach((socket) => socket?.readable && !socket._readableState.readableListening && socket.resume()),
+  );
   noteClosed(child);
 }
 
@@ -113,7 +121,8 @@ export const ChildProcess = callable(Child, function ChildProcess() {
 function findChannel(options: SpawnOptions): number {
   const stdio = listStdio(options.stdio ?? undefined);
   const index = stdio.indexOf("ipc");
-  if (index !== stdio.lastIndexOf("ipc")) throw codedError(Error, "ERR_IPC_ONE_PIPE", "Child process can have only one IPC pipe");
+  if (index !== stdio.lastIndexOf("ipc"))
+    throw codedError(Error, "ERR_IPC_ONE_PIPE", "Child process can have only one IPC pipe");
   if (index >= 0 && options.serialization === "advanced") throw notImplemented("Advanced serialization");
   return index;
 }
@@ -135,6 +144,10 @@ export function spawn(file: unknown, givenArgs?: unknown, givenOptions?: unknown
     const timer = setTimeout(() => child.kill(killSignal), timeout);
     child.once("exit", () => clearTimeout(timer));
   }
-  if (signal) child.once("exit", addAbortListener(signal, () => child.kill(killSignal) && child.emit("error", abortedBy(signal)))[Symbol.dispose]);
+  if (signal)
+    child.once(
+      "exit",
+      addAbortListener(signal, () => child.kill(killSignal) && child.emit("error", abortedBy(signal)))[Symbol.dispose],
+    );
   return child;
 }

@@ -26,7 +26,8 @@ export class Body {
     this.#stream = new ReadableStream({
       type: "bytes",
       pull(controller) {
-        if (source.length > 0) controller.enqueue(new Uint8Array(typeof source === "string" ? Buffer.from(source) : source));
+        if (source.length > 0)
+          controller.enqueue(new Uint8Array(typeof source === "string" ? Buffer.from(source) : source));
         controller.close();
         (controller as { byobRequest?: { respond(count: number): void } | null }).byobRequest?.respond(0);
       },
@@ -64,7 +65,7 @@ export class Body {
       return this.source!;
     }
     const chunks: Uint8Array[] = [];
-    for (let reader = this.#stream.getReader(), next; !(next = await reader.read()).done; ) {
+    for (let reader = this.#stream.getReader(), next; !(next = await reader.read()).done;) {
       if (!(next.value instanceof Uint8Array)) throw new TypeError("Received non-Uint8Array chunk");
       chunks.push(next.value);
     }
@@ -85,7 +86,8 @@ export function toBody(init: unknown, headers: Headers): Body {
   if (init instanceof FormData) return typed(...encodeMultipart(init));
   if (init instanceof URLSearchParams) return typed(`${init}`, "application/x-www-form-urlencoded;charset=UTF-8");
   if (!isAsyncIterable(init)) return typed(`${init}`, "text/plain;charset=UTF-8");
-  if (isDisturbed(init as never) || (init as ReadableStream).locked) throw new TypeError("Response body object should not be disturbed or locked");
+  if (isDisturbed(init as never) || (init as ReadableStream).locked)
+    throw new TypeError("Response body object should not be disturbed or locked");
   return new Body(null, isWebReadable(init) ? (init as ReadableStream) : ReadableStream.from(asBytes(init)));
 }
 
@@ -114,7 +116,10 @@ function toForm(content: string | Buffer, type: string): FormData {
 }
 
 /** Gives `Request` or `Response` the members that they share. */
-export function addBodyMembers<T extends { headers: Headers }>(Class: { prototype: T }, bodyOf: (message: T) => Body | null): void {
+export function addBodyMembers<T extends { headers: Headers }>(
+  Class: { prototype: T },
+  bodyOf: (message: T) => Body | null,
+): void {
   const reading = <Result>(convert: (content: string | Buffer, type: () => string) => Result) =>
     async function (this: T): Promise<Result> {
       return convert((await bodyOf(this)?.read()) ?? "", () => this.headers.get("content-type") ?? "");
@@ -133,7 +138,9 @@ export function addBodyMembers<T extends { headers: Headers }>(Class: { prototyp
     formData: reading((content, type) => toForm(content, type())),
     bytes: reading((content) => new Uint8Array(toBuffer(content))),
     textStream(): ReadableStream {
-      const { TextDecoderStream } = require<typeof import("../webstreams/text.ts")>("../webstreams/text.ts", ["textStream"]);
+      const { TextDecoderStream } = require<typeof import("../webstreams/text.ts")>("../webstreams/text.ts", [
+        "textStream",
+      ]);
       return (this.body ?? ReadableStream.from([])).pipeThrough(new TextDecoderStream());
     },
   };

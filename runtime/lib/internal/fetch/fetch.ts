@@ -10,7 +10,16 @@ import type { Readable } from "../streams/readable.ts";
 import { ReadableStream } from "../webstreams/readable.ts";
 import { Body } from "./body.ts";
 import { fieldsOf, Headers } from "./headers.ts";
-import { BODILESS, bodyOfRequest, receivedResponse, REDIRECTS, Request, type RequestInit, type Response, signalOf } from "./messages.ts";
+import {
+  BODILESS,
+  bodyOfRequest,
+  receivedResponse,
+  REDIRECTS,
+  Request,
+  type RequestInit,
+  type Response,
+  signalOf,
+} from "./messages.ts";
 
 const MAX_REDIRECTS = 20;
 const MAX_ENCODINGS = 5;
@@ -19,7 +28,13 @@ const READ_AHEAD = 64 * 1024;
 /** The longest silence of a server. */
 const PATIENCE = 300_000;
 const AGENT_OPTIONS = { keepAlive: true, timeout: 4000 };
-const DEFAULT_FIELDS = [["accept", "*/*"], ["accept-language", "*"], ["sec-fetch-mode", "cors"], ["user-agent", "node"], ["accept-encoding", "gzip, deflate"]];
+const DEFAULT_FIELDS = [
+  ["accept", "*/*"],
+  ["accept-language", "*"],
+  ["sec-fetch-mode", "cors"],
+  ["user-agent", "node"],
+  ["accept-encoding", "gzip, deflate"],
+];
 const BODY_FIELDS = ["content-encoding", "content-language", "content-location", "content-type", "content-length"];
 const CREDENTIAL_FIELDS = ["authorization", "proxy-authorization", "cookie", "host"];
 const FORBIDDEN_FIELDS = ["transfer-encoding", "keep-alive", "upgrade", "expect"];
@@ -29,7 +44,9 @@ const agents: Record<string, Agent | undefined> = {};
 function agentFor(protocol: string): Agent {
   if (protocol === "http:") return (agents[protocol] ??= new Agent(AGENT_OPTIONS));
   if (protocol !== "https:") throw new Error("unknown scheme");
-  return (agents[protocol] ??= new (require<typeof import("../tls/agent.ts")>("../tls/agent.ts").SecureAgent)(AGENT_OPTIONS));
+  return (agents[protocol] ??= new (require<typeof import("../tls/agent.ts")>("../tls/agent.ts").SecureAgent)(
+    AGENT_OPTIONS,
+  ));
 }
 
 /** What changes along redirects. */
@@ -42,7 +59,12 @@ interface Hop {
 
 function wireFields({ url, method, headers, body }: Hop): string[] {
   const own = fieldsOf(headers);
-  const fields = ["host", url.host, "connection", headers.get("connection")?.toLowerCase() === "close" ? "close" : "keep-alive"];
+  const fields = [
+    "host",
+    url.host,
+    "connection",
+    headers.get("connection")?.toLowerCase() === "close" ? "close" : "keep-alive",
+  ];
   for (let index = 0; index < own.length; index += 3) {
     const key = own[index];
     if (FORBIDDEN_FIELDS.includes(key)) throw new Error(`invalid ${key} header`);
@@ -51,9 +73,11 @@ function wireFields({ url, method, headers, body }: Hop): string[] {
   for (const [name, value] of DEFAULT_FIELDS) {
     if (!headers.has(name)) fields.push(name, name === "accept-encoding" && headers.has("range") ? "identity" : value);
   }
-  const length = body === null ? 0 : body.source === null ? headers.get("content-length") : Buffer.byteLength(body.source);
+  const length =
+    body === null ? 0 : body.source === null ? headers.get("content-length") : Buffer.byteLength(body.source);
   if (length === null) fields.push("transfer-encoding", "chunked");
-  else if (length !== 0 || ["POST", "PUT", "PATCH", "QUERY"].includes(method.toUpperCase())) fields.push("content-length", `${length}`);
+  else if (length !== 0 || ["POST", "PUT", "PATCH", "QUERY"].includes(method.toUpperCase()))
+    fields.push("content-length", `${length}`);
   return fields;
 }
 
@@ -61,11 +85,13 @@ async function upload(stream: ReadableStream, request: ClientRequest): Promise<v
   const reader = stream.getReader();
   let wake = noop;
   request.strictContentLength = true;
-  request.on("drain", () => wake()).once("close", () => {
-    wake();
-    reader.cancel(request.errored).catch(noop);
-  });
-  for (let next; !(next = await reader.read()).done; ) {
+  request
+    .on("drain", () => wake())
+    .once("close", () => {
+      wake();
+      reader.cancel(request.errored).catch(noop);
+    });
+  for (let next; !(next = await reader.read()).done;) {
     if (!request.write(next.value) && !request.destroyed) await new Promise<void>((resolve) => (wake = resolve));
   }
   if (!request.destroyed) request.end();
@@ -78,7 +104,10 @@ function send(hop: Hop, signal: AbortSignal | undefined): Promise<IncomingMessag
     const request = new ClientRequest(url, { method, agent, headers: wireFields(hop), timeout: PATIENCE });
     const abort = () => request.destroy(new Error("aborted"));
     signal?.addEventListener("abort", abort);
-    request.on("response", resolve).on("error", reject).on("timeout", () => request.destroy(new Error("Headers Timeout Error")));
+    request
+      .on("response", resolve)
+      .on("error", reject)
+      .on("timeout", () => request.destroy(new Error("Headers Timeout Error")));
     request.on("close", () => {
       signal?.removeEventListener("abort", abort);
       if (request.res?.upgrade) reject(new Error("bad upgrade"));
@@ -89,7 +118,9 @@ function send(hop: Hop, signal: AbortSignal | undefined): Promise<IncomingMessag
 }
 
 function decoderFor(coding: string): Duplex | undefined {
-  const zlib = require<Record<string, ((options?: object) => Duplex) | undefined> & { constants: Record<string, number> }>("node:zlib");
+  const zlib = require<
+    Record<string, ((options?: object) => Duplex) | undefined> & { constants: Record<string, number> }
+  >("node:zlib");
   // Servers often leave out the end of a stream, and browsers let them.
   const lenient = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
   if (coding === "gzip" || coding === "x-gzip") return zlib.createGunzip!(lenient);
@@ -99,7 +130,8 @@ function decoderFor(coding: string): Duplex | undefined {
 
 function streamOf(message: IncomingMessage, headers: Headers, signal: AbortSignal | undefined): ReadableStream {
   const codings = headers.get("content-encoding")?.toLowerCase().split(",").reverse() ?? [];
-  if (codings.length > MAX_ENCODINGS) throw new Error(`too many content-encodings in response: ${codings.length}, maximum allowed is ${MAX_ENCODINGS}`);
+  if (codings.length > MAX_ENCODINGS)
+    throw new Error(`too many content-encodings in response: ${codings.length}, maximum allowed is ${MAX_ENCODINGS}`);
   const decoders = codings.map((coding) => decoderFor(coding.trim()));
   const stages: Readable[] = [message, ...(decoders.includes(undefined) ? [] : (decoders as Duplex[]))];
   const output = stages.reduce((from, to) => from.pipe(to));
@@ -161,20 +193,37 @@ function fetchData(url: string): Response {
   if (comma < 0) throw new Error("failed to fetch the data URL");
   const label = url.slice("data:".length, comma).trim();
   const type = label.replace(/; *base64$/i, "");
-  const bytes = url.slice(comma + 1).replace(/%([\da-f]{2})/gi, (_, digits) => String.fromCharCode(parseInt(digits, 16)));
-  const headers = { "content-type": type.includes("/") ? type : `text/plain${type.startsWith(";") ? type : ";charset=US-ASCII"}` };
-  return receivedResponse({ status: 200, statusText: "OK", headers }, new Body(Buffer.from(bytes, type === label ? "latin1" : "base64"), null), url, false);
+  const bytes = url
+    .slice(comma + 1)
+    .replace(/%([\da-f]{2})/gi, (_, digits) => String.fromCharCode(parseInt(digits, 16)));
+  const headers = {
+    "content-type": type.includes("/") ? type : `text/plain${type.startsWith(";") ? type : ";charset=US-ASCII"}`,
+  };
+  return receivedResponse(
+    { status: 200, statusText: "OK", headers },
+    new Body(Buffer.from(bytes, type === label ? "latin1" : "base64"), null),
+    url,
+    false,
+  );
 }
 
 function checkIntegrity(content: string | Buffer, integrity: string): void {
-  const { hash } = require<{ hash(algorithm: string, data: unknown, encoding: string): string }>("node:crypto", ["integrity"]);
+  const { hash } = require<{ hash(algorithm: string, data: unknown, encoding: string): string }>("node:crypto", [
+    "integrity",
+  ]);
   const claims = integrity.split(/\s+/).map((claim) => claim.split("?")[0].replace(/=+$/, ""));
   const algorithm = ["sha512", "sha384", "sha256"].find((name) => claims.some((claim) => claim.startsWith(`${name}-`)));
-  if (algorithm && !claims.includes(`${algorithm}-${hash(algorithm, content, "base64").replace(/=+$/, "")}`)) throw new Error("integrity mismatch");
+  if (algorithm && !claims.includes(`${algorithm}-${hash(algorithm, content, "base64").replace(/=+$/, "")}`))
+    throw new Error("integrity mismatch");
 }
 
 async function follow(request: Request, signal: AbortSignal | undefined): Promise<Response> {
-  let hop: Hop = { url: new URL(request.url), method: request.method, headers: request.headers, body: bodyOfRequest(request) };
+  let hop: Hop = {
+    url: new URL(request.url),
+    method: request.method,
+    headers: request.headers,
+    body: bodyOfRequest(request),
+  };
   for (let redirects = 0; ; redirects++) {
     hop.url.hash = "";
     if (hop.url.protocol === "data:") return fetchData(hop.url.href);
@@ -184,13 +233,23 @@ async function follow(request: Request, signal: AbortSignal | undefined): Promis
     try {
       signal?.throwIfAborted();
       const headers = new Headers();
-      for (let index = 0; index < rawHeaders.length; index += 2) headers.append(rawHeaders[index], rawHeaders[index + 1]);
+      for (let index = 0; index < rawHeaders.length; index += 2)
+        headers.append(rawHeaders[index], rawHeaders[index + 1]);
       const location = REDIRECTS.includes(status) && request.redirect !== "manual" ? headers.get("location") : null;
       if (location === null) {
-        let body = hop.method === "HEAD" || BODILESS.includes(status) ? null : new Body(null, streamOf(message, headers, signal));
+        let body =
+          hop.method === "HEAD" || BODILESS.includes(status)
+            ? null
+            : new Body(null, streamOf(message, headers, signal));
         if (body === null) message.resume();
-        if (request.integrity !== "") checkIntegrity((body = new Body((await body?.read()) ?? "", null)).source!, request.integrity);
-        return receivedResponse({ status, statusText: message.statusMessage!, headers }, body, hop.url.href, redirects > 0);
+        if (request.integrity !== "")
+          checkIntegrity((body = new Body((await body?.read()) ?? "", null)).source!, request.integrity);
+        return receivedResponse(
+          { status, statusText: message.statusMessage!, headers },
+          body,
+          hop.url.href,
+          redirects > 0,
+        );
       }
       if (request.redirect === "error") throw new Error("unexpected redirect");
       if (redirects === MAX_REDIRECTS) throw new Error("redirect count exceeded");

@@ -13,18 +13,23 @@ function toEntry(method: string, args: unknown[]): Entry {
   const [name, value, filename] = args;
   const key = `${name}`.toWellFormed();
   if (!(value instanceof Blob)) {
-    if (args.length > 2) throw new TypeError(`Failed to execute '${method}' on 'FormData': parameter 2 is not of type 'Blob'`);
+    if (args.length > 2)
+      throw new TypeError(`Failed to execute '${method}' on 'FormData': parameter 2 is not of type 'Blob'`);
     return [key, `${value}`.toWellFormed()];
   }
   if (value instanceof File && filename === undefined) return [key, value];
-  return [key, new File([value], `${filename ?? "blob"}`, { type: value.type, lastModified: (value as File).lastModified })];
+  return [
+    key,
+    new File([value], `${filename ?? "blob"}`, { type: value.type, lastModified: (value as File).lastModified }),
+  ];
 }
 
 export class FormData {
   #entries: Entry[] = [];
 
   constructor(form: undefined = undefined) {
-    if (form !== undefined) throw new TypeError("FormData constructor: Argument 1 could not be converted to: undefined.");
+    if (form !== undefined)
+      throw new TypeError("FormData constructor: Argument 1 could not be converted to: undefined.");
   }
 
   append(...args: unknown[]): void {
@@ -71,12 +76,19 @@ export class FormData {
   }
 
   [inspect.custom](_depth: number, options: InspectOptions): string {
-    const grouped = this.#entries.map(([name]) => [name, this.getAll(name).length > 1 ? this.getAll(name) : this.get(name)]);
+    const grouped = this.#entries.map(([name]) => [
+      name,
+      this.getAll(name).length > 1 ? this.getAll(name) : this.get(name),
+    ]);
     return `FormData ${inspect(Object.fromEntries(grouped), options)}`;
   }
 }
 exposeInterface(FormData);
-Object.defineProperty(FormData.prototype, Symbol.iterator, { value: FormData.prototype.entries, writable: true, configurable: true });
+Object.defineProperty(FormData.prototype, Symbol.iterator, {
+  value: FormData.prototype.entries,
+  writable: true,
+  configurable: true,
+});
 
 const withCrlf = (text: string) => text.replace(/\r\n?|\n/g, "\r\n");
 const quoted = (text: string) => `"${text.replace(/[\r\n"]/g, encodeURIComponent)}"`;
@@ -110,17 +122,28 @@ export function decodeMultipart(body: Buffer, type: string): FormData {
   let at = boundary ? body.indexOf(`--${boundary}`) : -1;
   if (at < 0) throw malformed();
   const delimiter = `\r\n--${boundary}`;
-  for (at += delimiter.length - 2; body.toString("latin1", at, at + 2) !== "--"; ) {
+  for (at += delimiter.length - 2; body.toString("latin1", at, at + 2) !== "--";) {
     const headEnd = body.indexOf("\r\n\r\n", at);
     const end = headEnd < 0 ? -1 : body.indexOf(delimiter, headEnd + 2);
     if (end < 0) throw malformed();
     const lines = body.toString("utf8", at, headEnd).split("\r\n");
-    const field = (name: string) => lines.find((line) => line.toLowerCase().startsWith(name))?.slice(name.length).trim();
+    const field = (name: string) =>
+      lines
+        .find((line) => line.toLowerCase().startsWith(name))
+        ?.slice(name.length)
+        .trim();
     const disposition = field("content-disposition:") ?? "";
-    const [name, filename] = ["name", "filename"].map((key) => parameterOf(disposition, key)?.replace(/%0A|%0D|%22/gi, decodeURIComponent));
+    const [name, filename] = ["name", "filename"].map((key) =>
+      parameterOf(disposition, key)?.replace(/%0A|%0D|%22/gi, decodeURIComponent),
+    );
     if (name === undefined) throw malformed();
     const content = body.subarray(headEnd + 4, end);
-    form.append(name, filename === undefined ? content.toString() : new File([content], filename, { type: field("content-type:") ?? "text/plain" }));
+    form.append(
+      name,
+      filename === undefined
+        ? content.toString()
+        : new File([content], filename, { type: field("content-type:") ?? "text/plain" }),
+    );
     at = end + delimiter.length;
   }
   return form;

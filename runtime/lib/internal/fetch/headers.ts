@@ -16,7 +16,10 @@ export function toByteString(value: unknown): string {
   const text = `${value}`;
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);
-    if (code > 255) throw new TypeError(`Cannot convert argument to a ByteString because the character at index ${index} has a value of ${code} which is greater than 255.`);
+    if (code > 255)
+      throw new TypeError(
+        `Cannot convert argument to a ByteString because the character at index ${index} has a value of ${code} which is greater than 255.`,
+      );
   }
   return text;
 }
@@ -52,7 +55,10 @@ function positionOf(fields: Fields, key: string): number {
 }
 
 export function requireArguments(count: number, needed: number, method: string): void {
-  if (count < needed) throw new TypeError(`${method}: ${needed} argument${needed > 1 ? "s" : ""} required, but${count > 0 ? " only" : ""} ${count} found.`);
+  if (count < needed)
+    throw new TypeError(
+      `${method}: ${needed} argument${needed > 1 ? "s" : ""} required, but${count > 0 ? " only" : ""} ${count} found.`,
+    );
 }
 
 export class Headers {
@@ -64,14 +70,17 @@ export class Headers {
   constructor(init: HeadersInit | undefined = undefined) {
     if (init === undefined) return;
     if (Object(init) !== init) {
-      throw new TypeError("Headers constructor: init must be one of: sequence<sequence<ByteString>>, record<ByteString, ByteString>.");
+      throw new TypeError(
+        "Headers constructor: init must be one of: sequence<sequence<ByteString>>, record<ByteString, ByteString>.",
+      );
     }
     if (#fields in init && init[Symbol.iterator] === Headers.prototype.entries) {
       this.#fields = init.#fields.slice();
     } else if (Symbol.iterator in init) {
       for (const item of init as Iterable<Iterable<unknown>>) {
         const pair = Array.isArray(item) ? item : typeof item === "object" ? [...item] : [];
-        if (pair.length !== 2) throw new TypeError(`Headers constructor: expected name/value pair to be length 2, found ${pair.length}.`);
+        if (pair.length !== 2)
+          throw new TypeError(`Headers constructor: expected name/value pair to be length 2, found ${pair.length}.`);
         this.#append(`${pair[0]}`, pair[1]);
       }
     } else {
@@ -96,7 +105,7 @@ export class Headers {
 
   #remove(key: string): void {
     const fields = this.#changing();
-    for (let at; (at = positionOf(fields, key)) >= 0; ) fields.splice(at, 3);
+    for (let at; (at = positionOf(fields, key)) >= 0;) fields.splice(at, 3);
   }
 
   #pairs(): [string, string][] {
@@ -174,7 +183,11 @@ export class Headers {
   }
 }
 exposeInterface(Headers);
-Object.defineProperty(Headers.prototype, Symbol.iterator, { value: Headers.prototype.entries, writable: true, configurable: true });
+Object.defineProperty(Headers.prototype, Symbol.iterator, {
+  value: Headers.prototype.entries,
+  writable: true,
+  configurable: true,
+});
 
 /** Iterates over a list that may change meanwhile. `part` is 0 for names, 1 for values and 2 for both. */
 export class PairIterator<T> {

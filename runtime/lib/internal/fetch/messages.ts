@@ -62,7 +62,8 @@ function toMethod(given: string): string {
   if (STANDARD_METHODS.includes(given)) return given;
   const upper = given.toUpperCase();
   if (classifyName(given) < 0) throw new TypeError(`'${given}' is not a valid HTTP method.`);
-  if (upper === "CONNECT" || upper === "TRACE" || upper === "TRACK") throw new TypeError(`'${given}' HTTP method is unsupported.`);
+  if (upper === "CONNECT" || upper === "TRACE" || upper === "TRACK")
+    throw new TypeError(`'${given}' HTTP method is unsupported.`);
   return STANDARD_METHODS.includes(upper) ? upper : given;
 }
 
@@ -73,7 +74,9 @@ function mergeSettings(settings: Settings, init: RequestInit): Settings {
     const value = name === "keepalive" ? !!given : `${given}`;
     const choices = CHOICES[name as keyof Settings];
     if (choices?.includes(value as string) === false) {
-      throw new TypeError(`Request constructor: ${value} is not an accepted type. Expected one of ${choices.join(", ")}.`);
+      throw new TypeError(
+        `Request constructor: ${value} is not an accepted type. Expected one of ${choices.join(", ")}.`,
+      );
     }
     settings = { ...settings, [name]: value };
   }
@@ -101,7 +104,8 @@ export class Request {
     const base = typeof input === "object" && input !== null && #url in input ? input : undefined;
     if (base === undefined) {
       const url = parseUrl(`${input}`);
-      if (url.username || url.password) throw new TypeError(`Request cannot be constructed from a URL that includes credentials: ${input}`);
+      if (url.username || url.password)
+        throw new TypeError(`Request cannot be constructed from a URL that includes credentials: ${input}`);
       this.#url = url.href;
     } else {
       this.#url = base.#url;
@@ -110,17 +114,22 @@ export class Request {
     this.#settings = mergeSettings(base ? base.#settings : SETTINGS, init);
     this.#followed = init.signal === undefined ? base && base.#followed : (init.signal ?? undefined);
     if (this.#followed !== undefined && !(this.#followed instanceof AbortSignal)) {
-      throw new TypeError(`RequestInit: Expected signal ("${inspect(this.#followed)}") to be an instance of AbortSignal.`);
+      throw new TypeError(
+        `RequestInit: Expected signal ("${inspect(this.#followed)}") to be an instance of AbortSignal.`,
+      );
     }
     this.#headers = new Headers(init.headers ?? (base && base.#headers));
 
     const inherited = base ? base.#body : null;
     const hasOwnBody = init.body !== undefined && init.body !== null;
     if (!hasOwnBody && inherited === null) return;
-    if (this.#method === "GET" || this.#method === "HEAD") throw new TypeError("Request with GET/HEAD method cannot have body.");
-    if (!hasOwnBody && !inherited!.isUsable) throw new TypeError("Cannot construct a Request with a Request object that has already been used.");
+    if (this.#method === "GET" || this.#method === "HEAD")
+      throw new TypeError("Request with GET/HEAD method cannot have body.");
+    if (!hasOwnBody && !inherited!.isUsable)
+      throw new TypeError("Cannot construct a Request with a Request object that has already been used.");
     this.#body = hasOwnBody ? toBody(init.body, this.#headers) : inherited!.transfer();
-    if (hasOwnBody && this.#body.source === null && !init.duplex) throw new TypeError("RequestInit: duplex option is required when sending a body.");
+    if (hasOwnBody && this.#body.source === null && !init.duplex)
+      throw new TypeError("RequestInit: duplex option is required when sending a body.");
   }
 
   get method(): string {
@@ -141,13 +150,31 @@ export class Request {
 
   clone(): Request {
     if (this.#body?.isUsable === false) throw new TypeError("unusable");
-    const copy = new Request(this.#url, { ...this.#settings, method: this.#method, headers: this.#headers, signal: this.#followed });
+    const copy = new Request(this.#url, {
+      ...this.#settings,
+      method: this.#method,
+      headers: this.#headers,
+      signal: this.#followed,
+    });
     copy.#body = this.#body?.clone() ?? null;
     return copy;
   }
 
   [inspect.custom](_depth: number, options: InspectOptions): string {
-    return show(this, ["method", "url", "headers", "destination", ...Object.keys(SETTINGS), "isReloadNavigation", "isHistoryNavigation", "signal"], options);
+    return show(
+      this,
+      [
+        "method",
+        "url",
+        "headers",
+        "destination",
+        ...Object.keys(SETTINGS),
+        "isReloadNavigation",
+        "isHistoryNavigation",
+        "signal",
+      ],
+      options,
+    );
   }
 
   static {
@@ -177,11 +204,13 @@ export class Response {
     const { status = 200, statusText = "", headers } = init ?? {};
     this.#status = Number(status) & 0xffff;
     this.#statusText = toByteString(statusText);
-    if (this.#status < 200 || this.#status > 599) throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
+    if (this.#status < 200 || this.#status > 599)
+      throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
     if (this.#statusText !== "" && !isFieldValue(this.#statusText)) throw new TypeError("Invalid statusText");
     this.#headers = new Headers(headers);
     if (body === null) return;
-    if (BODILESS.includes(this.#status)) throw new TypeError(`Response constructor: Invalid response status code ${this.#status}`);
+    if (BODILESS.includes(this.#status))
+      throw new TypeError(`Response constructor: Invalid response status code ${this.#status}`);
     this.#body = toBody(body, this.#headers);
   }
 
@@ -251,7 +280,11 @@ export class Response {
   }
 
   [inspect.custom](_depth: number, options: InspectOptions): string {
-    return show(this, ["status", "statusText", "headers", "body", "bodyUsed", "ok", "redirected", "type", "url"], options);
+    return show(
+      this,
+      ["status", "statusText", "headers", "body", "bodyUsed", "ok", "redirected", "type", "url"],
+      options,
+    );
   }
 
   static {

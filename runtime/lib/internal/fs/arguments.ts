@@ -33,7 +33,11 @@ const NO_OPTIONS: Options = {};
 function pathOfUrl(url: FileUrl): string {
   if (url.protocol !== "file:") throw codedError(TypeError, "ERR_INVALID_URL_SCHEME", "The URL must be of scheme file");
   if (url.hostname !== "") {
-    throw codedError(TypeError, "ERR_INVALID_FILE_URL_HOST", `File URL host must be "localhost" or empty on ${process.platform}`);
+    throw codedError(
+      TypeError,
+      "ERR_INVALID_FILE_URL_HOST",
+      `File URL host must be "localhost" or empty on ${process.platform}`,
+    );
   }
   if (url.pathname.toLowerCase().includes("%2f")) {
     throw codedError(TypeError, "ERR_INVALID_FILE_URL_PATH", "File URL path must not include encoded / characters");
@@ -70,7 +74,8 @@ export function toTarget(value: unknown): Path | number {
 /** A string stands for its encoding. */
 export function toOptions(value: unknown): Options {
   if (value === undefined || value === null || typeof value === "function") return NO_OPTIONS;
-  if (typeof value !== "string" && typeof value !== "object") throw invalidArgType("options", ["string", "Object"], value);
+  if (typeof value !== "string" && typeof value !== "object")
+    throw invalidArgType("options", ["string", "Object"], value);
   const options: Options = typeof value === "string" ? { encoding: value } : value;
   const { encoding } = options;
   if (encoding && encoding !== "utf8" && encoding !== "buffer" && !Buffer.isEncoding(encoding)) {
@@ -138,8 +143,16 @@ export function toSeconds(time: unknown, name = "time"): number {
 }
 
 /** One of the errors that Node's `cp` and `rm` raise themselves. */
-export function refusal(code: string, summary: string, info: { code: string; message: string; path: string; syscall: string; errno: number }): Error {
-  const error = codedError(Error, code, `${summary}: ${info.syscall} returned ${info.code} (${info.message}) ${info.path}`);
+export function refusal(
+  code: string,
+  summary: string,
+  info: { code: string; message: string; path: string; syscall: string; errno: number },
+): Error {
+  const error = codedError(
+    Error,
+    code,
+    `${summary}: ${info.syscall} returned ${info.code} (${info.message}) ${info.path}`,
+  );
   Object.defineProperty(error, "name", { value: "SystemError", writable: true, configurable: true });
   return Object.assign(error, { info, errno: info.errno, syscall: info.syscall, path: info.path });
 }

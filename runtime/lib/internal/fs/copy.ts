@@ -9,7 +9,14 @@ import { fail, type Steps, step } from "./forms.ts";
 import * as fs from "./operations.ts";
 import type { Stats } from "./stats.ts";
 
-const DEFAULTS = { dereference: false, errorOnExist: false, force: true, preserveTimestamps: false, recursive: false, verbatimSymlinks: false };
+const DEFAULTS = {
+  dereference: false,
+  errorOnExist: false,
+  force: true,
+  preserveTimestamps: false,
+  recursive: false,
+  verbatimSymlinks: false,
+};
 
 type Filter = (from: string, to: string) => unknown;
 type CopyOptions = typeof DEFAULTS & { filter?: Filter; mode?: number };
@@ -32,17 +39,26 @@ function refuse(reason: keyof typeof REFUSALS, message: string, path: string): E
 export function copy(from: unknown, to: unknown, given: object = {}): Steps<void> {
   validateObject(given, "options");
   const options: CopyOptions = { ...DEFAULTS, ...given };
-  for (const name of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[]) validateBoolean((options[name] ??= DEFAULTS[name]), `options.${name}`);
+  for (const name of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[])
+    validateBoolean((options[name] ??= DEFAULTS[name]), `options.${name}`);
   if (options.filter !== undefined) validateFunction(options.filter, "options.filter");
   if (options.dereference && options.verbatimSymlinks) {
-    throw codedError(TypeError, "ERR_INCOMPATIBLE_OPTION_PAIR", 'Option "dereference" cannot be used in combination with option "verbatimSymlinks"');
+    throw codedError(
+      TypeError,
+      "ERR_INCOMPATIBLE_OPTION_PAIR",
+      'Option "dereference" cannot be used in combination with option "verbatimSymlinks"',
+    );
   }
   return copyEntry(toPathText(from, "src"), toPathText(to, "dest"), options, true);
 }
 
 function ask(done: Done<unknown>, filter: Filter, from: string, to: string): unknown {
   const answer = filter(from, to);
-  if (done !== undefined) Promise.resolve(answer).then((value) => process.nextTick(done, null, value), (error) => process.nextTick(fail, done, error));
+  if (done !== undefined)
+    Promise.resolve(answer).then(
+      (value) => process.nextTick(done, null, value),
+      (error) => process.nextTick(fail, done, error),
+    );
   else if (answer instanceof Promise) throw invalidReturnValue("boolean", "filter", answer);
   return answer;
 }
@@ -53,15 +69,24 @@ function* copyEntry(from: string, to: string, options: CopyOptions, isRoot: bool
   const source = (yield* step(look, from)) as Stats;
   const target = yield* step(look, to, { throwIfNoEntry: false });
   if (target !== undefined) {
-    if (target.ino === source.ino && target.dev === source.dev) throw refuse("EINVAL", "src and dest cannot be the same", to);
-    if (source.isDirectory() && !target.isDirectory()) throw refuse("DIR_TO_NON_DIR", `cannot overwrite non-directory ${to} with directory ${from}`, to);
-    if (!source.isDirectory() && target.isDirectory()) throw refuse("NON_DIR_TO_DIR", `cannot overwrite directory ${to} with non-directory ${from}`, to);
+    if (target.ino === source.ino && target.dev === source.dev)
+      throw refuse("EINVAL", "src and dest cannot be the same", to);
+    if (source.isDirectory() && !target.isDirectory())
+      throw refuse("DIR_TO_NON_DIR", `cannot overwrite non-directory ${to} with directory ${from}`, to);
+    if (!source.isDirectory() && target.isDirectory())
+      throw refuse("NON_DIR_TO_DIR", `cannot overwrite directory ${to} with non-directory ${from}`, to);
   }
   if (source.isDirectory() && resolve(to).startsWith(join(resolve(from), "/"))) {
     throw refuse("EINVAL", `cannot copy ${from} to a subdirectory of self ${to}`, to);
   }
   if (source.isDirectory() && !options.recursive) {
-    throw refusal("ERR_FS_EISDIR", "Path is a directory", { message: `${from} is a directory (not copied)`, path: from, syscall: "cp", errno: 21, code: "EISDIR" });
+    throw refusal("ERR_FS_EISDIR", "Path is a directory", {
+      message: `${from} is a directory (not copied)`,
+      path: from,
+      syscall: "cp",
+      errno: 21,
+      code: "EISDIR",
+    });
   }
   if (source.isSocket()) throw refuse("SOCKET", `cannot copy a socket file: ${to}`, to);
   if (source.isFIFO()) throw refuse("FIFO_PIPE", `cannot copy a FIFO pipe: ${to}`, to);
@@ -69,7 +94,8 @@ function* copyEntry(from: string, to: string, options: CopyOptions, isRoot: bool
 
   if (source.isDirectory()) {
     if (target === undefined) yield* step(fs.mkdir, to);
-    for (const name of (yield* step(fs.readdir, from)) as string[]) yield* copyEntry(join(from, name), join(to, name), options, false);
+    for (const name of (yield* step(fs.readdir, from)) as string[])
+      yield* copyEntry(join(from, name), join(to, name), options, false);
     if (target === undefined) yield* step(fs.chmod, to, source.mode);
   } else if (source.isSymbolicLink()) {
     const link = (yield* step(fs.readlink, from)) as string;

@@ -50,7 +50,7 @@ export class Dir {
 
   async *entries(): AsyncGenerator<Dirent> {
     try {
-      for (let entry; (entry = this.readSync()) !== null; ) yield entry;
+      for (let entry; (entry = this.readSync()) !== null;) yield entry;
     } finally {
       this.#entries = null;
     }

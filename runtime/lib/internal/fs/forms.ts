@@ -13,7 +13,9 @@ function named<F extends Function>(name: string, form: F): F {
 }
 
 export function synchronous<T>(name: string, operation: Operation<T>): (...args: unknown[]) => T {
-  return named(`${name}Sync`, (a?: unknown, b?: unknown, c?: unknown, d?: unknown, e?: unknown) => operation(undefined, a, b, c, d, e));
+  return named(`${name}Sync`, (a?: unknown, b?: unknown, c?: unknown, d?: unknown, e?: unknown) =>
+    operation(undefined, a, b, c, d, e),
+  );
 }
 
 export function withCallback<T>(name: string, operation: Operation<T>): (...args: unknown[]) => void {
@@ -27,7 +29,9 @@ export function withCallback<T>(name: string, operation: Operation<T>): (...args
 }
 
 export function toPromise<T>(operation: Operation<T>, ...args: unknown[]): Promise<T> {
-  return new Promise((resolve, reject) => operation((error, value) => (error ? reject(error) : resolve(value)), ...args));
+  return new Promise((resolve, reject) =>
+    operation((error, value) => (error ? reject(error) : resolve(value)), ...args),
+  );
 }
 
 export function withPromise<T>(name: string, operation: Operation<T>): (...args: unknown[]) => Promise<T> {
@@ -59,7 +63,7 @@ export function* step<T>(operation: Operation<T>, ...args: unknown[]): Steps<T> 
 export function run<T>(done: Done<T>, steps: Steps<T>): T {
   const resume = (error: unknown, value?: unknown) => (error ? steps.throw(error) : steps.next(value));
   if (done === undefined) {
-    for (let next = steps.next(); ; ) {
+    for (let next = steps.next(); ;) {
       if (next.done) return next.value;
       let error: unknown, value: unknown;
       try {

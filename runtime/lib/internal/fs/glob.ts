@@ -48,7 +48,8 @@ export function search(given: unknown, options: GlobOptions = {}): Steps<(string
     const [segment, ...rest] = segments;
     if (segment === undefined) {
       const stats = entry === undefined ? yield* attempt(lstat, resolve(root, path)) : undefined;
-      if (stats !== undefined) yield* visit(path, Dirent._of(basename(path), stats, dirname(resolve(root, path))), rest);
+      if (stats !== undefined)
+        yield* visit(path, Dirent._of(basename(path), stats, dirname(resolve(root, path))), rest);
       if (entry !== undefined) found.set(path, entry);
     } else if (segment === "") {
       if ((yield* attempt(stat, resolve(root, path)))?.isDirectory()) yield* visit(path, entry, rest);

@@ -9,12 +9,23 @@ import * as fs from "./operations.ts";
 import type { StreamOptions } from "./streams.ts";
 import { promised } from "./transfers.ts";
 
-const streams = () => require<typeof import("./streams.ts")>("./streams.ts", ["createReadStream", "createWriteStream", "readLines", "readableWebStream"]);
+const streams = () =>
+  require<typeof import("./streams.ts")>("./streams.ts", [
+    "createReadStream",
+    "createWriteStream",
+    "readLines",
+    "readableWebStream",
+  ]);
 
 type Chunks = Iterable<unknown> | AsyncIterable<unknown>;
 
 export function isChunks(data: unknown): data is Chunks {
-  return typeof data === "object" && data !== null && !ArrayBuffer.isView(data) && (Symbol.iterator in data || Symbol.asyncIterator in data);
+  return (
+    typeof data === "object" &&
+    data !== null &&
+    !ArrayBuffer.isView(data) &&
+    (Symbol.iterator in data || Symbol.asyncIterator in data)
+  );
 }
 
 async function writeData(fd: number, data: unknown, options: unknown): Promise<void> {
@@ -121,7 +132,9 @@ export class FileHandle extends EventEmitter {
   }
 
   readableWebStream({ autoClose = false } = {}): unknown {
-    return require<{ Readable: { toWeb(stream: unknown): unknown } }>("node:stream", ["readableWebStream"]).Readable.toWeb(this.createReadStream({ autoClose }));
+    return require<{ Readable: { toWeb(stream: unknown): unknown } }>("node:stream", [
+      "readableWebStream",
+    ]).Readable.toWeb(this.createReadStream({ autoClose }));
   }
 
   createReadStream(options?: StreamOptions) {

@@ -45,15 +45,19 @@ function abortable<T>(done: Done<T>, signal: AbortSignal | undefined, start: (do
   return start((error, value) => (signal.aborted ? fail(done, abortedBy(signal)) : done(error, value)));
 }
 
-export const access = (done: Nothing, path: unknown, mode: unknown) => native.access(done, toPath(path), toSmallMode(mode));
+export const access = (done: Nothing, path: unknown, mode: unknown) =>
+  native.access(done, toPath(path), toSmallMode(mode));
 export const close = (done: Nothing, fd: unknown) => native.close(done, toDescriptor(fd));
 export const fsync = (done: Nothing, fd: unknown) => native.fsync(done, toDescriptor(fd));
 export const fdatasync = (done: Nothing, fd: unknown) => native.fdatasync(done, toDescriptor(fd));
 export const unlink = (done: Nothing, path: unknown) => native.unlink(done, toPath(path));
 export const chmod = (done: Nothing, path: unknown, mode: unknown) => native.chmod(done, toPath(path), toMode(mode));
-export const fchmod = (done: Nothing, fd: unknown, mode: unknown) => native.fchmod(done, toDescriptor(fd), toMode(mode));
-export const truncate = (done: Nothing, path: unknown, length: unknown) => native.truncate(done, toPath(path), toLength(length));
-export const ftruncate = (done: Nothing, fd: unknown, length: unknown) => native.truncate(done, toDescriptor(fd), toLength(length));
+export const fchmod = (done: Nothing, fd: unknown, mode: unknown) =>
+  native.fchmod(done, toDescriptor(fd), toMode(mode));
+export const truncate = (done: Nothing, path: unknown, length: unknown) =>
+  native.truncate(done, toPath(path), toLength(length));
+export const ftruncate = (done: Nothing, fd: unknown, length: unknown) =>
+  native.truncate(done, toDescriptor(fd), toLength(length));
 
 export function open(done: Done<number>, path: unknown, flags: unknown, mode?: unknown): number {
   return native.open(done, toPath(path), check.toFlags(flags), toMode(mode, 0o666));
@@ -112,16 +116,21 @@ export function mkdtemp(done: Done<Text>, prefix: unknown, options?: unknown): T
 }
 
 export function mkstemp(done: Done<{ path: Text; fd: number }>, prefix: unknown, options?: unknown) {
-  const start = (done: Done<[Text, number]>) => native.mkstemp(done, toPath(prefix, "prefix"), check.nameEncoding(toOptions(options)));
+  const start = (done: Done<[Text, number]>) =>
+    native.mkstemp(done, toPath(prefix, "prefix"), check.nameEncoding(toOptions(options)));
   return converted(done, ([path, fd]) => ({ path, fd }), start);
 }
 
 export function stat(done: Done<MaybeStats>, path: unknown, options?: Options): MaybeStats {
-  return converted(done, toStats, (done) => native.stat(done, toPath(path), !!options?.bigint, options?.throwIfNoEntry === false));
+  return converted(done, toStats, (done) =>
+    native.stat(done, toPath(path), !!options?.bigint, options?.throwIfNoEntry === false),
+  );
 }
 
 export function lstat(done: Done<MaybeStats>, path: unknown, options?: Options): MaybeStats {
-  return converted(done, toStats, (done) => native.lstat(done, toPath(path), !!options?.bigint, options?.throwIfNoEntry === false));
+  return converted(done, toStats, (done) =>
+    native.lstat(done, toPath(path), !!options?.bigint, options?.throwIfNoEntry === false),
+  );
 }
 
 export function fstat(done: Done<MaybeStats>, fd: unknown, options?: Options): MaybeStats {
@@ -132,7 +141,11 @@ export function statfs(done: Done<object>, path: unknown, options?: Options): ob
   return converted(done, toStatFs, (done) => native.statfs(done, toPath(path), !!options?.bigint));
 }
 
-export function mkdir(done: Done<string | undefined>, path: unknown, given?: Options | number | string): string | undefined {
+export function mkdir(
+  done: Done<string | undefined>,
+  path: unknown,
+  given?: Options | number | string,
+): string | undefined {
   const options = typeof given === "object" ? given : { mode: given };
   return native.mkdir(done, toPath(path), toMode(options?.mode, 0o777), isOn(options?.recursive, "options.recursive"));
 }
@@ -149,15 +162,20 @@ export function readdir(done: Done<Text[] | Dirent[]>, given: unknown, rawOption
   const path = toPath(given);
   const withTypes = !!options.withFileTypes;
   const recursive = isOn(options.recursive ?? undefined, "options.recursive");
-  const convert = (listing: (Text | number)[]) => (withTypes ? toDirents(listing, check.toPathText(path)) : (listing as Text[]));
-  return converted(done, convert, (done) => native.readdir(done, path, check.nameEncoding(options), withTypes, recursive));
+  const convert = (listing: (Text | number)[]) =>
+    withTypes ? toDirents(listing, check.toPathText(path)) : (listing as Text[]);
+  return converted(done, convert, (done) =>
+    native.readdir(done, path, check.nameEncoding(options), withTypes, recursive),
+  );
 }
 
 export function readFile(done: Done<Text>, path: unknown, given?: unknown): Text {
   const options = toOptions(given);
   const target = check.toTarget(path);
   const flags = check.toFlags(options.flag);
-  return abortable(done, options.signal, (done) => native.readFile(done, target, flags, check.contentEncoding(options)));
+  return abortable(done, options.signal, (done) =>
+    native.readFile(done, target, flags, check.contentEncoding(options)),
+  );
 }
 
 function putFile(done: Nothing, path: unknown, data: unknown, given: unknown, defaultFlag: string): void {
@@ -169,11 +187,15 @@ function putFile(done: Nothing, path: unknown, data: unknown, given: unknown, de
   const flags = check.toFlags(options.flag || defaultFlag);
   const mode = toMode(options.mode, 0o666);
   const flush = isOn(options.flush ?? undefined, "options.flush");
-  abortable(done, options.signal, (done) => native.writeFile(done, target, data, check.contentEncoding(options), flags, mode, flush));
+  abortable(done, options.signal, (done) =>
+    native.writeFile(done, target, data, check.contentEncoding(options), flags, mode, flush),
+  );
 }
 
-export const writeFile = (done: Nothing, path: unknown, data: unknown, options?: unknown) => putFile(done, path, data, options, "w");
-export const appendFile = (done: Nothing, path: unknown, data: unknown, options?: unknown) => putFile(done, path, data, options, "a");
+export const writeFile = (done: Nothing, path: unknown, data: unknown, options?: unknown) =>
+  putFile(done, path, data, options, "w");
+export const appendFile = (done: Nothing, path: unknown, data: unknown, options?: unknown) =>
+  putFile(done, path, data, options, "a");
 
 export function rm(done: Nothing, path: unknown, options: Options = {}): void {
   validateObject(options, "options");
@@ -203,11 +225,16 @@ export function glob(done: Done<(string | Dirent)[]>, patterns: unknown, options
   return run(done, require<typeof import("./glob.ts")>("./glob.ts", ["glob", "globSync"]).search(patterns, options));
 }
 
-export function opendir(done: Done<import("./dir.ts").Dir>, given: unknown, rawOptions?: unknown): import("./dir.ts").Dir {
+export function opendir(
+  done: Done<import("./dir.ts").Dir>,
+  given: unknown,
+  rawOptions?: unknown,
+): import("./dir.ts").Dir {
   const { Dir } = require<typeof import("./dir.ts")>("./dir.ts", ["opendir", "opendirSync"]);
   const options = toOptions(rawOptions);
   const path = check.toPathText(given);
-  const start = (done: Done<(Text | number)[]>) => native.opendir(done, path, check.nameEncoding(options), !!options.recursive);
+  const start = (done: Done<(Text | number)[]>) =>
+    native.opendir(done, path, check.nameEncoding(options), !!options.recursive);
   return converted(done, (listing) => new Dir(path, toDirents(listing, path)), start);
 }
 

@@ -83,7 +83,8 @@ class StatsBase<N extends number | bigint> extends Kinds {
 
 // Most callers never look at the dates, so each is made when it is first read.
 for (const name of TIMES) {
-  const keep = (stats: object, value: unknown) => Object.defineProperty(stats, name, { value, writable: true, enumerable: true, configurable: true });
+  const keep = (stats: object, value: unknown) =>
+    Object.defineProperty(stats, name, { value, writable: true, enumerable: true, configurable: true });
   Object.defineProperty(StatsBase.prototype, name, {
     enumerable: true,
     configurable: true,
@@ -152,7 +153,8 @@ export function toDirents(listing: (Text | number)[], root: string): Dirent[] {
   for (let index = 0; index < listing.length; index += 2) {
     const name = listing[index] as Text;
     const slash = name.lastIndexOf("/");
-    const parent = slash < 0 ? root : require<typeof import("node:path")>("node:path").join(root, String(name.slice(0, slash)));
+    const parent =
+      slash < 0 ? root : require<typeof import("node:path")>("node:path").join(root, String(name.slice(0, slash)));
     entries.push(new Dirent(slash < 0 ? name : (name.slice(slash + 1) as Text), listing[index + 1] as number, parent));
   }
   return entries;

@@ -16,8 +16,22 @@ interface FileSystem {
   open(path: unknown, flags: unknown, mode: unknown, callback: (error: Error | null, fd: number) => void): void;
   close(fd: number, callback: Callback): void;
   fsync(fd: number, callback: Callback): void;
-  read(fd: number, buffer: Uint8Array, offset: number, length: number, position: number | undefined, callback: Transferred): void;
-  write(fd: number, buffer: Uint8Array, offset: number, length: number, position: number | undefined, callback: Transferred): void;
+  read(
+    fd: number,
+    buffer: Uint8Array,
+    offset: number,
+    length: number,
+    position: number | undefined,
+    callback: Transferred,
+  ): void;
+  write(
+    fd: number,
+    buffer: Uint8Array,
+    offset: number,
+    length: number,
+    position: number | undefined,
+    callback: Transferred,
+  ): void;
 }
 
 export interface StreamOptions {
@@ -204,7 +218,8 @@ class FileWriter extends Writable {
   _write(chunk: Uint8Array, encoding: string, callback: Callback): void {
     const sent = transfer(this, (error, count) => {
       if (error) return callback(error);
-      if (this.destroyed) return callback(codedError(Error, "ERR_STREAM_DESTROYED", "Cannot call write after a stream was destroyed"));
+      if (this.destroyed)
+        return callback(codedError(Error, "ERR_STREAM_DESTROYED", "Cannot call write after a stream was destroyed"));
       this.bytesWritten += count;
       if (count < chunk.length) FileWriter.prototype._write.call(this, chunk.subarray(count), encoding, callback);
       else callback();

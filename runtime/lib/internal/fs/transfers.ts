@@ -33,10 +33,18 @@ function bytesOf(view: ArrayBufferView, offset = 0, length = view.byteLength): U
 }
 
 function validateViews(views: unknown): asserts views is ArrayBufferView[] {
-  if (!Array.isArray(views) || !views.every((view) => ArrayBuffer.isView(view))) throw invalidArgType("buffers", "ArrayBufferView[]", views);
+  if (!Array.isArray(views) || !views.every((view) => ArrayBuffer.isView(view)))
+    throw invalidArgType("buffers", "ArrayBufferView[]", views);
 }
 
-export function read(done: Done<number>, fd: unknown, buffer?: unknown, offset?: unknown, length?: unknown, position?: unknown): number {
+export function read(
+  done: Done<number>,
+  fd: unknown,
+  buffer?: unknown,
+  offset?: unknown,
+  length?: unknown,
+  position?: unknown,
+): number {
   const descriptor = toDescriptor(fd);
   if (done !== undefined && offset === undefined && !ArrayBuffer.isView(buffer)) {
     if (buffer !== undefined && buffer !== null) validateObject(buffer, "options");
@@ -58,7 +66,14 @@ export function read(done: Done<number>, fd: unknown, buffer?: unknown, offset?:
   return native.read(passing(done, buffer), descriptor, buffer, offset, count, toPosition(position));
 }
 
-export function write(done: Done<number>, fd: unknown, data: unknown, offset?: unknown, length?: unknown, position?: unknown): number {
+export function write(
+  done: Done<number>,
+  fd: unknown,
+  data: unknown,
+  offset?: unknown,
+  length?: unknown,
+  position?: unknown,
+): number {
   const descriptor = toDescriptor(fd);
   if (typeof data === "string") {
     const encoding = Buffer.isEncoding(length) ? (length as string) : undefined;
@@ -84,20 +99,37 @@ export function readv(done: Done<number>, fd: unknown, views: unknown, position?
     for (const view of views) bytesOf(view).set(whole.subarray(start, Math.min((start += view.byteLength), count)));
     return count;
   };
-  return converted(passing(done, views), scatter, (done) => native.read(done, descriptor, whole, 0, whole.length, toPosition(position)));
+  return converted(passing(done, views), scatter, (done) =>
+    native.read(done, descriptor, whole, 0, whole.length, toPosition(position)),
+  );
 }
 
 export function writev(done: Done<number>, fd: unknown, views: unknown, position?: unknown): number {
   const descriptor = toDescriptor(fd);
   validateViews(views);
-  return native.write(passing(done, views), descriptor, Buffer.concat(views.map((view) => bytesOf(view))), undefined, toPosition(position));
+  return native.write(
+    passing(done, views),
+    descriptor,
+    Buffer.concat(views.map((view) => bytesOf(view))),
+    undefined,
+    toPosition(position),
+  );
 }
 
 /** The form that resolves to an object, such as `{ bytesRead, buffer }`. */
-function withResult(operation: (done: Done<number>, fd: unknown, data: unknown, ...rest: unknown[]) => number, count: string, data: string) {
+function withResult(
+  operation: (done: Done<number>, fd: unknown, data: unknown, ...rest: unknown[]) => number,
+  count: string,
+  data: string,
+) {
   return (fd: unknown, first?: unknown, ...rest: unknown[]): Promise<object> =>
     new Promise((resolve, reject) => {
-      operation((error, bytes, buffer) => (error ? reject(error) : resolve({ [count]: bytes, [data]: buffer })), fd, first, ...rest);
+      operation(
+        (error, bytes, buffer) => (error ? reject(error) : resolve({ [count]: bytes, [data]: buffer })),
+        fd,
+        first,
+        ...rest,
+      );
     });
 }
 

@@ -19,7 +19,9 @@ const referenced = new Set<FSWatcher>();
 /** Returns the function that ends the subscription. */
 function subscribe(path: string, receiver: Receiver): () => void {
   if (receivers === undefined) {
-    startWatching((id, isRename, name) => [...(receivers!.get(id) ?? [])].forEach((receive) => receive(isRename, name)));
+    startWatching((id, isRename, name) =>
+      [...(receivers!.get(id) ?? [])].forEach((receive) => receive(isRename, name)),
+    );
     receivers = new Map();
   }
   const id = addWatch(path);
@@ -47,7 +49,10 @@ class FSWatcher extends EventEmitter {
   /** What is in a new directory may have come before its watch, and so is announced. */
   #follow(below: string, isNew: boolean): void {
     const path = below === "" ? this.#root : join(this.#root, below);
-    this.#subscriptions?.set(below, subscribe(path, (isRename, name) => this.#receive(below, isRename, name)));
+    this.#subscriptions?.set(
+      below,
+      subscribe(path, (isRename, name) => this.#receive(below, isRename, name)),
+    );
     if (!this.#options.recursive || !stat(undefined, path)!.isDirectory()) return;
     for (const entry of readdir(undefined, path, { withFileTypes: true }) as Dirent[]) {
       if (isNew) this.#receive(below, true, entry.name as string);
@@ -138,7 +143,8 @@ class StatWatcher extends EventEmitter {
   constructor(path: string, { bigint, interval = 5007, persistent = true }: Options) {
     super();
     const missing = () => toStats(new Array(18).fill(bigint ? BigInt(0) : 0))!;
-    const fingerprint = (it: AnyStats) => [it.ctimeMs, it.mtimeMs, it.size, it.mode, it.uid, it.gid, it.ino, it.dev].join();
+    const fingerprint = (it: AnyStats) =>
+      [it.ctimeMs, it.mtimeMs, it.size, it.mode, it.uid, it.gid, it.ino, it.dev].join();
     let previous: AnyStats | undefined;
     const compare = (error: Error | null, found: AnyStats | undefined) => {
       const [current, earlier] = [found ?? missing(), previous];

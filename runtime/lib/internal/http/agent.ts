@@ -66,7 +66,7 @@ export class Pool extends EventEmitter {
   addRequest(request: ClientRequest, given: RequestOptions): void {
     const options = optionsFor(this, request, given);
     const name = this.getName(options);
-    for (let idle; (idle = this.freeSockets[name]?.at(this.scheduling === "fifo" ? 0 : -1)); ) {
+    for (let idle; (idle = this.freeSockets[name]?.at(this.scheduling === "fifo" ? 0 : -1));) {
       remove(this.freeSockets, name, idle);
       if (!idle.writable) continue;
       this.reuseSocket(idle, request);
@@ -74,7 +74,9 @@ export class Pool extends EventEmitter {
       return assign(this, request, idle);
     }
     if ((this.sockets[name]?.length ?? 0) < this.maxSockets && this.totalSocketCount < this.maxTotalSockets) {
-      this.createSocket(request, options, (error, socket) => (error ? request.onSocket(socket, error) : assign(this, request, socket!)));
+      this.createSocket(request, options, (error, socket) =>
+        error ? request.onSocket(socket, error) : assign(this, request, socket!),
+      );
     } else {
       request._agentOptions = options;
       add(this.requests, name, request);
@@ -105,7 +107,9 @@ export class Pool extends EventEmitter {
     const request = waiting === undefined ? undefined : this.requests[waiting]![0];
     if (request === undefined) return;
     remove(this.requests, waiting!, request);
-    this.createSocket(request, request._agentOptions!, (error, made) => (error ? request.onSocket(made, error) : assign(this, request, made!)));
+    this.createSocket(request, request._agentOptions!, (error, made) =>
+      error ? request.onSocket(made, error) : assign(this, request, made!),
+    );
   }
 
   keepSocketAlive(socket: Socket): boolean {
@@ -131,7 +135,8 @@ export class Pool extends EventEmitter {
   }
 
   destroy(): void {
-    for (const socket of [this.freeSockets, this.sockets].flatMap((table) => Object.values(table).flat())) socket?.destroy();
+    for (const socket of [this.freeSockets, this.sockets].flatMap((table) => Object.values(table).flat()))
+      socket?.destroy();
   }
 }
 
@@ -148,7 +153,8 @@ function optionsFor(agent: Pool, request: ClientRequest, given: RequestOptions):
 
 function assign(agent: Pool, request: ClientRequest, socket: Socket): void {
   request.onSocket(socket);
-  if (request.timeout !== undefined && request.timeout !== (agent.options.timeout || 0)) socket.setTimeout?.(request.timeout);
+  if (request.timeout !== undefined && request.timeout !== (agent.options.timeout || 0))
+    socket.setTimeout?.(request.timeout);
 }
 
 function supervise(agent: Pool, socket: Socket, options: RequestOptions): void {
@@ -175,7 +181,12 @@ function onFree(this: Pool, socket: Socket, options: RequestOptions): void {
   }
   const isWanted = this.keepAlive && socket.writable && (socket._httpMessage as ClientRequest | null)?.shouldKeepAlive;
   const blocksOthers = this.totalSocketCount >= this.maxTotalSockets && Object.keys(this.requests).length > 0;
-  if (!isWanted || blocksOthers || (this.freeSockets[name]?.length ?? 0) >= this.maxFreeSockets || !this.keepSocketAlive(socket)) {
+  if (
+    !isWanted ||
+    blocksOthers ||
+    (this.freeSockets[name]?.length ?? 0) >= this.maxFreeSockets ||
+    !this.keepSocketAlive(socket)
+  ) {
     return void socket.destroy();
   }
   socket._httpMessage = null;

@@ -53,7 +53,11 @@ export class ServerConnection extends MessageReader implements Exchange {
   }
 
   get isIdle(): boolean {
-    return this.messageStart === 0 && !this.isMidMessage && (this.current === null || (this.current.writableFinished && this.waiting.length === 0));
+    return (
+      this.messageStart === 0 &&
+      !this.isMidMessage &&
+      (this.current === null || (this.current.writableFinished && this.waiting.length === 0))
+    );
   }
 
   consume(bytes: Buffer, count: number): void {
@@ -63,7 +67,8 @@ export class ServerConnection extends MessageReader implements Exchange {
 
   onHead(flags: number, method: number, target: string, fields: string[]): void {
     const { server, socket } = this;
-    const request = server._IncomingMessage === IncomingMessage ? new Incoming(socket) : new server._IncomingMessage(socket);
+    const request =
+      server._IncomingMessage === IncomingMessage ? new Incoming(socket) : new server._IncomingMessage(socket);
     request._setHead(flags, fields, server.maxHeadersCount, server.joinDuplicateHeaders);
     request.method = methods[method];
     request.url = target;
@@ -78,7 +83,10 @@ export class ServerConnection extends MessageReader implements Exchange {
     this.incoming = request;
 
     const options = server._responseOptions;
-    const response = server._ServerResponse === ServerResponse ? new Reply(request, options) : new server._ServerResponse(request, options);
+    const response =
+      server._ServerResponse === ServerResponse
+        ? new Reply(request, options)
+        : new server._ServerResponse(request, options);
     response._exchange = this;
     response._keepAliveTimeout = server.keepAliveTimeout;
     response.shouldKeepAlive = (flags & Head.KEEP_ALIVE) !== 0;
@@ -92,7 +100,8 @@ export class ServerConnection extends MessageReader implements Exchange {
     }
 
     const isUsual = (flags & (Head.HAS_HOST | Head.HAS_EXPECT)) === Head.HAS_HOST && !server.maxRequestsPerSocket;
-    if (isUsual || !(flags & Head.VERSION_1_1) || this.vet(flags, request, response)) server.emit("request", request, response);
+    if (isUsual || !(flags & Head.VERSION_1_1) || this.vet(flags, request, response))
+      server.emit("request", request, response);
   }
 
   /** Answers what never reaches the `request` event. Returns whether the request does. */

@@ -21,7 +21,11 @@ export class ClientExchange extends MessageReader {
   ];
 
   constructor(request: ClientRequest, socket: Socket) {
-    super(socket, request.method === "HEAD" || request.method === "CONNECT" ? Expected.BODILESS_RESPONSE : Expected.RESPONSE, request.maxHeaderSize);
+    super(
+      socket,
+      request.method === "HEAD" || request.method === "CONNECT" ? Expected.BODILESS_RESPONSE : Expected.RESPONSE,
+      request.maxHeaderSize,
+    );
     this.request = request;
     for (const [name, listener] of this.listeners) socket.on(name, listener);
     request.once("finish", () => {
@@ -56,7 +60,15 @@ export class ClientExchange extends MessageReader {
     if (status < 200 && status !== 101) {
       const { httpVersion, httpVersionMajor, httpVersionMinor, headers, rawHeaders } = response;
       if (status === 100) request.emit("continue");
-      request.emit("information", { statusCode: status, statusMessage: reason, httpVersion, httpVersionMajor, httpVersionMinor, headers, rawHeaders });
+      request.emit("information", {
+        statusCode: status,
+        statusMessage: reason,
+        httpVersion,
+        httpVersionMajor,
+        httpVersionMinor,
+        headers,
+        rawHeaders,
+      });
       return;
     }
     if (!(flags & Head.KEEP_ALIVE)) request.shouldKeepAlive = false;

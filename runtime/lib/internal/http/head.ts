@@ -30,7 +30,11 @@ function keepAliveFor(timeout: number): string {
 }
 
 /** Calls `visit` with each name and value. */
-export function forEachField<Context>(fields: Fields, context: Context, visit: (context: Context, name: string, value: unknown) => void): void {
+export function forEachField<Context>(
+  fields: Fields,
+  context: Context,
+  visit: (context: Context, name: string, value: unknown) => void,
+): void {
   if (!Array.isArray(fields)) {
     for (const name of Object.keys(fields)) visit(context, name, (fields as Record<string, unknown>)[name]);
   } else if (Array.isArray(fields[0])) {
@@ -63,7 +67,8 @@ function addField(draft: Draft, name: string, value: unknown): void {
   if (kind < 0) throw invalidToken("Header name", name);
   if (typeof value === "object" && Array.isArray(value)) {
     const lower = name.toLowerCase();
-    if (lower !== "cookie" && !message._uniqueHeaders?.has(lower)) return value.forEach((item) => addField(draft, name, item));
+    if (lower !== "cookie" && !message._uniqueHeaders?.has(lower))
+      return value.forEach((item) => addField(draft, name, item));
     value = value.join("; ");
   }
   const text = toFieldText(name, value);
@@ -76,11 +81,17 @@ function addField(draft: Draft, name: string, value: unknown): void {
 }
 
 /** Sets `_header`. Without `fields`, those of `setHeader` are used. Returns whether the head has `Expect`. */
-export function storeHead(message: OutgoingMessage & { statusCode?: number }, firstLine: string, fields: Fields | undefined): boolean {
+export function storeHead(
+  message: OutgoingMessage & { statusCode?: number },
+  firstLine: string,
+  fields: Fields | undefined,
+): boolean {
   const draft = new Draft(message, firstLine);
   const stored = message._fields;
   if (fields) forEachField(fields, draft, addField);
-  else if (stored !== null) for (let index = 0; index < stored.length; index += 3) addField(draft, stored[index + 1] as string, stored[index + 2]);
+  else if (stored !== null)
+    for (let index = 0; index < stored.length; index += 3)
+      addField(draft, stored[index + 1] as string, stored[index + 2]);
 
   let { text } = draft;
   const removed = message._removedFields & ~draft.seen;
@@ -107,7 +118,11 @@ export function storeHead(message: OutgoingMessage & { statusCode?: number }, fi
   if (!draft.has(Field.CONTENT_LENGTH) && !draft.has(Field.TRANSFER_ENCODING) && message._hasBody) {
     if (!message.useChunkedEncodingByDefault) {
       message._last = true;
-    } else if (message._contentLength !== null && !draft.has(Field.TRAILER) && !(removed & (1 << Field.CONTENT_LENGTH))) {
+    } else if (
+      message._contentLength !== null &&
+      !draft.has(Field.TRAILER) &&
+      !(removed & (1 << Field.CONTENT_LENGTH))
+    ) {
       text += `Content-Length: ${message._contentLength}\r\n`;
     } else if (!(removed & (1 << Field.TRANSFER_ENCODING))) {
       text += "Transfer-Encoding: chunked\r\n";

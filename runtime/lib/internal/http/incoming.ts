@@ -132,7 +132,12 @@ export class Incoming {
     socket.once("close", () => done(shown)).destroy(error);
   }
 
-  _setHead(flags: number, fields: string[], maxFields: number | null | undefined, joinsDuplicates: boolean | undefined): void {
+  _setHead(
+    flags: number,
+    fields: string[],
+    maxFields: number | null | undefined,
+    joinsDuplicates: boolean | undefined,
+  ): void {
     const isModern = (flags & Head.VERSION_1_1) !== 0;
     const limit = 2 * (maxFields ?? DEFAULT_MAX_FIELDS);
     if (limit > 0 && fields.length > limit) fields.length = limit;
@@ -177,7 +182,9 @@ Object.setPrototypeOf(Incoming.prototype, Readable.prototype);
 
 function isUntouched(message: Incoming): boolean {
   const state = message._readableState;
-  return message._eventsCount === 0 && state.flowing === null && state.length === 0 && !state.reading && !state.destroyed;
+  return (
+    message._eventsCount === 0 && state.flowing === null && state.length === 0 && !state.reading && !state.destroyed
+  );
 }
 
 /** Reads on, unless a server has paused the connection until its responses have gone out. */

@@ -11,7 +11,16 @@ import { alreadyFinished, cannotPipe, nullValues, streamDestroyed, writeAfterEnd
 import { Stream } from "../streams/legacy.ts";
 import { type Done, getDefaultHighWaterMark } from "../streams/state.ts";
 import { validateString } from "../validate.ts";
-import { Field, type Fields, type FieldValue, headersSent, invalidCharacter, invalidToken, toFieldText, validateHeaderName } from "./fields.ts";
+import {
+  Field,
+  type Fields,
+  type FieldValue,
+  headersSent,
+  invalidCharacter,
+  invalidToken,
+  toFieldText,
+  validateHeaderName,
+} from "./fields.ts";
 import { forEachField, storeHead } from "./head.ts";
 
 type Encoding = BufferEncoding | undefined;
@@ -234,7 +243,8 @@ export class Outgoing {
   write(chunk: Chunk, encoding?: Encoding | Done | null, callback?: Done): boolean {
     if (typeof encoding === "function") [encoding, callback] = [undefined, encoding];
     validateChunk(chunk);
-    if (this.finished || this.destroyed) return refuse(this, this.finished ? writeAfterEnd() : streamDestroyed("write"), callback);
+    if (this.finished || this.destroyed)
+      return refuse(this, this.finished ? writeAfterEnd() : streamDestroyed("write"), callback);
     if (!this._header) this._implicitHeader();
     if (!acceptsBody(this)) {
       if (callback) process.nextTick(callback);
@@ -246,7 +256,13 @@ export class Outgoing {
       socket.cork();
       process.nextTick(uncorkSocket, socket);
     }
-    const hasRoom = sendBody(this, chunk, encoding || undefined, false, typeof callback === "function" ? callback : undefined);
+    const hasRoom = sendBody(
+      this,
+      chunk,
+      encoding || undefined,
+      false,
+      typeof callback === "function" ? callback : undefined,
+    );
     if (!hasRoom) this._needDrain = true;
     return hasRoom;
   }
@@ -301,7 +317,8 @@ export class Outgoing {
       this.outputData = [];
       this.outputSize = 0;
       socket.cork();
-      for (const { prefix, data, encoding, suffix, callback } of outputData) hasRoom = writeFramed(socket, prefix, data, encoding, suffix, callback);
+      for (const { prefix, data, encoding, suffix, callback } of outputData)
+        hasRoom = writeFramed(socket, prefix, data, encoding, suffix, callback);
       socket.uncork();
     }
     if (this.finished) this._finish();
@@ -380,7 +397,11 @@ function validateChunk(chunk: unknown): void {
 
 function acceptsBody(message: Outgoing): boolean {
   if (message._hasBody || !message._rejectsBodyWrites) return message._hasBody;
-  throw codedError(Error, "ERR_HTTP_BODY_NOT_ALLOWED", "Adding content for this request method or response status is not allowed.");
+  throw codedError(
+    Error,
+    "ERR_HTTP_BODY_NOT_ALLOWED",
+    "Adding content for this request method or response status is not allowed.",
+  );
 }
 
 function refuse(message: Outgoing, error: Error, callback: Done | undefined): false {
@@ -394,14 +415,25 @@ function refuse(message: Outgoing, error: Error, callback: Done | undefined): fa
 
 function checkLength(message: Outgoing, length: number, isLast: boolean): void {
   const [total, promised] = [message._bodyLength + length, message._contentLength];
-  if (promised !== null && message._hasBody && !message.chunkedEncoding && (isLast ? total !== promised : total > promised)) {
+  if (
+    promised !== null &&
+    message._hasBody &&
+    !message.chunkedEncoding &&
+    (isLast ? total !== promised : total > promised)
+  ) {
     const text = `Response body's content-length of ${total} byte(s) does not match the content-length of ${promised} byte(s) set in header`;
     throw codedError(Error, "ERR_HTTP_CONTENT_LENGTH_MISMATCH", text);
   }
   message._bodyLength = total;
 }
 
-function sendBody(message: Outgoing, chunk: Chunk, encoding: Encoding, isLast: boolean, callback: Done | undefined): boolean {
+function sendBody(
+  message: Outgoing,
+  chunk: Chunk,
+  encoding: Encoding,
+  isLast: boolean,
+  callback: Done | undefined,
+): boolean {
   if (message.strictContentLength) checkLength(message, Buffer.byteLength(chunk, encoding), isLast);
   if (!message.chunkedEncoding || !message._hasBody) return send(message, "", chunk, encoding, "", callback);
   // The size must be exact, and the length of malformed base64 or hex is known only once it is decoded.
@@ -412,7 +444,14 @@ function sendBody(message: Outgoing, chunk: Chunk, encoding: Encoding, isLast: b
   return send(message, `${size.toString(16)}\r\n`, chunk, encoding, `\r\n${ending}`, callback);
 }
 
-function send(message: Outgoing, prefix: string, data: Chunk, encoding: Encoding, suffix: string, callback: Done | undefined): boolean {
+function send(
+  message: Outgoing,
+  prefix: string,
+  data: Chunk,
+  encoding: Encoding,
+  suffix: string,
+  callback: Done | undefined,
+): boolean {
   if (!message._headerSent && message._header !== null) {
     message._headerSent = true;
     prefix = message._header + prefix;
@@ -420,10 +459,20 @@ function send(message: Outgoing, prefix: string, data: Chunk, encoding: Encoding
   return sendRaw(message, prefix, data, encoding, suffix, callback);
 }
 
-function sendRaw(message: Outgoing, prefix: string, data: Chunk, encoding: Encoding, suffix: string, callback: Done | undefined): boolean {
+function sendRaw(
+  message: Outgoing,
+  prefix: string,
+  data: Chunk,
+  encoding: Encoding,
+  suffix: string,
+  callback: Done | undefined,
+): boolean {
   const { socket } = message;
   if (socket && socket._httpMessage === message && socket.writable && message.outputData.length === 0) {
-    return socket._writeFramed?.(prefix, data, encoding, suffix, callback) || writeFramed(socket, prefix, data, encoding, suffix, callback);
+    return (
+      socket._writeFramed?.(prefix, data, encoding, suffix, callback) ||
+      writeFramed(socket, prefix, data, encoding, suffix, callback)
+    );
   }
   if (socket?.destroyed) return false;
   message.outputData.push({ prefix, data, encoding, suffix, callback });
@@ -431,7 +480,14 @@ function sendRaw(message: Outgoing, prefix: string, data: Chunk, encoding: Encod
   return message.outputSize < message.writableHighWaterMark;
 }
 
-function writeFramed(socket: Socket, prefix: string, data: Chunk, encoding: Encoding, suffix: string, callback: Done | undefined): boolean {
+function writeFramed(
+  socket: Socket,
+  prefix: string,
+  data: Chunk,
+  encoding: Encoding,
+  suffix: string,
+  callback: Done | undefined,
+): boolean {
   socket.cork();
   if (prefix !== "") socket.write(prefix, "latin1");
   let hasRoom = socket.write(data, encoding, suffix === "" ? callback : undefined);

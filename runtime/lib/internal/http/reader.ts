@@ -49,7 +49,7 @@ export abstract class MessageReader implements Consumer {
   abstract onFailure(error: ParseError): void;
 
   consume(bytes: Buffer, count: number): void {
-    for (let position = 0; position < count && this.wantsInput; ) {
+    for (let position = 0; position < count && this.wantsInput;) {
       const step = parse(this.parser, bytes, position, count, this.expected);
       const start = position;
       position = step[1];
@@ -70,7 +70,12 @@ export abstract class MessageReader implements Consumer {
         this.complete();
       } else if (step[0] === 4) {
         this.wantsInput = false;
-        this.onFailure(Object.assign(parseError(step[2], step[3]), { bytesParsed: position, rawPacket: Buffer.from(bytes.subarray(0, count)) }));
+        this.onFailure(
+          Object.assign(parseError(step[2], step[3]), {
+            bytesParsed: position,
+            rawPacket: Buffer.from(bytes.subarray(0, count)),
+          }),
+        );
       }
     }
   }

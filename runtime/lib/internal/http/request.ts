@@ -73,7 +73,8 @@ export class Call extends OutgoingMessage {
     const path = `${given}`;
     for (let index = 0; index < path.length; index++) {
       const code = path.charCodeAt(index);
-      if (code <= 0x20 || code > 0xff) throw codedError(TypeError, "ERR_UNESCAPED_CHARACTERS", "Request path contains unescaped characters");
+      if (code <= 0x20 || code > 0xff)
+        throw codedError(TypeError, "ERR_UNESCAPED_CHARACTERS", "Request path contains unescaped characters");
     }
     this._path = path;
   }
@@ -166,14 +167,19 @@ export function normalizeRequest(args: unknown[]): [RequestOptions, Listener | u
   const first = typeof args[0] === "string" ? new URL(args[0]) : (args[0] as (URL & { path?: unknown }) | undefined);
   const isUrl = first?.href && first.protocol && !("path" in first);
   const objects = args.slice(isUrl ? 1 : 0).filter((argument) => typeof argument === "object");
-  return [Object.assign(isUrl ? optionsOfUrl(first) : {}, ...objects), args.find((argument) => typeof argument === "function") as Listener];
+  return [
+    Object.assign(isUrl ? optionsOfUrl(first) : {}, ...objects),
+    args.find((argument) => typeof argument === "function") as Listener,
+  ];
 }
 
 function chooseAgent(options: RequestOptions, fallback: Agent): Agent | undefined {
   const { agent } = options;
   if (agent === false) return new (fallback.constructor as typeof Agent)();
-  if (agent === undefined || agent === null) return typeof options.createConnection === "function" ? undefined : fallback;
-  if (typeof agent.addRequest !== "function") throw invalidArgType("options.agent", ["Agent-like Object", "undefined", "false"], agent);
+  if (agent === undefined || agent === null)
+    return typeof options.createConnection === "function" ? undefined : fallback;
+  if (typeof agent.addRequest !== "function")
+    throw invalidArgType("options.agent", ["Agent-like Object", "undefined", "false"], agent);
   return agent;
 }
 
@@ -184,7 +190,8 @@ function addDefaultFields(request: Call, options: RequestOptions, isDefaultPort:
     const isBareV6 = host!.indexOf(":") !== host!.lastIndexOf(":") && host![0] !== "[";
     request.setHeader("Host", `${isBareV6 ? `[${host}]` : host}${isDefaultPort ? "" : `:${port}`}`);
   }
-  if (auth && !request.getHeader("authorization")) request.setHeader("Authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
+  if (auth && !request.getHeader("authorization"))
+    request.setHeader("Authorization", `Basic ${Buffer.from(auth).toString("base64")}`);
 }
 
 export type ClientRequest = Call;
@@ -197,9 +204,15 @@ export const ClientRequest = callable(Call, function ClientRequest(...args: unkn
   this.path = options.path || "/";
   this.protocol = options.protocol || fallback.protocol;
   const expected = agent?.protocol || fallback.protocol;
-  if (this.protocol !== expected) throw codedError(TypeError, "ERR_INVALID_PROTOCOL", `Protocol "${this.protocol}" not supported. Expected "${expected}"`);
+  if (this.protocol !== expected)
+    throw codedError(
+      TypeError,
+      "ERR_INVALID_PROTOCOL",
+      `Protocol "${this.protocol}" not supported. Expected "${expected}"`,
+    );
   for (const name of ["hostname", "host"] as const) {
-    if (typeof (options[name] ?? "") !== "string") throw invalidArgType(`options.${name}`, ["string", "undefined", "null"], options[name]);
+    if (typeof (options[name] ?? "") !== "string")
+      throw invalidArgType(`options.${name}`, ["string", "undefined", "null"], options[name]);
   }
   const defaultPort = options.defaultPort || agent?.defaultPort;
   options.port ||= defaultPort || 80;
@@ -222,7 +235,8 @@ export const ClientRequest = callable(Call, function ClientRequest(...args: unkn
   this._last = !this.shouldKeepAlive;
   this._uniqueHeaders = toUniqueHeaders(options.uniqueHeaders);
   this._context = getContext();
-  if (options.setDefaultHeaders === false) for (const name of ["connection", "content-length", "transfer-encoding"]) this.removeHeader(name);
+  if (options.setDefaultHeaders === false)
+    for (const name of ["connection", "content-length", "transfer-encoding"]) this.removeHeader(name);
   if (callback) this.once("response", callback);
   if (Array.isArray(options.headers)) {
     this._implicitHeader(options.headers);

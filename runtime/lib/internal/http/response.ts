@@ -6,7 +6,15 @@ import { codedError, invalidArgValue } from "../errors.ts";
 import type { Socket } from "../net/socket.ts";
 import type { Done } from "../streams/state.ts";
 import { validateInteger, validateObject } from "../validate.ts";
-import { type Fields, type FieldValue, hasToken, headersSent, invalidCharacter, toFieldText, validateHeaderName } from "./fields.ts";
+import {
+  type Fields,
+  type FieldValue,
+  hasToken,
+  headersSent,
+  invalidCharacter,
+  toFieldText,
+  validateHeaderName,
+} from "./fields.ts";
 import { forEachField } from "./head.ts";
 import type { IncomingMessage } from "./incoming.ts";
 import { Outgoing, type OutgoingOptions } from "./outgoing.ts";
@@ -50,7 +58,8 @@ export class Reply extends Outgoing {
   }
 
   assignSocket(socket: Socket): void {
-    if (socket._httpMessage) throw codedError(Error, "ERR_HTTP_SOCKET_ASSIGNED", "ServerResponse has an already assigned socket");
+    if (socket._httpMessage)
+      throw codedError(Error, "ERR_HTTP_SOCKET_ASSIGNED", "ServerResponse has an already assigned socket");
     socket.on("close", closeResponse);
     this._takeSocket(socket);
   }
@@ -103,7 +112,11 @@ export class Reply extends Outgoing {
     const { link, ...others } = hints;
     const links = [link ?? []].flat().map(String);
     if (links.some((one) => !one.startsWith("<") || !one.includes(">"))) {
-      throw invalidArgValue("hints", link, 'must be an array or string of format "</styles.css>; rel=preload; as=style"');
+      throw invalidArgValue(
+        "hints",
+        link,
+        'must be an array or string of format "</styles.css>; rel=preload; as=style"',
+      );
     }
     if (links.length > 0) this.writeInformation(103, { Link: links.join(", "), ...others }, callback);
   }
@@ -115,7 +128,8 @@ export class Reply extends Outgoing {
   writeHead(givenStatus: number, reason?: string | Fields, fields?: Fields): this {
     if (this._header) throw headersSent("write");
     const status = givenStatus | 0;
-    if (status < 100 || status > 999) throw codedError(RangeError, "ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${givenStatus}`);
+    if (status < 100 || status > 999)
+      throw codedError(RangeError, "ERR_HTTP_INVALID_STATUS_CODE", `Invalid status code: ${givenStatus}`);
     if (typeof reason === "string") {
       this.statusMessage = reason;
     } else {
@@ -127,7 +141,11 @@ export class Reply extends Outgoing {
       // A name can occur several times in a list, and all of those replace what was set.
       const isList = Array.isArray(fields);
       if (isList) forEachField(fields, this, (response, name) => name && response.removeHeader(name));
-      forEachField(fields, this, (response, name, value) => name && response[isList ? "appendHeader" : "setHeader"](name, value as FieldValue));
+      forEachField(
+        fields,
+        this,
+        (response, name, value) => name && response[isList ? "appendHeader" : "setHeader"](name, value as FieldValue),
+      );
       fields = undefined;
     }
     if (status === 204 || status === 304 || status < 200) this._hasBody = false;
@@ -148,6 +166,9 @@ Object.assign(Reply.prototype, { statusCode: 200, statusMessage: undefined });
 
 export type ServerResponse = Reply;
 
-export const ServerResponse = callable(Reply, function ServerResponse(request: IncomingMessage, options?: OutgoingOptions) {
-  Object.assign(this, new Reply(request, options));
-});
+export const ServerResponse = callable(
+  Reply,
+  function ServerResponse(request: IncomingMessage, options?: OutgoingOptions) {
+    Object.assign(this, new Reply(request, options));
+  },
+);

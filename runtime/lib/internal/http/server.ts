@@ -80,7 +80,12 @@ export function connectionListener(this: HttpServer, socket: Socket): void {
 }
 
 /** Makes a server that has been constructed speak HTTP on the sockets of `event`. */
-export function addHttp(server: HttpServer, options: ServerOptions, event: string, listener: Listener | undefined): void {
+export function addHttp(
+  server: HttpServer,
+  options: ServerOptions,
+  event: string,
+  listener: Listener | undefined,
+): void {
   const number = <T extends number | undefined>(name: keyof Settings, fallback: T): T => {
     if (options[name] !== undefined) validateInteger(options[name], name, 0);
     return (options[name] ?? fallback) as T;
@@ -92,7 +97,8 @@ export function addHttp(server: HttpServer, options: ServerOptions, event: strin
   server.maxHeaderSize = number("maxHeaderSize", undefined);
   server.requestTimeout = number("requestTimeout", 300_000);
   server.headersTimeout = number("headersTimeout", Math.min(60_000, server.requestTimeout));
-  if (server.requestTimeout > 0 && server.headersTimeout > server.requestTimeout) throw outOfRange("headersTimeout", "<= requestTimeout", server.headersTimeout);
+  if (server.requestTimeout > 0 && server.headersTimeout > server.requestTimeout)
+    throw outOfRange("headersTimeout", "<= requestTimeout", server.headersTimeout);
   server.keepAliveTimeout = number("keepAliveTimeout", 5000);
   server.keepAliveTimeoutBuffer = number("keepAliveTimeoutBuffer", 1000);
   server.connectionsCheckingInterval = number("connectionsCheckingInterval", 30_000);
@@ -106,7 +112,10 @@ export function addHttp(server: HttpServer, options: ServerOptions, event: strin
   server.maxRequestsPerSocket = 0;
   server._IncomingMessage = options.IncomingMessage ?? IncomingMessage;
   server._ServerResponse = options.ServerResponse ?? ServerResponse;
-  server._responseOptions = { highWaterMark: options.highWaterMark, rejectNonStandardBodyWrites: server.rejectNonStandardBodyWrites };
+  server._responseOptions = {
+    highWaterMark: options.highWaterMark,
+    rejectNonStandardBodyWrites: server.rejectNonStandardBodyWrites,
+  };
   server._uniqueHeaders = toUniqueHeaders(options.uniqueHeaders);
   server._httpConnections = new Set();
   server._deadlineTimer = null;
@@ -117,11 +126,14 @@ export function addHttp(server: HttpServer, options: ServerOptions, event: strin
   });
 }
 
-export const Server = callable(HttpServer, function Server(given?: ServerOptions | Listener | null, listener?: Listener) {
-  if (!(this instanceof HttpServer)) return Reflect.construct(Server, [given, listener]);
-  if (typeof given === "function") [given, listener] = [null, given];
-  const options = given ?? {};
-  validateObject(options, "options");
-  NetServer.call(this, { ...options, allowHalfOpen: true, noDelay: options.noDelay ?? true });
-  addHttp(this, options, "connection", listener);
-});
+export const Server = callable(
+  HttpServer,
+  function Server(given?: ServerOptions | Listener | null, listener?: Listener) {
+    if (!(this instanceof HttpServer)) return Reflect.construct(Server, [given, listener]);
+    if (typeof given === "function") [given, listener] = [null, given];
+    const options = given ?? {};
+    validateObject(options, "options");
+    NetServer.call(this, { ...options, allowHalfOpen: true, noDelay: options.noDelay ?? true });
+    addHttp(this, options, "connection", listener);
+  },
+);

@@ -20,7 +20,8 @@ export class SocketAddress {
     const { address = family === "ipv4" ? "127.0.0.1" : "::", port = 0, flowlabel = 0 } = options;
     validateString(address, "options.address");
     const parsed = parseAddress(address);
-    if (parsed?.bytes.length !== (family === "ipv4" ? 4 : 16)) throw codedError(Error, "ERR_INVALID_ADDRESS", "Invalid socket address");
+    if (parsed?.bytes.length !== (family === "ipv4" ? 4 : 16))
+      throw codedError(Error, "ERR_INVALID_ADDRESS", "Invalid socket address");
     this.address = parsed.text;
     this.port = toPort(port, "options.port");
     this.family = family;
@@ -59,7 +60,9 @@ function toAddress(address: Given, family: string, name: string): SocketAddress 
 /** The 128 bits of an address as text, which compares as the number does. IPv4 is mapped into IPv6. */
 function bitsOf({ address }: SocketAddress): string {
   const { bytes } = parseAddress(address)!;
-  return (bytes.length === 4 ? [...V4_PREFIX, ...bytes] : bytes).map((byte) => byte.toString(2).padStart(8, "0")).join("");
+  return (bytes.length === 4 ? [...V4_PREFIX, ...bytes] : bytes)
+    .map((byte) => byte.toString(2).padStart(8, "0"))
+    .join("");
 }
 
 export class BlockList {
@@ -70,7 +73,12 @@ export class BlockList {
   }
 
   #add(kind: string, address: SocketAddress, rest: string, first: string, last: string): void {
-    this.#rules.unshift({ first, last, kind, text: `${kind}: ${address.family.replace("ip", "IP")} ${address.address}${rest}` });
+    this.#rules.unshift({
+      first,
+      last,
+      kind,
+      text: `${kind}: ${address.family.replace("ip", "IP")} ${address.address}${rest}`,
+    });
   }
 
   addAddress(given: Given, family = "ipv4"): void {
@@ -93,13 +101,19 @@ export class BlockList {
   }
 
   check(address: Given, family = "ipv4"): boolean {
-    if (typeof address === "string" && parseAddress(address)?.bytes.length !== (family.toLowerCase() === "ipv4" ? 4 : 16)) return false;
+    if (
+      typeof address === "string" &&
+      parseAddress(address)?.bytes.length !== (family.toLowerCase() === "ipv4" ? 4 : 16)
+    )
+      return false;
     const bits = bitsOf(toAddress(address, family, "address"));
     return this.#rules.some(({ first, last }) => first <= bits && bits <= last);
   }
 
   get rules(): string[] {
-    return ["Address", "Subnet", "Range"].flatMap((kind) => this.#rules.filter((rule) => rule.kind === kind).map((rule) => rule.text));
+    return ["Address", "Subnet", "Range"].flatMap((kind) =>
+      this.#rules.filter((rule) => rule.kind === kind).map((rule) => rule.text),
+    );
   }
 
   toJSON(): string[] {

@@ -36,7 +36,9 @@ function invalidAddress(address: unknown): Error {
 /** Alternates the families, starting with that of the first address. */
 function interleave(found: Found[]): Found[] {
   const unique = [...new Map(found.map((one) => [one.address, one])).values()];
-  const [first, other] = [true, false].map((isSame) => unique.filter((one) => (one.family === found[0].family) === isSame));
+  const [first, other] = [true, false].map((isSame) =>
+    unique.filter((one) => (one.family === found[0].family) === isSame),
+  );
   return unique.flatMap((_, index) => [first[index], other[index]]).filter(Boolean);
 }
 
@@ -54,7 +56,8 @@ export function startConnecting(socket: Socket, options: ConnectOptions): void {
   const port = toPort(options.port ?? 0);
   const host = options.host || "localhost";
   validateString(host, "options.host");
-  if (isIP(host)) return process.nextTick(tryInTurn, socket, [{ address: host, family: isIP(host) }], port, options, []);
+  if (isIP(host))
+    return process.nextTick(tryInTurn, socket, [{ address: host, family: isIP(host) }], port, options, []);
 
   const find = options.lookup ?? lookup;
   validateFunction(find, "options.lookup");
@@ -75,14 +78,24 @@ function fail(socket: Socket, error: Error): void {
   if (socket.connecting) socket.destroy(error);
 }
 
-function tryInTurn(socket: Socket, [{ address, family }, ...rest]: Found[], port: number, options: ConnectOptions, errors: SystemError[]): void {
+function tryInTurn(
+  socket: Socket,
+  [{ address, family }, ...rest]: Found[],
+  port: number,
+  options: ConnectOptions,
+  errors: SystemError[],
+): void {
   if (!socket.connecting) return;
   const moveOn = (status: number, error = addressError(status, "connect", address, port)) => {
     if (!socket.connecting) return;
     errors.push(error);
     if (status !== ETIMEDOUT) socket.emit("connectionAttemptFailed", address, port, family, error);
     else socket.emit("connectionAttemptTimeout", address, port, family);
-    if (rest.length === 0) return fail(socket, errors.length === 1 ? error : Object.assign(new AggregateError(errors), { code: errors[0].code }));
+    if (rest.length === 0)
+      return fail(
+        socket,
+        errors.length === 1 ? error : Object.assign(new AggregateError(errors), { code: errors[0].code }),
+      );
     socket._handle?.close();
     socket._handle = null;
     tryInTurn(socket, rest, port, options, errors);
@@ -91,13 +104,30 @@ function tryInTurn(socket: Socket, [{ address, family }, ...rest]: Found[], port
     return moveOn(0, codedError(Error, "ERR_IP_BLOCKED", `IP(${address}) is blocked by net.BlockList`));
   }
   socket.emit("connectionAttempt", address, port, family);
-  attempt(socket, address, port, options, moveOn, rest.length > 0 ? (options.autoSelectFamilyAttemptTimeout ?? defaults.attemptTimeout) : 0);
+  attempt(
+    socket,
+    address,
+    port,
+    options,
+    moveOn,
+    rest.length > 0 ? (options.autoSelectFamilyAttemptTimeout ?? defaults.attemptTimeout) : 0,
+  );
 }
 
-function attempt(socket: Socket, address: string, port: number | undefined, options: ConnectOptions, onFailure: (status: number) => void, patience = 0): void {
+function attempt(
+  socket: Socket,
+  address: string,
+  port: number | undefined,
+  options: ConnectOptions,
+  onFailure: (status: number) => void,
+  patience = 0,
+): void {
   if (!socket.connecting) return;
   const { localAddress, localPort } = options;
-  const local = port !== undefined && (localAddress || localPort) ? localAddress || (isIP(address) === 4 ? "0.0.0.0" : "::") : undefined;
+  const local =
+    port !== undefined && (localAddress || localPort)
+      ? localAddress || (isIP(address) === 4 ? "0.0.0.0" : "::")
+      : undefined;
   const fd = native.connect(address, port, local, localPort ?? 0);
   if (fd < 0) return process.nextTick(onFailure, fd);
   const timer = patience > 0 ? setTimeout(onFailure, patience, ETIMEDOUT).unref() : null;

@@ -38,15 +38,21 @@ function lookupError({ errno, code }: { errno: number; code: string }, syscall: 
   return Object.assign(new Error(`${syscall} ${code} ${hostname}`), { errno, code, syscall, hostname });
 }
 
-export function lookup(hostname: string, given: LookupOptions | number | LookupCallback | undefined, callback?: LookupCallback): void {
+export function lookup(
+  hostname: string,
+  given: LookupOptions | number | LookupCallback | undefined,
+  callback?: LookupCallback,
+): void {
   if (hostname) validateString(hostname, "hostname");
   if (typeof given === "function") [given, callback] = [undefined, given];
   validateFunction(callback, "callback");
-  if (given !== undefined && typeof given !== "number" && typeof given !== "object") throw invalidArgType("options", ["integer", "object"], given);
+  if (given !== undefined && typeof given !== "number" && typeof given !== "object")
+    throw invalidArgType("options", ["integer", "object"], given);
   const options = typeof given === "number" ? { family: given } : (given ?? {});
   const family = options.family === "IPv4" ? 4 : options.family === "IPv6" ? 6 : (options.family ?? 0);
   const [hints, all] = [options.hints ?? 0, options.all ?? false];
-  const order = options.order ?? (options.verbatim === undefined ? defaultOrder : options.verbatim ? "verbatim" : "ipv4first");
+  const order =
+    options.order ?? (options.verbatim === undefined ? defaultOrder : options.verbatim ? "verbatim" : "ipv4first");
   validateOneOf(family, typeof given === "number" ? "family" : "options.family", [0, 4, 6]);
   validateNumber(hints, "options.hints");
   if (hints & ~(HINTS.ADDRCONFIG | HINTS.ALL | HINTS.V4MAPPED)) throw invalidArgValue("hints", hints);
@@ -66,9 +72,17 @@ export function lookup(hostname: string, given: LookupOptions | number | LookupC
   native.lookup(done, hostname, family as number, hints);
 }
 
-export function lookupService(address: string, port: unknown, callback: (error: Error | null, hostname?: string, service?: string) => void): void {
+export function lookupService(
+  address: string,
+  port: unknown,
+  callback: (error: Error | null, hostname?: string, service?: string) => void,
+): void {
   if (!isIP(address)) throw invalidArgValue("address", address);
   const number = toPort(port);
   validateFunction(callback, "callback");
-  native.lookupService((failure, names) => (failure ? callback(lookupError(failure, "getnameinfo", address)) : callback(null, ...names)), address, number);
+  native.lookupService(
+    (failure, names) => (failure ? callback(lookupError(failure, "getnameinfo", address)) : callback(null, ...names)),
+    address,
+    number,
+  );
 }

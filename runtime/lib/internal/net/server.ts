@@ -52,12 +52,19 @@ export class Listening extends EventEmitter {
 
   listen(...args: unknown[]): this {
     const [options, callback] = normalizeArguments<ListenOptions>(args);
-    if (this._handle !== null) throw codedError(Error, "ERR_SERVER_ALREADY_LISTEN", "Listen method has been called more than once without closing.");
+    if (this._handle !== null)
+      throw codedError(
+        Error,
+        "ERR_SERVER_ALREADY_LISTEN",
+        "Listen method has been called more than once without closing.",
+      );
     if (callback !== null) this.once("listening", callback);
     if (options.signal) this.once("close", addAbortListener(options.signal, () => this.close())[Symbol.dispose]);
-    const backlog = options.backlog || (args.slice(1).find((argument) => typeof argument === "number") as number) || DEFAULT_BACKLOG;
+    const backlog =
+      options.backlog || (args.slice(1).find((argument) => typeof argument === "number") as number) || DEFAULT_BACKLOG;
     const id = ++this._listeningId;
-    const bind = (address: string, port?: number) => native.listen(address, port, backlog, options.ipv6Only, options.reusePort);
+    const bind = (address: string, port?: number) =>
+      native.listen(address, port, backlog, options.ipv6Only, options.reusePort);
 
     if (typeof options.fd === "number" && options.fd >= 0) {
       start(this, options.fd, "", -1);
@@ -96,7 +103,12 @@ export class Listening extends EventEmitter {
     this._listeningId++;
     this._handle = null;
     if (typeof callback === "function") {
-      this.once("close", handle !== null ? callback : () => callback(codedError(Error, "ERR_SERVER_NOT_RUNNING", "Server is not running.")));
+      this.once(
+        "close",
+        handle !== null
+          ? callback
+          : () => callback(codedError(Error, "ERR_SERVER_NOT_RUNNING", "Server is not running.")),
+      );
     }
     if (handle?.path !== undefined && handle.path[0] !== "\0") native.removeSocketFile(handle.path);
     if (handle !== null) native.close(handle.fd);
@@ -146,11 +158,27 @@ function accept(server: Listening, fd: number): void {
   if (isFull) {
     const local = native.addressOf(fd, false);
     const ends = { localAddress: local?.address, localPort: local?.port, localFamily: local?.family };
-    server.emit("drop", peer && { __proto__: null, ...ends, remoteAddress: peer.address, remotePort: peer.port, remoteFamily: peer.family });
+    server.emit(
+      "drop",
+      peer && {
+        __proto__: null,
+        ...ends,
+        remoteAddress: peer.address,
+        remotePort: peer.port,
+        remoteFamily: peer.family,
+      },
+    );
   }
   if (isFull || (peer && server.blockList?.check(peer.address, peer.family))) return void native.close(fd);
   const { allowHalfOpen, pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark } = server;
-  const socket = socketOf(fd, { allowHalfOpen, pauseOnCreate: pauseOnConnect, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark });
+  const socket = socketOf(fd, {
+    allowHalfOpen,
+    pauseOnCreate: pauseOnConnect,
+    noDelay,
+    keepAlive,
+    keepAliveInitialDelay,
+    highWaterMark,
+  });
   socket.server = socket._server = server;
   server._connections++;
   server.emit("connection", socket);
@@ -158,22 +186,25 @@ function accept(server: Listening, fd: number): void {
 
 export type Server = Listening;
 
-export const Server = callable(Listening, function Server(given?: ServerOptions | Listener | null, listener?: Listener) {
-  if (!(this instanceof Listening)) return Reflect.construct(Server, [given, listener]);
-  if (typeof given === "function") [given, listener] = [null, given];
-  if (given !== undefined && typeof given !== "object") throw invalidArgType("options", "Object", given);
-  const options = given ?? {};
-  EventEmitter.call(this);
-  this._connections = 0;
-  this._handle = null;
-  this._unref = false;
-  this._listeningId = 0;
-  this.allowHalfOpen = !!options.allowHalfOpen;
-  this.pauseOnConnect = !!options.pauseOnConnect;
-  this.noDelay = !!options.noDelay;
-  this.keepAlive = !!options.keepAlive;
-  this.keepAliveInitialDelay = options.keepAliveInitialDelay ?? 0;
-  this.highWaterMark = options.highWaterMark ?? getDefaultHighWaterMark();
-  this.blockList = options.blockList;
-  if (typeof listener === "function") this.on("connection", listener);
-});
+export const Server = callable(
+  Listening,
+  function Server(given?: ServerOptions | Listener | null, listener?: Listener) {
+    if (!(this instanceof Listening)) return Reflect.construct(Server, [given, listener]);
+    if (typeof given === "function") [given, listener] = [null, given];
+    if (given !== undefined && typeof given !== "object") throw invalidArgType("options", "Object", given);
+    const options = given ?? {};
+    EventEmitter.call(this);
+    this._connections = 0;
+    this._handle = null;
+    this._unref = false;
+    this._listeningId = 0;
+    this.allowHalfOpen = !!options.allowHalfOpen;
+    this.pauseOnConnect = !!options.pauseOnConnect;
+    this.noDelay = !!options.noDelay;
+    this.keepAlive = !!options.keepAlive;
+    this.keepAliveInitialDelay = options.keepAliveInitialDelay ?? 0;
+    this.highWaterMark = options.highWaterMark ?? getDefaultHighWaterMark();
+    this.blockList = options.blockList;
+    if (typeof listener === "function") this.on("connection", listener);
+  },
+);

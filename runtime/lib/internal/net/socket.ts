@@ -93,7 +93,10 @@ export class Connection extends Duplex implements Owner {
 
   get bytesWritten(): number | undefined {
     if (this._details === undefined) return undefined;
-    const waiting = this._writableState.buffered.reduce((sum, { chunk, encoding }) => sum + Buffer.byteLength(chunk, encoding), 0);
+    const waiting = this._writableState.buffered.reduce(
+      (sum, { chunk, encoding }) => sum + Buffer.byteLength(chunk, encoding),
+      0,
+    );
     return this._details.bytesWritten + (this._handle?.bytesWritten() ?? 0) + waiting;
   }
 
@@ -131,7 +134,8 @@ export class Connection extends Duplex implements Owner {
 
   connect(...args: unknown[]): this {
     const [options, callback] = normalizeArguments<ConnectOptions>(args);
-    if (options.port === undefined && (options.path === undefined || options.path === null)) throw missingArgs(["options", "port", "path"]);
+    if (options.port === undefined && (options.path === undefined || options.path === null))
+      throw missingArgs(["options", "port", "path"]);
     if (callback !== null) this.once("connect", callback);
     if (this.destroyed) this._undestroy();
     this._details.peer = undefined;
@@ -224,7 +228,13 @@ export class Connection extends Duplex implements Owner {
   }
 
   /** Sends a small message without the stream's queue if nothing waits there. If it declines, it has done nothing. */
-  _writeFramed(prefix: string, chunk: Chunk, encoding: string | undefined, suffix: string, done: Done | undefined): boolean {
+  _writeFramed(
+    prefix: string,
+    chunk: Chunk,
+    encoding: string | undefined,
+    suffix: string,
+    done: Done | undefined,
+  ): boolean {
     const state = this._writableState;
     const handle = this._handle;
     if (handle === null || state.length > 0 || state.writing || state.corked > 0 || this.connecting) return false;
@@ -311,7 +321,8 @@ export class Connection extends Duplex implements Owner {
   setKeepAlive(isOn?: unknown, initialDelay = 0): this {
     const details = this._details;
     const seconds = ~~(initialDelay / 1000);
-    if (details.keepAlive !== !!isOn || details.keepAliveSeconds !== seconds) this._handle?.setKeepAlive(!!isOn, seconds);
+    if (details.keepAlive !== !!isOn || details.keepAliveSeconds !== seconds)
+      this._handle?.setKeepAlive(!!isOn, seconds);
     details.keepAlive = !!isOn;
     details.keepAliveSeconds = seconds;
     return this;
@@ -357,7 +368,10 @@ function checkIdleness(socket: Connection): void {
 }
 
 function afterConnecting(socket: Connection, done: Done, proceed: () => void): void {
-  const giveUp = () => done(codedError(Error, "ERR_SOCKET_CLOSED_BEFORE_CONNECTION", "Socket closed before the connection was established"));
+  const giveUp = () =>
+    done(
+      codedError(Error, "ERR_SOCKET_CLOSED_BEFORE_CONNECTION", "Socket closed before the connection was established"),
+    );
   socket.once("close", giveUp).once("connect", () => {
     socket.off("close", giveUp);
     proceed();
@@ -382,7 +396,15 @@ export const Socket = callable(Connection, function Socket(given?: SocketOptions
   const options = typeof given === "number" ? { fd: given } : (given ?? {});
   const { fd, createTransport } = options;
   const allowHalfOpen = !!options.allowHalfOpen;
-  Duplex.call(this, { ...options, allowHalfOpen, objectMode: false, encoding: undefined, emitClose: false, autoDestroy: true, decodeStrings: false });
+  Duplex.call(this, {
+    ...options,
+    allowHalfOpen,
+    objectMode: false,
+    encoding: undefined,
+    emitClose: false,
+    autoDestroy: true,
+    decodeStrings: false,
+  });
   this.connecting = false;
   this.bytesRead = 0;
   this.timeout = undefined;

@@ -22,7 +22,8 @@ const members = {
   setUncaughtExceptionCaptureCallback(callback: Capture | null): void {
     if (callback !== null && typeof callback !== "function") throw invalidArgType("fn", ["Function", "null"], callback);
     if (callback !== null && capture !== null) {
-      const message = "`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active";
+      const message =
+        "`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active";
       throw codedError(Error, "ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET", message);
     }
     capture = callback;
@@ -37,7 +38,8 @@ export function upgrade(target: Emitting): (name: string, ...args: unknown[]) =>
   EventEmitter.call(target);
   Object.assign(target, members);
 
-  const signalOf = (name: EventName) => (typeof name === "string" && target.listenerCount(name) === 0 ? signals[name] : undefined);
+  const signalOf = (name: EventName) =>
+    typeof name === "string" && target.listenerCount(name) === 0 ? signals[name] : undefined;
   target.on("newListener", (name: EventName) => {
     const signal = signalOf(name);
     if (signal !== undefined) listen(signal, () => target.emit(name, name, signal));

@@ -9,5 +9,9 @@ export function connectToParent(target: Process, fd: number): void {
   // The channel keeps the program running only while something listens to it.
   const isWanted = (name: unknown) => name === "message" || name === "disconnect";
   target.on("newListener", (name) => isWanted(name) && socket.ref());
-  target.on("removeListener", (name) => isWanted(name) && target.listenerCount("message") + target.listenerCount("disconnect") === 0 && socket.unref());
+  target.on(
+    "removeListener",
+    (name) =>
+      isWanted(name) && target.listenerCount("message") + target.listenerCount("disconnect") === 0 && socket.unref(),
+  );
 }

@@ -10,7 +10,11 @@ interface WarningOptions {
   detail?: string;
 }
 
-export function emitWarning(warning: string | Warning, type?: string | WarningOptions | Function, code?: string | Function): void {
+export function emitWarning(
+  warning: string | Warning,
+  type?: string | WarningOptions | Function,
+  code?: string | Function,
+): void {
   let options: WarningOptions;
   if (typeof type === "object" && type !== null) options = type;
   else options = typeof type === "function" ? {} : { type, code: typeof code === "function" ? undefined : code };

@@ -6,7 +6,16 @@ import type { RequestOptions } from "../http/request.ts";
 import { connect, type SecureOptions, type TLSSocket } from "./socket.ts";
 
 /** A connection is reused only for requests that agree on whom it trusts and on who it says it is. */
-const DISTINGUISHING = ["ca", "cert", "key", "rejectUnauthorized", "servername", "minVersion", "maxVersion", "secureProtocol"] as const;
+const DISTINGUISHING = [
+  "ca",
+  "cert",
+  "key",
+  "rejectUnauthorized",
+  "servername",
+  "minVersion",
+  "maxVersion",
+  "secureProtocol",
+] as const;
 
 const numbers = new WeakMap<object, number>();
 let lastNumber = 0;

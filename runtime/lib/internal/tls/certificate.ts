@@ -26,7 +26,14 @@ interface Element {
 const Tag = { BOOLEAN: 1, UTC_TIME: 0x17, BMP_STRING: 0x1e, VERSION: 0xa0, EXTENSIONS: 0xa3, IP_ADDRESS: 0x87 };
 /** By the bytes of their object identifiers. */
 const ATTRIBUTES: Record<string, string | undefined> = {
-  "550403": "CN", "550405": "serialNumber", "550406": "C", "550407": "L", "550408": "ST", "55040a": "O", "55040b": "OU", "2a864886f70d010901": "emailAddress",
+  "550403": "CN",
+  "550405": "serialNumber",
+  "550406": "C",
+  "550407": "L",
+  "550408": "ST",
+  "55040a": "O",
+  "55040b": "OU",
+  "2a864886f70d010901": "emailAddress",
 };
 const ALTERNATIVE_NAMES = "551d11";
 const BASIC_CONSTRAINTS = "551d13";
@@ -35,7 +42,7 @@ const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 
 function elementsOf(bytes: Buffer): Element[] {
   const elements: Element[] = [];
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const extra = bytes[at + 1] > 0x80 ? bytes[at + 1] - 0x80 : 0;
     const start = at + 2 + extra;
     const end = start + (extra > 0 ? bytes.readUIntBE(at + 2, extra) : bytes[at + 1]);
@@ -51,7 +58,8 @@ function toName({ body }: Element): Name {
   for (const attribute of elementsOf(body).flatMap((set) => elementsOf(set.body))) {
     const [id, value] = elementsOf(attribute.body);
     const key = ATTRIBUTES[id.body.toString("hex")];
-    const text = value.tag === Tag.BMP_STRING ? Buffer.from(value.body).swap16().toString("utf16le") : value.body.toString();
+    const text =
+      value.tag === Tag.BMP_STRING ? Buffer.from(value.body).swap16().toString("utf16le") : value.body.toString();
     if (key !== undefined) name[key] = name[key] === undefined ? text : [name[key], text].flat();
   }
   return name;
@@ -65,8 +73,15 @@ function toTime({ tag, body }: Element): string {
 }
 
 function toAlternativeName({ tag, body }: Element): string {
-  const groups = () => Array.from({ length: body.length >> 1 }, (_, index) => body.readUInt16BE(2 * index).toString(16).toUpperCase());
-  const text = tag !== Tag.IP_ADDRESS ? body.toString("latin1") : body.length === 4 ? body.join(".") : groups().join(":");
+  const groups = () =>
+    Array.from({ length: body.length >> 1 }, (_, index) =>
+      body
+        .readUInt16BE(2 * index)
+        .toString(16)
+        .toUpperCase(),
+    );
+  const text =
+    tag !== Tag.IP_ADDRESS ? body.toString("latin1") : body.length === 4 ? body.join(".") : groups().join(":");
   // A name must not pass for several, so one with a comma is quoted, and has the comma escaped.
   const safe = /^[ -~]*$/.test(text) && !/[",\\']/.test(text) ? text : JSON.stringify(text).replaceAll(",", "\\u002c");
   return NAME_KINDS[tag] === undefined ? "othername:<unsupported>" : `${NAME_KINDS[tag]}:${safe}`;
@@ -84,14 +99,20 @@ export function isSelfIssued(der: Buffer): boolean {
 export function parseCertificate(der: Buffer): Certificate {
   const [serial, , issuer, validity, subject, publicKey, ...rest] = fieldsOf(der);
   const list = rest.find((field) => field.tag === Tag.EXTENSIONS);
-  const extensions = list === undefined ? [] : elementsOf(elementsOf(list.body)[0].body).map((extension) => elementsOf(extension.body));
+  const extensions =
+    list === undefined ? [] : elementsOf(elementsOf(list.body)[0].body).map((extension) => elementsOf(extension.body));
   const extension = (id: string) => {
     const found = extensions.find((parts) => parts[0].body.toString("hex") === id);
     return found && elementsOf(elementsOf(found.at(-1)!.body)[0].body);
   };
   const names = extension(ALTERNATIVE_NAMES);
   const [from, to] = elementsOf(validity.body).map(toTime);
-  const [sha1, sha256, sha512] = fingerprints(der).map((digest) => digest.toString("hex").toUpperCase().replace(/..(?!$)/g, "$&:"));
+  const [sha1, sha256, sha512] = fingerprints(der).map((digest) =>
+    digest
+      .toString("hex")
+      .toUpperCase()
+      .replace(/..(?!$)/g, "$&:"),
+  );
   return {
     subject: toName(subject),
     issuer: toName(issuer),
@@ -103,7 +124,10 @@ export function parseCertificate(der: Buffer): Certificate {
     fingerprint: sha1,
     fingerprint256: sha256,
     fingerprint512: sha512,
-    serialNumber: serial.body.toString("hex").toUpperCase().replace(/^00(?=..)/, ""),
+    serialNumber: serial.body
+      .toString("hex")
+      .toUpperCase()
+      .replace(/^00(?=..)/, ""),
     raw: der,
   };
 }
@@ -111,12 +135,22 @@ export function parseCertificate(der: Buffer): Certificate {
 /** A wildcard stands for a part of the first label alone, and needs two labels after it. */
 function matchesHost(host: string, pattern: string): boolean {
   const [[first, ...rest], [wanted, ...wantedRest]] = [host, pattern].map((name) =>
-    name.replace(/\.$/, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase()).split("."),
+    name
+      .replace(/\.$/, "")
+      .replace(/[A-Z]/g, (letter) => letter.toLowerCase())
+      .split("."),
   );
-  if (!/^[!-~]+$/.test(pattern) || [wanted, ...wantedRest].includes("") || rest.join(".") !== wantedRest.join(".")) return false;
+  if (!/^[!-~]+$/.test(pattern) || [wanted, ...wantedRest].includes("") || rest.join(".") !== wantedRest.join("."))
+    return false;
   const [prefix, suffix, ...more] = wanted.split("*");
   if (suffix === undefined || wanted.includes("xn--")) return first === wanted;
-  return more.length === 0 && rest.length >= 2 && first.length >= prefix.length + suffix.length && first.startsWith(prefix) && first.endsWith(suffix);
+  return (
+    more.length === 0 &&
+    rest.length >= 2 &&
+    first.length >= prefix.length + suffix.length &&
+    first.startsWith(prefix) &&
+    first.endsWith(suffix)
+  );
 }
 
 export function checkServerIdentity(given: unknown, certificate: Certificate): Error | undefined {
@@ -139,6 +173,10 @@ export function checkServerIdentity(given: unknown, certificate: Certificate): E
   } else {
     reason = "Cert does not contain a DNS name";
   }
-  const error = codedError(Error, "ERR_TLS_CERT_ALTNAME_INVALID", `Hostname/IP does not match certificate's altnames: ${reason}`);
+  const error = codedError(
+    Error,
+    "ERR_TLS_CERT_ALTNAME_INVALID",
+    `Hostname/IP does not match certificate's altnames: ${reason}`,
+  );
   return Object.assign(error, { reason, host, cert: certificate });
 }

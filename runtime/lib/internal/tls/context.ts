@@ -48,7 +48,12 @@ function toPem(value: unknown, name: string): string {
 
 function versionOf(name: string, bound: string): number {
   const index = VERSIONS.indexOf(name);
-  if (index < 0) throw codedError(TypeError, "ERR_TLS_INVALID_PROTOCOL_VERSION", `"${name}" is not a valid ${bound} TLS protocol version`);
+  if (index < 0)
+    throw codedError(
+      TypeError,
+      "ERR_TLS_INVALID_PROTOCOL_VERSION",
+      `"${name}" is not a valid ${bound} TLS protocol version`,
+    );
   return index;
 }
 
@@ -97,10 +102,16 @@ export function firstCertificate(pem: string): Buffer | undefined {
 export function getCACertificates(type = "default"): string[] {
   const split = (pem: string) => pem.match(PEM_CERTIFICATE) ?? [];
   if (type === "extra") return split(readExtraAuthorities());
-  if (type === "default") return chosenAuthorities === undefined ? ["bundled", "extra"].flatMap((one) => getCACertificates(one)) : split(chosenAuthorities);
+  if (type === "default")
+    return chosenAuthorities === undefined
+      ? ["bundled", "extra"].flatMap((one) => getCACertificates(one))
+      : split(chosenAuthorities);
   if (type === "system") throw notImplemented("Reading the system's certificates");
   if (type !== "bundled") throw invalidArgValue("type", type);
-  return bundledRoots().map((der) => `-----BEGIN CERTIFICATE-----\n${der.toString("base64").replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----`);
+  return bundledRoots().map(
+    (der) =>
+      `-----BEGIN CERTIFICATE-----\n${der.toString("base64").replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----`,
+  );
 }
 
 export function setDefaultCACertificates(certificates: unknown): void {

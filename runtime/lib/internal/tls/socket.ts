@@ -36,7 +36,11 @@ function protocolsOf(given: SecureOptions["ALPNProtocols"] | null): (string | Ui
 function distrust(verdict: Verdict, chain: Buffer[]): [code: string, message: string] | undefined {
   if (verdict === "listed" && isSelfIssued(chain[0])) {
     const { valid_from, valid_to } = parseCertificate(chain[0]);
-    verdict = !(Date.now() >= Date.parse(valid_from!)) ? "early" : !(Date.now() <= Date.parse(valid_to!)) ? "expired" : "trusted";
+    verdict = !(Date.now() >= Date.parse(valid_from!))
+      ? "early"
+      : !(Date.now() <= Date.parse(valid_to!))
+        ? "expired"
+        : "trusted";
   }
   if (verdict === "trusted") return undefined;
   if (verdict === "missing") return ["UNABLE_TO_GET_ISSUER_CERT", "unable to get issuer certificate"];
@@ -57,7 +61,12 @@ export function standardCipherName(name: string): string {
 
 export function opensslCipherName(name: string): string {
   if (name.startsWith("TLS13_")) return standardCipherName(name);
-  return name.slice("TLS_".length).replace("WITH_", "").replace("AES_", "AES").replace("POLY1305_SHA256", "POLY1305").replaceAll("_", "-");
+  return name
+    .slice("TLS_".length)
+    .replace("WITH_", "")
+    .replace("AES_", "AES")
+    .replace("POLY1305_SHA256", "POLY1305")
+    .replaceAll("_", "-");
 }
 
 export class SecureConnection extends Socket implements SecureOwner {
@@ -96,7 +105,9 @@ export class SecureConnection extends Socket implements SecureOwner {
       if (this.destroyed) return;
       if (error) return this._onFailure(error);
       this._context = context ?? this._context;
-      transport.attempt(() => native.accept(this._session, this._context.context, protocolsOf(ALPNProtocols), !!requestCert));
+      transport.attempt(() =>
+        native.accept(this._session, this._context.context, protocolsOf(ALPNProtocols), !!requestCert),
+      );
       transport.resumeHandshake();
     };
     this.servername = name ?? false;
@@ -126,7 +137,9 @@ export class SecureConnection extends Socket implements SecureOwner {
       const problem = distrust(native.verify(this._session, this._context.context), certificates);
       if (problem !== undefined) return Object.assign(new Error(problem[1]), { code: problem[0] });
       const host = options.servername || options.host || this._parent._host || "localhost";
-      return options.isServer ? undefined : (options.checkServerIdentity ?? checkServerIdentity)(host, this.getPeerCertificate(true)!) || undefined;
+      return options.isServer
+        ? undefined
+        : (options.checkServerIdentity ?? checkServerIdentity)(host, this.getPeerCertificate(true)!) || undefined;
     } catch (error) {
       return error as Error;
     }
@@ -154,7 +167,9 @@ export class SecureConnection extends Socket implements SecureOwner {
 
   getCipher(): object | undefined {
     const { cipher, protocol } = this._facts ?? {};
-    return cipher === undefined ? undefined : { name: opensslCipherName(cipher), standardName: standardCipherName(cipher), version: protocol };
+    return cipher === undefined
+      ? undefined
+      : { name: opensslCipherName(cipher), standardName: standardCipherName(cipher), version: protocol };
   }
 
   getProtocol(): string | null {
@@ -164,7 +179,8 @@ export class SecureConnection extends Socket implements SecureOwner {
   exportKeyingMaterial(length: number, label: string, context?: Uint8Array): Buffer {
     validateUint32(length, "length", true);
     validateString(label, "label");
-    if (!this._secureEstablished) throw codedError(Error, "ERR_TLS_INVALID_STATE", "TLS socket connection must be securely established");
+    if (!this._secureEstablished)
+      throw codedError(Error, "ERR_TLS_INVALID_STATE", "TLS socket connection must be securely established");
     return native.exportKeyingMaterial(this._session, length, label, context);
   }
 
@@ -190,8 +206,17 @@ export const TLSSocket = callable(SecureConnection, function TLSSocket(given?: S
   const { noDelay, keepAlive, keepAliveInitialDelay, highWaterMark, signal, blockList, servername, isServer } = options;
   const carrier = given ?? new Socket({ blockList });
   const context = contextFor(options);
-  const session = isServer ? native.listen() : native.connect(context.context, servername || undefined, protocolsOf(options.ALPNProtocols));
-  Socket.call(this, { allowHalfOpen: given?.allowHalfOpen ?? options.allowHalfOpen, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark, signal });
+  const session = isServer
+    ? native.listen()
+    : native.connect(context.context, servername || undefined, protocolsOf(options.ALPNProtocols));
+  Socket.call(this, {
+    allowHalfOpen: given?.allowHalfOpen ?? options.allowHalfOpen,
+    noDelay,
+    keepAlive,
+    keepAliveInitialDelay,
+    highWaterMark,
+    signal,
+  });
   this.encrypted = this.secureConnecting = true;
   this.authorized = this._secureEstablished = false;
   this.authorizationError = this.alpnProtocol = null;
@@ -224,9 +249,14 @@ export function connect(...args: unknown[]): TLSSocket {
   const extra = args.slice(1).find((argument) => typeof argument === "object");
   const options: SecureOptions = { ...endpoint, ...extra, isServer: false };
   options.rejectUnauthorized ??= process.env.NODE_TLS_REJECT_UNAUTHORIZED !== "0";
-  if (options.checkServerIdentity !== undefined) validateFunction(options.checkServerIdentity, "options.checkServerIdentity");
+  if (options.checkServerIdentity !== undefined)
+    validateFunction(options.checkServerIdentity, "options.checkServerIdentity");
   if (options.servername && isIP(options.servername)) {
-    throw invalidArgValue("options.servername", options.servername, "Setting the TLS ServerName to an IP address is not permitted.");
+    throw invalidArgValue(
+      "options.servername",
+      options.servername,
+      "Setting the TLS ServerName to an IP address is not permitted.",
+    );
   }
   const socket = new TLSSocket(options.socket, options);
   if (callback !== null) socket.once("secureConnect", callback);

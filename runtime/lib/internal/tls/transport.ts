@@ -38,7 +38,10 @@ export class SecureTransport implements Transport {
     this.#owner = owner;
     const listener = (bytes: Buffer) => this.#receive(bytes);
     carrier._consumer = { listener, consume: (bytes, count) => listener(bytes.subarray(0, count)) };
-    carrier.on("data", listener).on("end", () => this.#onEnd()).resume();
+    carrier
+      .on("data", listener)
+      .on("end", () => this.#onEnd())
+      .resume();
     this.#flush();
   }
 
@@ -90,7 +93,10 @@ export class SecureTransport implements Transport {
     if (this.#hasEnded || this.#owner.destroyed) return;
     this.#hasEnded = true;
     if (this.#isOpen) this.#owner._onInputEnd(0);
-    else this.#owner._onFailure(connectionReset("Client network socket disconnected before secure TLS connection was established"));
+    else
+      this.#owner._onFailure(
+        connectionReset("Client network socket disconnected before secure TLS connection was established"),
+      );
   }
 
   setReading(isReading: boolean): void {
@@ -102,7 +108,8 @@ export class SecureTransport implements Transport {
       this.#held.push(() => this.write(pieces) === 0 && this.#owner._onDrained(0));
       return 1;
     }
-    for (let index = 0; index < pieces.length; index += 2) this.#bytesWritten += Buffer.byteLength(pieces[index]!, pieces[index + 1] as BufferEncoding);
+    for (let index = 0; index < pieces.length; index += 2)
+      this.#bytesWritten += Buffer.byteLength(pieces[index]!, pieces[index + 1] as BufferEncoding);
     const carrier = this.#carrier;
     carrier.write(encrypt(this.#session, pieces, false));
     if (carrier.writableLength === 0) return 0;
