@@ -12,6 +12,7 @@ use ingot_core::output;
 use ingot_core::prelude::*;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::OFlags;
+use rustix::io::retry_on_intr;
 
 use super::{Output, embedded, finish, open, perform};
 use crate::bytes::{self, Bytes};
@@ -53,7 +54,7 @@ fn patiently<T>(file: &File, wanted: PollFlags, mut attempt: impl FnMut() -> io:
     loop {
         match attempt() {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                drop(poll(&mut [PollFd::new(file, wanted)], None))
+                retry_on_intr(|| poll(&mut [PollFd::new(file, wanted)], None)).map(drop)?
             }
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             result => return result,
@@ -119,7 +120,7 @@ pub fn read(cx: &mut Context, _: Value, args: Args) -> JsResult {
         Bytes::of(view).filter(|view| offset + length <= view.length).map(|view| view.slice(offset..offset + length))
     };
     let read_into = move |buffer: &mut [u8]| {
-        let result = rustix::io::retry_on_intr(|| match position {
+        let result = retry_on_intr(|| match position {
             Some(position) => rustix::io::pread(file.borrow(), &mut *buffer, position),
             None => rustix::io::read(file.borrow(), &mut *buffer),
         });
