@@ -38,8 +38,8 @@ impl Mark {
         match (bits % (1 << KIND_BITS), (bits >> KIND_BITS) as usize) {
             (RETURN, offset) => Self::Return(offset as u32),
             (AWAIT, index) => Self::Await(index as u32),
-            // SAFETY: this is the address of a frame's description, which is static.
             (_, address) => {
+                // SAFETY: this is the address of a frame's description, which is static.
                 Self::Waiting(unsafe { ExitFrame::read(&mut Reader::new(std::ptr::with_exposed_provenance(address))) })
             }
         }
