@@ -135,15 +135,21 @@ impl Piece {
 /// Cuts items, each of some function and with a cost, into runs that cost `mean` on average.
 ///
 /// A run ends after an item with a chance in proportion to the item's cost, which the function's own name and size decide.
+/// One also ends before the entry, which comes last and is the likeliest file to be edited.
 fn cut<T>(
     plan: &Plan,
     items: impl Iterator<Item = (T, FunctionId, usize)>,
     mean: usize,
 ) -> impl Iterator<Item = (Vec<T>, usize)> {
     let program = &plan.unit.program;
+    let mut sources = plan.functions.iter().map(|&id| program.functions[id].source);
+    let mut entry = sources.rfind(|&source| program.sources[source].is_file());
     let mut runs = vec![(Vec::new(), 0)];
     for (item, id, cost) in items {
         let function = &program.functions[id];
+        if entry.take_if(|entry| *entry == function.source).is_some() && runs.len() > 1 {
+            runs.push((Vec::new(), 0));
+        }
         let mut hasher = Xxh3::new();
         (&program.strings[function.name], function.span.len()).hash(&mut hasher);
         let (run, total) = runs.last_mut().expect("a run has been started");

@@ -136,7 +136,8 @@ impl<'a> Plan<'a> {
             return point.block.as_u32();
         }
         let rank = self.resume_points[id].binary_search(&point).expect("every state has been seen");
-        (self.unit.program.functions[id].blocks.len() + rank) as u32
+        // Rounding keeps the numbers, and so the code that has them, through most edits of the function.
+        (self.unit.program.functions[id].blocks.len().next_multiple_of(64) + rank) as u32
     }
 
     pub fn has_body(&self, id: FunctionId, entry: Entry) -> bool {

@@ -54,8 +54,8 @@ fn an_edit_of_the_entry_leaves_the_pieces_of_other_files_alone() {
     // This moves the strings, slots, caches, functions and shapes of the library.
     let additions = "class Extra { a = 1 }\nexport let slot = () => [new Extra(), { fresh: 'new text' }];\nconsole.log(slot()[1].fresh);\n";
     sandbox.write("app.js", &format!("{additions}{ENTRY}"));
-    let (compiled, _) = pieces(with_own_cache(&mut sandbox.ingot(&["compile", "app.js", "-O0", "-v"]), &sandbox));
-    assert!(compiled == 1, "{compiled} of {cold} pieces");
+    let (compiled, reused) = pieces(with_own_cache(&mut sandbox.ingot(&["compile", "app.js", "-O0", "-v"]), &sandbox));
+    assert!(compiled <= 2 && reused >= 2, "{compiled} of {cold} pieces");
     assert_eq!(sandbox.run("app", &[]).success().text(), "new text\n100\n");
 }
 

@@ -24,9 +24,10 @@ const MAX_PERMUTED: usize = 2;
 const MAX_ADDED: usize = 16;
 /// The slots reserved in an object that gets computed keys.
 const DICTIONARY_SLACK: usize = 4;
-/// From this many shapes of instances on, their number is rounded up to a multiple of `CLASS_ROOM`.
-const MANY_CLASSES: usize = 16;
-const CLASS_ROOM: usize = 32;
+/// What the number of shapes of each kind is rounded up to a multiple of.
+const ROOM: usize = 32;
+/// With fewer functions, all of a program compiles in about a second.
+const LARGE_PROGRAM: usize = 100;
 
 #[derive(Default)]
 pub struct Layouts {
@@ -68,9 +69,10 @@ impl Layouts {
     pub fn choose(program: &mut Program, cfgs: &PrimaryMap<FunctionId, Cfg>, evidence: &mut Evidence) -> Self {
         let mut layouts = Self::default();
         let instance_keys = classes::lay_out(&mut layouts, program, cfgs, evidence);
-        layouts.leave_room_for_classes();
+        layouts.leave_room(program);
         layouts.instance_shapes = layouts.shapes.len();
         literals::lay_out(&mut layouts, program, cfgs, evidence, instance_keys);
+        layouts.leave_room(program);
         layouts.choose_elements(evidence);
         layouts.annotate_arrays(program, evidence);
         layouts.insert_ops(program, evidence);
@@ -114,12 +116,11 @@ impl Layouts {
         self.children.get(&(shape, key)).copied()
     }
 
-    /// Adds unused shapes to a program with many classes, so that one more class seldom renumbers the literals. Their ids
-    /// are in the optimised code, all of which a rebuild would have to compile again.
-    fn leave_room_for_classes(&mut self) {
-        let Some(last) = self.shapes.values().last().filter(|_| self.shapes.len() >= MANY_CLASSES) else { return };
-        let spare = StaticShape { slots: Vec::new(), parent: None, ..*last };
-        while !self.shapes.len().is_multiple_of(CLASS_ROOM) {
+    /// Rounds the number of shapes up with unused ones, in a large program. Optimised code has the ids of the shapes that
+    /// follow, and their total, so otherwise one more shape would make a rebuild compile all of it again.
+    fn leave_room(&mut self, program: &Program) {
+        let spare = StaticShape { slots: Vec::new(), capacity: 1, parent: None, constructor: Some(Program::MAIN) };
+        while program.functions.len() >= LARGE_PROGRAM && !self.shapes.len().is_multiple_of(ROOM) {
             self.shapes.push(spare.clone());
         }
     }
