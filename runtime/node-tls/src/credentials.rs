@@ -12,6 +12,10 @@ use webpki::{EndEntityCert, KeyUsage};
 
 use crate::session::Failure;
 
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but the provider that has one is a large build of C"
+)]
 pub static PROVIDER: LazyLock<Arc<CryptoProvider>> =
     LazyLock::new(|| Arc::new(rustls::crypto::ring::default_provider()));
 
