@@ -136,6 +136,11 @@ console.log(
   crypto.createPublicKey({ key: fresh.privateKey, passphrase: "p" }).equals(fresh.publicKey),
   fresh.publicKey.asymmetricKeyDetails,
 );
+for (const publicExponent of [0, 4]) {
+  await promisify(crypto.generateKeyPair)("rsa", { modulusLength: 1024, publicExponent }).catch(() =>
+    console.log("refused"),
+  );
+}
 const [left, right] = [1, 2].map((first) => crypto.createECDH("secp256k1").setPrivateKey(bytes(32, first)));
 console.log(left.computeSecret(right.getPublicKey(null, "compressed"), null, "hex"));
 const [a, b] = [1, 2].map(() => crypto.generateKeyPairSync("x25519"));

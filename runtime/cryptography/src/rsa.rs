@@ -1,15 +1,18 @@
 //! RSA: making keys, signatures with PKCS #1 v1.5 or PSS, and encryption with OAEP or PKCS #1 v1.5.
 
+use std::ops::RangeInclusive;
+
 use getrandom::SysRng;
 use getrandom::rand_core::UnwrapErr;
 use rsa::traits::{PrivateKeyParts, PublicKeyParts};
-use rsa::{BoxedUint, Oaep, Pkcs1v15Encrypt, Pkcs1v15Sign, Pss, RsaPrivateKey, RsaPublicKey};
+use rsa::{BoxedUint, Oaep, Pkcs1v15Encrypt, Pkcs1v15Sign, PrivateKey, Pss, PublicKey};
 
-const MAX_BITS: usize = 16384;
+/// The sizes of the modulus that are accepted.
+const BITS: RangeInclusive<usize> = PublicKey::MIN_SIZE..=16384;
 
 pub struct Key {
-    public: RsaPublicKey,
-    private: Option<RsaPrivateKey>,
+    public: PublicKey,
+    private: Option<PrivateKey>,
 }
 
 /// Evaluates `$body` with `$digest` as the type that `$name` stands for. It gives an `Option`.
@@ -45,7 +48,11 @@ fn pkcs1(digest: &str) -> Option<Pkcs1v15Sign> {
 
 /// The numbers `n`, `e`, `d`, `p`, `q` and `qi` of a new key.
 pub fn generate(bits: usize, exponent: u32) -> Option<[Box<[u8]>; 6]> {
-    let key = RsaPrivateKey::new_with_exp(&mut UnwrapErr(SysRng), bits, u64::from(exponent).into()).ok()?;
+    // No pair of primes suits an even exponent, and the search for one would not end.
+    if !BITS.contains(&bits) || exponent < 3 || exponent.is_multiple_of(2) {
+        return None;
+    }
+    let key = PrivateKey::new_with_exp(&mut UnwrapErr(SysRng), bits, u64::from(exponent).into()).ok()?;
     let numbers = [key.n().as_ref(), key.e(), key.d(), &key.primes()[0], &key.primes()[1], &key.crt_coefficient()?];
     Some(numbers.map(BoxedUint::to_be_bytes_trimmed_vartime))
 }
@@ -56,9 +63,9 @@ impl Key {
         let mut numbers = numbers.iter().map(|number| BoxedUint::from_be_slice_vartime(number));
         let (n, e) = (numbers.next()?, numbers.next()?);
         let Some(d) = numbers.next() else {
-            return Some(Self { public: RsaPublicKey::new_with_max_size(n, e, MAX_BITS).ok()?, private: None });
+            return Some(Self { public: PublicKey::new_with_size_limits(n, e, BITS).ok()?, private: None });
         };
-        let private = RsaPrivateKey::from_components(n, e, d, numbers.collect()).ok()?;
+        let private = PrivateKey::from_components(n, e, d, numbers.collect()).ok()?;
         Some(Self { public: private.to_public_key(), private: Some(private) })
     }
 

@@ -42,6 +42,7 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
 ]);
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a plain hash is the usual one, and a box would cost it an allocation")]
 enum State {
     Hash(Hasher),
     Hmac(Box<Hmac>),

@@ -148,6 +148,9 @@ export function generate(
     const { modulusLength, publicExponent = 0x10001 } = options!;
     validateUint32(modulusLength, "options.modulusLength");
     validateUint32(publicExponent, "options.publicExponent");
+    if (publicExponent < 3 || publicExponent % 2 === 0) {
+      throw invalidArgValue("options.publicExponent", publicExponent, "must be odd and at least 3");
+    }
     if (!callback) return completeRsaKey(generateRsa(modulusLength, publicExponent));
     generateRsa(modulusLength, publicExponent, (_, numbers) => callLater(callback, () => completeRsaKey(numbers)));
     return undefined;
