@@ -128,8 +128,11 @@ pub fn loose_equals(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult<bool> 
 
 /// `InstanceofOperator`.
 pub fn instance_of(cx: &mut Context, value: Value, constructor: Value) -> JsResult<bool> {
-    if !constructor.is_object() {
+    let Some(function) = constructor.as_object() else {
         return cx.type_error("Right-hand side of 'instanceof' is not an object");
+    };
+    if let Some(known) = cx.constructor(function).filter(|known| known.has_ordinary_instances) {
+        return value.as_object().map_or(Ok(false), |object| object.inherits_from(cx, known.prototype));
     }
     match constructor.get_method(cx, key!(Symbol.hasInstance))? {
         Some(method) if HAS_INSTANCE.is(method) => ordinary_has_instance(cx, constructor, value),

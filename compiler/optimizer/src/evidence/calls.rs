@@ -103,6 +103,7 @@ impl Analysis<'_> {
         rest: Option<Type>,
     ) -> Type {
         self.calls.insert((id, self.site.1.block));
+        self.facts.callee = Some(id);
         self.pass(id, this, new_target, args, rest);
         let result = self.interface(id).result;
         match self.input.program.functions[id].signature.kind {
@@ -163,11 +164,21 @@ impl Analysis<'_> {
                 self.escape(instance);
                 (instance, self.type_of(Origin::Closure(id)))
             }
+            FunctionKind::Ordinary if self.is_named_like_constructor(id) => {
+                let instance = self.type_of(Origin::Instance(id));
+                self.escape(instance);
+                (instance.with(Kinds::UNKNOWN), Type::UNKNOWN)
+            }
             FunctionKind::Ordinary => (Type::UNKNOWN, Type::UNKNOWN),
             _ => (Type::UNKNOWN, Type::UNDEFINED),
         };
         self.pass(id, this, new_target, &[], Some(Type::UNKNOWN));
         self.escape_results(id);
+    }
+
+    fn is_named_like_constructor(&self, id: FunctionId) -> bool {
+        let program = self.input.program;
+        program.strings.lossy(program.functions[id].name).starts_with(|first: char| first.is_ascii_uppercase())
     }
 
     fn escape_results(&mut self, id: FunctionId) {

@@ -29,7 +29,7 @@ use ingot_ir::ssa::Point;
 
 use self::natives::{NativeId, Owner};
 use self::objects::{Cell, CellId, Object, ObjectId, Origin};
-use self::types::{Sets, Type};
+use self::types::{SetId, Sets, Type};
 use crate::cfg::Cfg;
 use crate::layout::constructors::Construction;
 use crate::prelude::Site;
@@ -46,6 +46,10 @@ pub struct OpFacts {
     pub fresh_array: Option<ObjectId>,
     /// The function of the prelude that stands in for the callee.
     pub substitute: Option<FunctionId>,
+    /// One of the functions that it calls.
+    pub callee: Option<FunctionId>,
+    /// The objects whose property it sets.
+    pub written: SetId,
 }
 
 /// What flow found in a function that can be called.

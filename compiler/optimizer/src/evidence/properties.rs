@@ -230,6 +230,7 @@ impl Analysis<'_> {
             let cell = self.unknown_write(Some(key));
             self.write(cell, value);
         }
+        self.facts.written = receiver.objects;
         let (function, point) = self.site;
         let construction = self.constructions[function].as_ref();
         let adds = construction.is_some_and(|found| found.keys.iter().any(|&(other, at)| (other, at) == (key, point)));

@@ -67,6 +67,9 @@ pub fn lay_out(
         }
         let constructor = chain[chain.len() - 1];
         let mut blueprint = Blueprint::new(&keys, &[object], evidence, Some(constructor));
+        let order = super::order::certain_keys(constructor, object, program, cfgs, evidence);
+        blueprint.added.sort_by_key(|slot| order.get_index_of(&slot.key).unwrap_or(usize::MAX));
+        blueprint.certain = blueprint.added.iter().filter(|slot| order.contains(&slot.key)).count();
         for slot in
             blueprint.initial.iter_mut().chain(&mut blueprint.added).filter(|slot| left_undefined.contains(&slot.key))
         {

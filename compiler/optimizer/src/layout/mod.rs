@@ -4,6 +4,7 @@
 mod classes;
 pub mod constructors;
 mod literals;
+mod order;
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
@@ -21,7 +22,7 @@ use crate::prelude::Site;
 /// Up to this many keys that are added later get a shape for each order; more get one for the order of the source.
 const MAX_PERMUTED: usize = 2;
 /// The most inline slots that are reserved for keys that are added later.
-const MAX_ADDED: usize = 16;
+const MAX_ADDED: usize = 32;
 /// The slots reserved in an object that gets computed keys.
 const DICTIONARY_SLACK: usize = 4;
 /// What the number of shapes of each kind is rounded up to a multiple of.
@@ -61,6 +62,8 @@ struct Family {
 struct Blueprint {
     initial: Vec<ShapeSlot>,
     added: Vec<ShapeSlot>,
+    /// How many of `added` come first, and in this order.
+    certain: usize,
     slack: usize,
     constructor: Option<FunctionId>,
 }
@@ -139,7 +142,8 @@ impl Layouts {
         let mut extended = 0;
         while let Some(&parent) = shapes.get(extended) {
             let lacking = added.iter().filter(|slot| self.shapes[parent].position(slot.key).is_none());
-            let next: Vec<_> = lacking.take(if added.len() <= MAX_PERMUTED { MAX_PERMUTED } else { 1 }).collect();
+            let is_permuted = extended >= blueprint.certain && blueprint.is_exhaustive();
+            let next: Vec<_> = lacking.take(if is_permuted { MAX_PERMUTED } else { 1 }).collect();
             for &slot in next {
                 let mut child = StaticShape { parent: Some(parent), ..self.shapes[parent].clone() };
                 child.slots.push(slot);
@@ -150,7 +154,7 @@ impl Layouts {
         }
         for &object in objects {
             let data = &evidence.objects[object];
-            let complete = !data.escaped && !data.unstable && blueprint.added.len() <= MAX_PERMUTED;
+            let complete = !data.escaped && !data.unstable && blueprint.added.len() <= MAX_PERMUTED && blueprint.certain == 0;
             self.families[object] = Family { shapes: shapes.clone(), complete };
         }
         // `JSON.parse` makes its objects in the shapes of the literals that have the same keys.
@@ -248,6 +252,11 @@ fn slot_for(key: Key, objects: &[ObjectId], evidence: &Evidence) -> ShapeSlot {
 }
 
 impl Blueprint {
+    /// Whether there is a shape for each order in which the keys can come.
+    fn is_exhaustive(&self) -> bool {
+        self.added.len() <= MAX_ADDED && self.added.len() - self.certain <= MAX_PERMUTED
+    }
+
     fn new(keys: &[Key], objects: &[ObjectId], evidence: &Evidence, constructor: Option<FunctionId>) -> Self {
         let mut added = indexmap::IndexSet::new();
         for &object in objects {
@@ -262,6 +271,7 @@ impl Blueprint {
         Self {
             initial: keys.iter().map(|&key| slot_for(key, objects, evidence)).collect(),
             added: added.into_iter().map(|key| slot_for(key, objects, evidence)).collect(),
+            certain: 0,
             slack: if has_computed && keys.is_empty() { DICTIONARY_SLACK } else { 0 },
             constructor,
         }

@@ -193,8 +193,7 @@ fn establish(cx: &mut Context, assumption: &Assumption, operand: Value) -> Optio
         }
         AssumptionKind::InstanceOf | AssumptionKind::NotInstanceOf => {
             let closure = closure(cx)?;
-            let method = watch_chain(cx, Some(closure), key!(Symbol.hasInstance))??.assume()?.value()?;
-            let prototype = assume_prototype(cx, closure).filter(|_| HAS_INSTANCE.is(method))?;
+            let prototype = assume_prototype(cx, closure).filter(|_| has_ordinary_instances(cx, closure))?;
             let is_instance = assumption.shape.is_object() && inherits(cx, assumption.shape, prototype)?;
             (is_instance == (assumption.kind == AssumptionKind::InstanceOf)).then_some(operand)
         }
@@ -241,8 +240,14 @@ fn inherited(cx: &mut Context, shape: ShapeId, key: PropertyKey) -> Option<Optio
     watch_chain(cx, start, key)
 }
 
-/// The own `prototype` of a dictionary, if it is an object.
-fn assume_prototype(cx: &mut Context, constructor: JsObject) -> Option<JsObject> {
+/// Whether a dictionary can be relied on to inherit the original `Symbol.hasInstance`.
+pub(super) fn has_ordinary_instances(cx: &mut Context, constructor: JsObject) -> bool {
+    let found = watch_chain(cx, Some(constructor), key!(Symbol.hasInstance)).flatten();
+    found.and_then(|found| found.assume()?.value()).is_some_and(|method| HAS_INSTANCE.is(method))
+}
+
+/// The `prototype` of a dictionary, if it is an object.
+pub(super) fn assume_prototype(cx: &mut Context, constructor: JsObject) -> Option<JsObject> {
     watch_chain(cx, Some(constructor), key!("prototype"))??.assume()?.value()?.as_object()
 }
 

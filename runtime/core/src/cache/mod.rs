@@ -5,6 +5,7 @@
 
 mod access;
 mod assumption;
+mod constructors;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -110,6 +111,7 @@ pub(crate) struct Caches {
     armed: RefCell<Vec<&'static Assumption>>,
     refusals: assumption::Refusals,
     sites: site::Dependents,
+    constructors: constructors::Constructors,
 }
 
 impl Caches {
@@ -122,6 +124,7 @@ impl Caches {
             armed: RefCell::default(),
             refusals: assumption::Refusals::default(),
             sites: site::Dependents::default(),
+ constructors: constructors::Constructors::default(),
         }
     }
 
@@ -145,16 +148,21 @@ impl Caches {
                 Action::Method(method) => is_young(method),
                 _ => false,
             };
-        let entry = Entry { expiry: (self.epoch.get() | if moves { 0 } else { MINOR_EPOCHS }) + 1, shape, action };
+        let entry = Entry { expiry: self.expiry(moves), shape, action };
         let (row, tag) = self.row(access, shape, key);
         row.tag.set(tag);
         row.slot.set(entry);
         entry
     }
 
+    /// When what is recorded now ends. `moves` is whether it refers to a young cell.
+    fn expiry(&self, moves: bool) -> u64 {
+        (self.epoch.get() | if moves { 0 } else { MINOR_EPOCHS }) + 1
+    }
+
     /// Ends the entries that refer to what the collection may have moved or freed.
     pub fn expire(&self, collection: Collection) {
-        self.epoch.set((self.epoch.get() | if collection == Collection::Major { MINOR_EPOCHS } else { 0 }) + 1);
+        self.epoch.set(self.expiry(collection != Collection::Major));
         self.sites.clear(collection);
     }
 

@@ -157,9 +157,20 @@ fn instance_of_function(info: &FunctionInfo) -> Option<Description> {
 
 #[inline]
 fn create_this(cx: &mut Context, callee: &FunctionInfo, new_target: Value) -> JsResult<JsObject> {
+    let known = new_target.as_object().and_then(|function| cx.constructor(function));
+    if let Some((shape, capacity)) = known.and_then(|known| known.start) {
+        // SAFETY: the shape has this capacity, and no properties.
+        return Ok(unsafe { cx.allocate_slots(shape, capacity) });
+    }
     let prototype = OBJECT_PROTOTYPE.for_new_target(cx, new_target)?;
     let expected = info_of(new_target).and_then(instance_of_function).or_else(|| instance_of_function(callee));
-    Ok(JsObject::with_capacity(cx, Some(prototype), expected.map_or(DEFAULT_CAPACITY, |typed| typed.list().capacity)))
+    let capacity = expected.map_or(DEFAULT_CAPACITY, |typed| typed.list().capacity);
+    let object = JsObject::with_capacity(cx, Some(prototype), capacity);
+    if let Some(mut known) = new_target.as_object().and_then(|function| cx.recall_constructor(function)) {
+        known.start = Some((object.shape_id(), capacity));
+        cx.update_constructor(known);
+    }
+    Ok(object)
 }
 
 #[inline]
@@ -173,8 +184,22 @@ fn complete_construction(cx: &mut Context, callee: Value, this: Value, new_targe
 
 #[inline]
 pub(crate) fn finish_instance(cx: &mut Context, object: JsObject, new_target: Value) {
-    if let Some(typed) = info_of(new_target).and_then(instance_of_function) {
-        shape::finish_object(cx, object, typed);
+    match new_target.as_object().and_then(|function| cx.recall_constructor(function)) {
+        // SAFETY: the shapes differ at most in their ids.
+        Some(known) if known.finish.0 == object.shape_id() => unsafe { object.cell().set_shape(known.finish.1) },
+        _ => finish_new_instance(cx, object, new_target),
+    }
+}
+
+#[inline(never)]
+fn finish_new_instance(cx: &mut Context, object: JsObject, new_target: Value) {
+    let (before, typed) = (object.shape_id(), info_of(new_target).and_then(instance_of_function));
+    typed.inspect(|&typed| shape::finish_object(cx, object, typed));
+    if typed.is_none_or(|typed| typed.is_all_tagged() || !typed.may_finish(object.shape(cx)) && before == object.shape_id())
+        && let Some(mut known) = new_target.as_object().and_then(|function| cx.recall_constructor(function))
+    {
+        known.finish = (before, object.shape_id());
+        cx.update_constructor(known);
     }
 }
 

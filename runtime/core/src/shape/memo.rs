@@ -98,7 +98,7 @@ pub(crate) fn construct_literal(cx: &mut Context, typed: Description, values: &[
 #[inline]
 pub(crate) fn finish_object(cx: &mut Context, object: JsObject, typed: Description) {
     let shape = object.shape(cx);
-    if (shape.tagged, shape.count(), shape.capacity) != (ShapeId::NONE, typed.count(), typed.list().capacity) {
+    if !typed.may_finish(shape) {
         return;
     }
     let prototype = shape.prototype();

@@ -55,6 +55,12 @@ impl Description {
         }
     }
 
+    /// Whether `shape` is tagged, and has as many keys and slots as this one.
+    #[inline(always)]
+    pub fn may_finish(self, shape: &Shape) -> bool {
+        (shape.tagged, shape.count(), shape.capacity) == (ShapeId::NONE, self.count(), self.list().capacity)
+    }
+
     /// False also for a shape whose masks are longer than a word.
     #[inline(always)]
     pub fn is_all_tagged(self) -> bool {

@@ -1,0 +1,70 @@
+//! What `new` and `instanceof` have found out about the functions that they were last given.
+
+use std::cell::Cell;
+
+use ingot_abi::ShapeId;
+
+use super::{assumption, is_young};
+use crate::prelude::*;
+
+const ROWS: usize = 256;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Constructor {
+    function: JsObject,
+    expiry: u64,
+    pub prototype: JsObject,
+    /// Whether `instanceof` only looks for the prototype.
+    pub has_ordinary_instances: bool,
+    /// The shape and the capacity that `new` starts an object with.
+    pub start: Option<(ShapeId, u32)>,
+    /// The shape that an object last had when the constructor returned, and the one that it then got whatever its values.
+    pub finish: (ShapeId, ShapeId),
+}
+
+pub(super) struct Constructors(Box<[Cell<Option<Constructor>>; ROWS]>);
+
+impl Default for Constructors {
+    fn default() -> Self {
+        Self(Box::new([const { Cell::new(None) }; ROWS]))
+    }
+}
+
+impl Context {
+    #[inline(always)]
+    fn constructor_row(&self, function: JsObject) -> &Cell<Option<Constructor>> {
+        let hash = function.cell().address().wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        &self.caches.constructors.0[hash >> (usize::BITS - ROWS.ilog2())]
+    }
+
+    #[inline(always)]
+    pub(crate) fn recall_constructor(&self, function: JsObject) -> Option<Constructor> {
+        let known = self.constructor_row(function).get()?;
+        (known.function == function && known.expiry > self.caches.epoch.get()).then_some(known)
+    }
+
+    /// `None` if the function's `prototype` is no object, or changes too often to be relied on.
+    #[inline(always)]
+    pub(crate) fn constructor(&mut self, function: JsObject) -> Option<Constructor> {
+        self.recall_constructor(function).or_else(|| self.study_constructor(function))
+    }
+
+    #[inline(never)]
+    fn study_constructor(&mut self, function: JsObject) -> Option<Constructor> {
+        (function.is_callable() && function.class().exotic.is_none()).then_some(())?;
+        let _hold = self.heap.no_collection();
+        function.become_dictionary(self, 0);
+        let prototype = assumption::assume_prototype(self, function)?;
+        let has_ordinary_instances = assumption::has_ordinary_instances(self, function);
+        let expiry = self.caches.expiry(is_young(function.into()) || is_young(prototype.into()));
+        let finish = (ShapeId::NONE, ShapeId::NONE);
+        let known = Constructor { function, expiry, prototype, has_ordinary_instances, start: None, finish };
+        self.update_constructor(known);
+        Some(known)
+    }
+
+    /// Keeps a changed copy, which expires when the original does.
+    pub(crate) fn update_constructor(&self, known: Constructor) {
+        self.constructor_row(known.function).set(Some(known));
+    }
+}
