@@ -214,6 +214,7 @@ impl<'e, 'a> Translator<'e, 'a> {
             Opcode::IsNumber => self.is_number(self.int_of(arg(0))).into(),
             Opcode::IsSmi => self.is_smi(self.int_of(arg(0))).into(),
             Opcode::SmiValue => self.smi_value(self.int_of(arg(0))).into(),
+            Opcode::NumberValue => self.number_value(self.int_of(arg(0))).into(),
             Opcode::Truthy => self.truthy(self.int_of(arg(0))).into(),
             Opcode::StrictEqual => self.strict_equal(arg(0), arg(1)).into(),
             Opcode::StringData => self.string_data(self.int_of(arg(0))).into(),

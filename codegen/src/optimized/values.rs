@@ -121,7 +121,7 @@ impl<'a> Emitter<'a> {
         merge.finish(self.boxed(self.packed_value(word).into(), Rep::Integer)).into_int_value()
     }
 
-    fn number_value(&self, number: IntValue<'a>) -> FloatValue<'a> {
+    pub(super) fn number_value(&self, number: IntValue<'a>) -> FloatValue<'a> {
         self.select(self.is_smi(number), self.to_float(self.smi_value(number)), self.double_value(number))
             .into_float_value()
     }

@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use ingot::{Emit, Format, Job, Linker, Symbols};
 use ingot_frontend::{Define, InputType};
-use ingot_optimizer::Level;
+use ingot_optimizer::{Level, Profiling};
+use ingot_profile::Profile;
 use target_lexicon::Triple;
 
 #[derive(Parser)]
@@ -182,6 +183,14 @@ pub struct Build {
     #[arg(long)]
     optimize_all: bool,
 
+    /// Build a slow executable that adds what it does to ./NAME.profile, or to the file that INGOT_PROFILE names
+    #[arg(long, conflicts_with_all = ["optimize_all", "profile_use"])]
+    profile_generate: bool,
+
+    /// Optimise for what such an executable has recorded. Several profiles are merged
+    #[arg(long, value_name = "FILE", conflicts_with = "level", value_hint = ValueHint::FilePath)]
+    profile_use: Vec<PathBuf>,
+
     /// Use the instructions of `native`, `x86-64-v3`, `x86-64-v4` or a named processor [default: x86-64-v2]
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
@@ -225,6 +234,15 @@ fn parse_triple(text: &str) -> Result<Triple, String> {
     text.parse().map_err(|error| format!("{error}; an example is aarch64-unknown-linux-gnu"))
 }
 
+fn read_profiles(paths: &[PathBuf]) -> Result<Profile> {
+    let mut merged = Profile::default();
+    for path in paths {
+        let read = || anyhow::Ok(Profile::parse(&std::fs::read(path)?)?);
+        merged.merge(read().with_context(|| format!("cannot use the profile {}", path.display()))?);
+    }
+    Ok(merged)
+}
+
 impl Source {
     /// The job of a default build, and the name of the program.
     pub fn into_job(self, file: Option<&Path>) -> Result<(Job, PathBuf)> {
@@ -252,9 +270,14 @@ impl Build {
             (None, true) => Level::All,
             (None, false) => Level::Default,
         };
+        let profiling = match self.profile_use[..] {
+            [] if self.profile_generate => Profiling::Generate,
+            [] => Profiling::None,
+            _ => Profiling::Use(read_profiles(&self.profile_use)?),
+        };
         let Platform { is_static, target, runtime } = platform;
         let symbols = if self.symbols { Symbols::Debug } else { Symbols::Strip };
         let linker = Linker { target: target.unwrap_or_else(ingot::host), symbols, is_static, runtime };
-        Ok((Job { level, cpu: self.cpu, strip_source: self.strip_source, linker, ..job }, name))
+        Ok((Job { level, profiling, cpu: self.cpu, strip_source: self.strip_source, linker, ..job }, name))
     }
 }

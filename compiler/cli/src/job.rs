@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use ingot_codegen::{Surroundings, Target};
 use ingot_frontend::Output as Lowered;
 use ingot_ir::Unit;
-use ingot_optimizer::Level;
+use ingot_optimizer::{Level, Profiling};
 
 use crate::output::Output;
 use crate::progress::Progress;
@@ -86,6 +86,7 @@ pub struct Job {
     pub entry: PathBuf,
     pub frontend: ingot_frontend::Options,
     pub level: Level,
+    pub profiling: Profiling,
     pub cpu: Option<String>,
     pub strip_source: bool,
     pub linker: Linker,
@@ -93,8 +94,8 @@ pub struct Job {
 
 impl Job {
     pub fn new(entry: PathBuf) -> Self {
-        let (frontend, linker) = Default::default();
-        Self { entry, frontend, level: Level::Default, cpu: None, strip_source: false, linker }
+        let (frontend, profiling, linker) = Default::default();
+        Self { entry, frontend, level: Level::Default, profiling, cpu: None, strip_source: false, linker }
     }
 
     /// Writes an executable or an intermediate form, or else leaves whatever is at `output` untouched.
@@ -134,7 +135,9 @@ impl Job {
     }
 
     pub(crate) fn optimize(&self, session: &Session, lowered: Lowered) -> Unit {
-        session.stage("Optimising", || ingot_optimizer::optimize(lowered.program, &lowered.prelude, self.level))
+        session.stage("Optimising", || {
+            ingot_optimizer::optimize(lowered.program, &lowered.prelude, self.level, &self.profiling)
+        })
     }
 
     pub(crate) fn generate(&self, session: &Session, unit: &Unit) -> Result<Vec<u8>> {

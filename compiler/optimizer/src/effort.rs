@@ -1,9 +1,9 @@
 //! Shares out the build time that inlining, peeling and LLVM's passes cost.
 //!
 //! Bodies take from a pool in the order of their rank, and those that find it empty are frugal. The program's
-//! own code and its dependencies have a pool each, so that neither starves the other.
+//! own code, its dependencies, and what a profile shows to be hot have a pool each, so that none starves another.
 
-use ingot_ir::ops::{FunctionId, Program};
+use ingot_ir::ops::{Function, FunctionId};
 use ingot_ir::ssa::{Body, Effort};
 
 use crate::build::Knowledge;
@@ -11,33 +11,46 @@ use crate::build::Knowledge;
 /// In instructions of SSA. LLVM takes about a second for 4,000.
 const OWN_POOL: usize = 50_000;
 const DEPENDENCY_POOL: usize = 15_000;
+const PROFILED_POOL: usize = 50_000;
 
-pub struct Pools {
-    own: usize,
-    dependencies: usize,
+#[derive(Clone, Copy)]
+enum Pool {
+    Own,
+    Dependencies,
+    Profiled,
 }
+
+impl Pool {
+    fn of(known: &Knowledge, function: FunctionId) -> Self {
+        match known.profile.count(function, Function::ENTRY) {
+            Some(_) => Self::Profiled,
+            None if known.program.is_dependency(function) => Self::Dependencies,
+            None => Self::Own,
+        }
+    }
+}
+
+/// What is left in each [`Pool`].
+pub struct Pools([usize; 3]);
 
 impl Default for Pools {
     fn default() -> Self {
-        Self { own: OWN_POOL, dependencies: DEPENDENCY_POOL }
+        Self([OWN_POOL, DEPENDENCY_POOL, PROFILED_POOL])
     }
 }
 
 impl Pools {
     pub fn effort(&self, known: &Knowledge, function: FunctionId) -> Effort {
-        let is_worthwhile = if known.program.is_dependency(function) {
-            // Where a quarter of the results are unknown, there is little for the passes to find.
-            self.dependencies > 0 && known.sizes[function] < 2 * known.cfgs[function].size
-        } else {
-            self.own > 0
-        };
-        if is_worthwhile { Effort::Full } else { Effort::Frugal }
+        let pool = Pool::of(known, function);
+        // Where a quarter of the results are unknown, there is little for the passes to find.
+        let is_vague = matches!(pool, Pool::Dependencies) && known.sizes[function] >= 2 * known.cfgs[function].size;
+        if self.0[pool as usize] > 0 && !is_vague { Effort::Full } else { Effort::Frugal }
     }
 
-    pub fn charge(&mut self, program: &Program, body: &Body) {
+    pub fn charge(&mut self, known: &Knowledge, body: &Body) {
         if body.effort == Effort::Full {
-            let pool = if program.is_dependency(body.function) { &mut self.dependencies } else { &mut self.own };
-            *pool = pool.saturating_sub(body.size());
+            let left = &mut self.0[Pool::of(known, body.function) as usize];
+            *left = left.saturating_sub(body.size());
         }
     }
 }

@@ -6,13 +6,14 @@
 use std::cmp::Reverse;
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
-use ingot_ir::ops::{FunctionId, Program};
+use ingot_ir::ops::{Function, FunctionId, Program};
 use ingot_ir::ssa::Entry;
 
 use crate::Level;
 use crate::cfg::Cfg;
 use crate::evidence::Evidence;
 use crate::evidence::types::Kinds;
+use crate::profile::Observations;
 
 /// The ops that a default build optimises, before inlining.
 const BUDGET: usize = 150_000;
@@ -20,6 +21,9 @@ const BUDGET: usize = 150_000;
 const REENTRY_BUDGET: usize = 4_000;
 /// Larger functions cost LLVM more time than they are likely to repay.
 const MAX_FUNCTION: usize = 20_000;
+/// With a profile: the ops that a function must have run to be optimised, and the calls for all of it to be.
+const MIN_WORK: u64 = 500;
+const MIN_CALLS: u64 = 4;
 const MAX_HEAT: u8 = 4;
 /// An op whose result is unknown has a general path, which takes as much code as this many others.
 const VAGUE_WEIGHT: usize = 4;
@@ -37,6 +41,7 @@ pub fn rank(
     program: &Program,
     cfgs: &PrimaryMap<FunctionId, Cfg>,
     evidence: &Evidence,
+    profile: &Observations,
     substitutes: &EntitySet<FunctionId>,
     level: Level,
 ) -> Hotness {
@@ -55,8 +60,16 @@ pub fn rank(
     let depth = |id: FunctionId| {
         cfgs[id].graph.loops.iter().map(|found| cfgs[id].graph.loops_of(found.header).count()).max().unwrap_or(0)
     };
+    let work = |id: FunctionId| {
+        let blocks = program.functions[id].blocks.iter();
+        let each =
+            blocks.map(|(block, data)| Some(profile.count(id, block)?.saturating_mul(data.ops.len() as u64 + 1)));
+        each.reduce(|sum, more| Some(sum?.saturating_add(more?))).flatten()
+    };
+    candidates.retain(|&id| level == Level::All || work(id).is_none_or(|work| work >= MIN_WORK));
     candidates.sort_by_cached_key(|&id| {
-        (program.is_dependency(id), Reverse(usize::from(heat[id]) + depth(id)), cfgs[id].size)
+        let density = work(id).map(|work| work / cfgs[id].size as u64);
+        (Reverse(density), program.is_dependency(id), Reverse(usize::from(heat[id]) + depth(id)), cfgs[id].size)
     });
 
     let (mut budget, mut reentry_budget) = (if level == Level::All { usize::MAX } else { BUDGET }, REENTRY_BUDGET);
@@ -66,8 +79,9 @@ pub fn rank(
         let (function, graph) = (&program.functions[id], &cfgs[id].graph);
         let is_coroutine = function.signature.kind.is_coroutine();
         let has_loop = !graph.loops.is_empty();
+        let is_hot = profile.count(id, Function::ENTRY).map_or(heat[id] > 0, |calls| calls >= MIN_CALLS);
         let is_whole =
-            (level == Level::All || heat[id] > 0 || (is_coroutine && has_loop)) && spend(&mut budget, cfgs[id].size);
+            (level == Level::All || is_hot || (is_coroutine && has_loop)) && spend(&mut budget, cfgs[id].size);
         if is_whole {
             bodies.push((id, if is_coroutine { Entry::Coroutine } else { Entry::Direct }));
         }

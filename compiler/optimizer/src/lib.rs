@@ -13,16 +13,19 @@ mod hotness;
 mod layout;
 mod passes;
 mod prelude;
+mod profile;
 
 use cranelift_entity::{EntitySet, PrimaryMap};
 use ingot_ir::Unit;
 use ingot_ir::ops::{FunctionId, Program};
 use ingot_ir::ssa::Rep;
+use ingot_profile::Profile;
 
 use crate::build::{Knowledge, Tables};
 use crate::cfg::Cfg;
 use crate::layout::Layouts;
 pub use crate::prelude::PRELUDE;
+use crate::profile::Observations;
 
 /// Which functions get an optimised body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,20 +36,37 @@ pub enum Level {
     All,
 }
 
+/// What a build has to do with profiles.
+#[derive(Clone, Debug, Default)]
+pub enum Profiling {
+    #[default]
+    None,
+    /// The program records one. It has no optimised bodies.
+    Generate,
+    Use(Profile),
+}
+
 /// `prelude` names the functions that the front end has made of [`PRELUDE`].
-pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: Level) -> Unit {
+pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: Level, profiling: &Profiling) -> Unit {
+    let level = if matches!(profiling, Profiling::Generate) { Level::Baseline } else { level };
     // The result of `charAt` past the end.
     program.strings.intern("");
     arguments::keep_lists(&mut program);
     let initializers = constants::fold(&mut program);
     let substitutes = prelude::copy_for_sites(&mut program, prelude);
     let cfgs: PrimaryMap<_, _> = program.functions.values().map(Cfg::new).collect();
-    let mut evidence = evidence::gather(evidence::Input { program: &program, cfgs: &cfgs, substitutes: &substitutes });
+    let mut copies = EntitySet::new();
+    copies.extend(substitutes.values().copied());
+    let fingerprints = (!matches!(profiling, Profiling::None)).then(|| profile::fingerprints(&program, &copies));
+    let profile = match (profiling, &fingerprints) {
+        (Profiling::Use(profile), Some(fingerprints)) => &Observations::new(profile, &program, fingerprints),
+        _ => &Observations::default(),
+    };
+    let mut evidence =
+        evidence::gather(evidence::Input { program: &program, cfgs: &cfgs, substitutes: &substitutes, profile });
     let layouts = Layouts::choose(&mut program, &cfgs, &mut evidence);
 
-    let mut copies = EntitySet::new();
-    copies.extend(substitutes.into_values());
-    let hotness = hotness::rank(&program, &cfgs, &evidence, &copies, level);
+    let hotness = hotness::rank(&program, &cfgs, &evidence, profile, &copies, level);
     let conventions = build::conventions(&hotness.bodies, &program, &cfgs, &evidence);
     let mut integer_slots = EntitySet::new();
     let variables =
@@ -56,6 +76,7 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
         program: &program,
         cfgs: &cfgs,
         evidence: &evidence,
+        profile,
         layouts: &layouts,
         initializers: &initializers,
         conventions: &conventions,
@@ -69,11 +90,14 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
         let effort = pools.effort(&knowledge, function);
         let mut body = build::body(&knowledge, &mut tables, function, entry, effort);
         passes::run(&mut body, &layouts.shapes);
-        pools.charge(&program, &body);
+        pools.charge(&knowledge, &body);
         body
     };
     let mut bodies: Vec<_> = hotness.bodies.iter().map(&mut build).collect();
     bodies.sort_by_key(|body| body.function);
+    if let (Profiling::Generate, Some(fingerprints)) = (profiling, &fingerprints) {
+        profile::instrument(&mut program, &layouts.shapes, fingerprints);
+    }
     let assumptions = tables.assumptions.into_iter().collect();
     Unit { program, shapes: layouts.shapes, assumptions, bodies, conventions, integer_slots, caches: tables.caches }
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::Result;
 use ingot_codegen::Target;
 use ingot_frontend::{Batch, Entry, InputType, Options};
-use ingot_optimizer::Level;
+use ingot_optimizer::{Level, Profiling};
 use serde::{Deserialize, Serialize};
 
 use crate::process::{self, Finished};
@@ -95,7 +95,7 @@ fn build(programs: Vec<Program>, mode: Mode, executable: Option<&Path>) -> Resul
             Mode::Default => Level::Default,
             Mode::All => Level::All,
         };
-        let unit = ingot_optimizer::optimize(lowered.program, &lowered.prelude, level);
+        let unit = ingot_optimizer::optimize(lowered.program, &lowered.prelude, level, &Profiling::None);
         let object = ingot_codegen::emit_object(&unit, &Target::new(&ingot::host(), None)?, Default::default(), &())?;
         ingot::Linker::default().link(&object, executable, &ingot::Cache::from_environment()?)?;
     }

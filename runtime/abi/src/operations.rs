@@ -195,6 +195,9 @@ macro_rules! with_runtime_operations {
         import_module(referrer: Value, specifier: Value, options: Value) -> Value [calls_js];
         import_meta(module: Value) -> Value [allocates];
 
+        /// Shows a value to a probe, a Smi, of a program that records its profile.
+        observe(probe: Value, value: Value) -> Value [];
+
         // What the ops other than `Runtime` mean.
         truthy(value: Value) -> Word [];
         /// Makes `value` the pending exception.

@@ -55,6 +55,10 @@ pub struct Process {
     pub main_is_job: bool,
     pub event_source: Option<EventSource>,
     pub emit: Option<Emit>,
+    /// Takes the operands of the `observe` operation.
+    pub observer: Option<fn(u32, Value)>,
+    /// Runs after the listeners for `exit`.
+    pub before_exit: Option<fn()>,
     describe_uncaught: fn(&mut Context, Value) -> String,
     exiting: bool,
     reports_stats: bool,
@@ -70,6 +74,8 @@ impl Default for Process {
             main_is_job: true,
             event_source: None,
             emit: None,
+            observer: None,
+            before_exit: None,
             describe_uncaught: |_, value| describe(value).to_string(),
             exiting: false,
             reports_stats: false,
@@ -168,6 +174,7 @@ impl Context {
             self.print_uncaught(exception);
             self.process.exit_code = Some(self.process.exit_code.filter(|&code| code != 0).unwrap_or(1));
         }
+        self.process.before_exit.inspect(|hook| hook());
         output::finish();
         if self.process.reports_stats {
             output::write_stderr(stats::report(self).as_bytes());

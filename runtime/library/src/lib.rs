@@ -16,6 +16,7 @@ use ingot_node_buffer as _;
 use ingot_node_crypto as _;
 use ingot_node_tls as _;
 use ingot_node_zlib as _;
+use ingot_recorder as _;
 use ingot_temporal as _;
 use ingot_web as _;
 

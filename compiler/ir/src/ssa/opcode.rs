@@ -55,6 +55,8 @@ pub enum Opcode {
     IsSmi,
     /// The integer in a Smi. Of any other value, it is some int32.
     SmiValue,
+    /// The float that a tagged value is, or NaN if it is no number.
+    NumberValue,
     Truthy,
     /// `===` of two tagged values.
     StrictEqual,

@@ -92,7 +92,7 @@ impl Verifier<'_> {
             Opcode::Guard => all(Rep::Boolean),
             Opcode::Box => !all(Rep::Tagged),
             Opcode::IsPointer | Opcode::IsNumber | Opcode::Truthy | Opcode::StrictEqual => all(Rep::Tagged),
-            Opcode::IsSmi | Opcode::SmiValue => all(Rep::Tagged),
+            Opcode::IsSmi | Opcode::SmiValue | Opcode::NumberValue => all(Rep::Tagged),
             Opcode::StringData | Opcode::CallGeneric(_) | Opcode::Assume(_) => all(Rep::Tagged),
             _ => !reps.contains(&Rep::Nothing),
         }

@@ -4,7 +4,7 @@ use ingot_ir::ops::{Constant, RuntimeOp};
 use ingot_ir::ssa::{Arithmetic, Comparison, Effort, FloatOp, IntegerOp, Opcode, Rep, UnaryOp, Value};
 
 use super::convert::Signed;
-use super::paths::{Arrivals, Otherwise, Path};
+use super::paths::{Arrivals, Otherwise};
 use super::{Builder, Item};
 use crate::evidence::numbers;
 use crate::evidence::types::{Kinds, Type};
@@ -193,44 +193,8 @@ impl Builder<'_> {
         }
         let (mut arrivals, value) = (Arrivals::default(), fast(self, &numbers));
         let general = |builder: &mut Self| builder.general_operator(op, operands, ty);
-        if ty.rep() == Rep::Tagged && self.body.rep(value) == Rep::Float && others.iter().any(Option::is_some) {
-            return Item { value: self.likely_number(value, others, general), ty };
-        }
         self.arrive(&mut arrivals, Item { value, ty });
         self.finish_with(arrivals, others, general)
-    }
-
-    /// Merges `number` with what `general` gives on the other paths, so that the next operator need not unbox it.
-    fn likely_number(
-        &mut self,
-        number: Value,
-        others: Vec<Option<Path>>,
-        general: impl FnOnce(&mut Self) -> Item,
-    ) -> Value {
-        let untyped = |value| Item { value, ty: Type::NONE };
-        let (mut arrivals, yes, nothing) = (Arrivals::default(), self.body.boolean(true), self.undefined());
-        let registers = self.env.len();
-        self.env.extend([yes, number].map(untyped));
-        self.arrive(&mut arrivals, nothing);
-        let other = self.finish_with(arrivals, others, |builder| {
-            let result = general(builder).value;
-            let tagged = builder.tagged(result);
-            let is_number = builder.is_number(tagged);
-            let number = builder.choose_value(
-                (is_number, Otherwise::Often, Rep::Float),
-                |builder| builder.convert(tagged, Rep::Float),
-                |builder| builder.placeholder(Rep::Float),
-            );
-            builder.env.extend([is_number, number].map(untyped));
-            untyped(tagged)
-        });
-        let (false, &[is_number, number]) = (self.is_dead, self.env.split_off(registers).as_slice()) else {
-            return nothing.value;
-        };
-        let boxed = self.tagged(number.value);
-        let value = self.select(is_number.value, boxed, other.value);
-        self.likely_numbers.insert(value, (is_number.value, number.value));
-        value
     }
 
     fn numeric(&mut self, op: RuntimeOp, lhs: Item, rhs: Item, ty: Type) -> Value {

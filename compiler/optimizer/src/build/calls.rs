@@ -15,6 +15,8 @@ use crate::evidence::types::{Kinds, Type};
 /// A function of this many ops is no larger than its call.
 const TINY: usize = 24;
 const SMALL: usize = 140;
+/// The loop dwarfs the call, unless the function is little else.
+const SMALL_WITH_LOOP: usize = 50;
 /// A function that is given a function, or is given to one, gains most from being inlined.
 const HIGHER_ORDER: usize = 400;
 /// Past this many instructions, a body takes only tiny functions; past four times as many, none.
@@ -244,6 +246,8 @@ impl Builder<'_> {
             0
         } else if args.iter().any(is_function) || self.frame().is_substitute {
             HIGHER_ORDER
+        } else if !cfg.graph.loops.is_empty() {
+            SMALL_WITH_LOOP
         } else {
             SMALL
         };

@@ -12,6 +12,7 @@ use super::{Builder, Callee, Item, known_or_unknown};
 use crate::cfg::Registers;
 use crate::evidence::narrowing::Narrowing;
 use crate::evidence::types::{Kinds, Type};
+use crate::profile::Frequency;
 
 /// A loop's first iteration is built on its own, if the loop and all that it calls weigh no more than this.
 /// The guards and loads of that iteration then dominate the loop, and make its own redundant.
@@ -142,7 +143,13 @@ impl Builder<'_> {
             }
         }
         let facts = self.known.evidence.functions[self.frame().function].as_ref();
-        let is_ruled_out = facts.is_some_and(|facts| facts.entries[target].is_none());
+        let frequency = self.known.profile.frequency(self.frame().function, point.block, target);
+        // A loop that training never left is left all the same.
+        let ends_loop = cfg.graph.loop_of(point.block).is_some_and(|index| !cfg.graph.is_in_loop(target, index));
+        let is_ruled_out =
+            facts.is_some_and(|facts| facts.entries[target].is_none()) || (frequency == Frequency::Never && !ends_loop);
+        self.body.blocks[self.block].cold |=
+            frequency == Frequency::Seldom && cfg.graph.predecessors[target].len() == 1;
         let leaves = match self.body.entry {
             Entry::Loop(header) if self.frames.len() == 1 => {
                 !cfg.graph.loops_of(target).any(|index| cfg.graph.loops[index].header == header)
@@ -242,6 +249,8 @@ impl Builder<'_> {
                 let value = self.body.new_inst(Opcode::WithSign, &parts, rep);
                 self.body.blocks[header].insts.push(value);
                 value
+            } else if self.is_likely_float(ty) {
+                self.likely_parameter(header)
             } else {
                 self.body.new_parameter(header, rep)
             };
@@ -255,6 +264,8 @@ impl Builder<'_> {
                 if is_signed(rep, ty) {
                     let Signed { integer, sign } = builder.signed(Item { ty, ..item });
                     args.extend([integer, sign.unwrap_or(integer)]);
+                } else if builder.is_likely_float(ty) {
+                    args.extend(builder.split(item.value).values());
                 } else {
                     args.push(builder.convert(item.value, rep));
                 }

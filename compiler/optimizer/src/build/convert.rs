@@ -7,6 +7,7 @@
 use ingot_ir::ops::{Constant, Reg};
 use ingot_ir::ssa::{Arithmetic, Comparison, FloatOp, IntegerOp, Opcode, Rep, UnaryOp, Value};
 
+use super::likely::Parts;
 use super::{Builder, Item};
 use crate::evidence::types::Kinds;
 
@@ -61,7 +62,7 @@ impl Builder<'_> {
             self.guard(present);
             return self.convert(number, rep);
         }
-        if let Some(&(is_number, number)) = self.likely_numbers.get(&value) {
+        if let Some(&Parts { is_number, number, .. }) = self.likely_numbers.get(&value) {
             self.guard(is_number);
             return self.convert(number, rep);
         }

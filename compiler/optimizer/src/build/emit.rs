@@ -139,7 +139,7 @@ impl Builder<'_> {
 
     pub(super) fn is_number(&mut self, tagged: Value) -> Value {
         match self.likely_numbers.get(&tagged) {
-            Some(&(is_number, _)) => is_number,
+            Some(parts) => parts.is_number,
             None => self.emit(Opcode::IsNumber, &[tagged], Rep::Boolean),
         }
     }

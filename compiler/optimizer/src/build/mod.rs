@@ -17,6 +17,7 @@ mod elements;
 mod emit;
 mod intrinsics;
 mod iteration;
+mod likely;
 mod ops;
 mod parents;
 mod paths;
@@ -42,12 +43,14 @@ use crate::evidence::natives::NativeId;
 use crate::evidence::types::{Kinds, Type};
 use crate::evidence::{Evidence, OpFacts};
 use crate::layout::Layouts;
+use crate::profile::Observations;
 
 /// What is known of the whole program.
 pub struct Knowledge<'a> {
     pub program: &'a Program,
     pub cfgs: &'a PrimaryMap<FunctionId, Cfg>,
     pub evidence: &'a Evidence,
+    pub profile: &'a Observations<'a>,
     pub layouts: &'a Layouts,
     pub initializers: &'a Initializers,
     pub conventions: &'a SecondaryMap<FunctionId, Option<Convention>>,
@@ -166,8 +169,7 @@ struct Builder<'a> {
     resumptions: Vec<(i64, Block)>,
     callees: HashMap<Value, Callee>,
     by_shape: HashMap<Value, ByShape>,
-    /// For the result of an operator on unknown operands: whether it is a number, and then that as a float.
-    likely_numbers: HashMap<Value, (Value, Value)>,
+    likely_numbers: HashMap<Value, likely::Parts>,
 }
 
 impl<'a> Builder<'a> {

@@ -218,7 +218,7 @@ impl Builder<'_> {
             }
             let values: Vec<_> = paths.iter().map(|path| path.env[index].value).collect();
             let ty = paths.iter().fold(Type::NONE, |ty, path| self.known.evidence.sets.join(ty, path.env[index].ty));
-            env.push(Item { value: self.merge_values(&mut merge, values), ty });
+            env.push(Item { value: self.merge_values(&mut merge, values, ty), ty });
         }
         for (block, args) in merge.blocks.into_iter().zip(merge.args) {
             self.body.blocks[block].terminator = Terminator::Jump(merge.target, args);
@@ -226,7 +226,7 @@ impl Builder<'_> {
         (self.block, self.env) = (merge.target, env);
     }
 
-    fn merge_values(&mut self, merge: &mut Merge, values: Vec<Value>) -> Value {
+    fn merge_values(&mut self, merge: &mut Merge, values: Vec<Value>, ty: Type) -> Value {
         if values.iter().all(|&value| value == values[0]) {
             return values[0];
         }
@@ -242,11 +242,18 @@ impl Builder<'_> {
                 _ if reps.iter().all(|rep| matches!(rep, Rep::Integer | Rep::Float)) => Rep::Float,
                 _ => Rep::Tagged,
             };
+            let has_float =
+                |&value: &Value| self.body.rep(value) == Rep::Float || self.likely_numbers.contains_key(&value);
+            let is_likely = rep == Rep::Tagged && self.is_likely_float(ty) && values.iter().any(has_float);
             for (index, &value) in values.iter().enumerate() {
                 self.block = merge.blocks[index];
-                merge.args[index].push(self.convert(value, rep));
+                if is_likely {
+                    merge.args[index].extend(self.split(value).values());
+                } else {
+                    merge.args[index].push(self.convert(value, rep));
+                }
             }
-            self.body.new_parameter(merge.target, rep)
+            if is_likely { self.likely_parameter(merge.target) } else { self.body.new_parameter(merge.target, rep) }
         };
         merge.done.push((values, merged));
         merged
@@ -258,7 +265,7 @@ impl Builder<'_> {
         let fields: Vec<_> = (0..self.body.insts[values[0]].args.len())
             .map(|index| {
                 let field = values.iter().map(|&value| self.body.insts[value].args[index]).collect();
-                self.merge_values(merge, field)
+                self.merge_values(merge, field, Type::NONE)
             })
             .collect();
         self.snapshot(shape, &fields)

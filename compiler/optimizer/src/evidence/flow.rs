@@ -13,6 +13,7 @@ use super::types::{Kinds, Type};
 use super::{Analysis, FunctionFacts, OpFacts};
 use crate::cfg::Cfg;
 use crate::layout::constructors::Construction;
+use crate::profile::Place;
 
 /// Longer array literals are not taken for tuples.
 const MAX_TUPLE: usize = 8;
@@ -84,6 +85,7 @@ impl Analysis<'_> {
         let mut frame = Frame(vec![Type::UNDEFINED; function.registers as usize]);
         for (cell, index) in self.interface(id).parameters.clone().into_iter().zip(0..) {
             let ty = self.read(cell);
+            let ty = self.observed(Place::Parameter(Reg(index)), ty);
             let read = if ty.may_be(Kinds::ABSENT) { self.parameter_number(id, Reg(index)) } else { 0 };
             frame.set(Reg(index), Type { read, ..ty });
         }
@@ -121,7 +123,8 @@ impl Analysis<'_> {
             }
             match op {
                 Some(op) => {
-                    self.facts.result = self.op(op, &mut walk.frame);
+                    let result = self.op(op, &mut walk.frame);
+                    self.facts.result = self.observed(Place::Result(self.site.1), result);
                     op.result().into_iter().for_each(|dst| walk.frame.set(dst, self.facts.result));
                 }
                 None => self.terminator(walk, function, block),
@@ -294,7 +297,8 @@ impl Analysis<'_> {
             }
             Terminator::IterateNext { dst, source, body, done, .. } => {
                 self.flow_to(walk, done);
-                self.facts.result = self.iterated(walk.frame.get(source), None);
+                let element = self.iterated(walk.frame.get(source), None);
+                self.facts.result = self.observed(Place::Result(self.site.1), element);
                 walk.frame.set(dst, self.facts.result);
                 self.flow_to(walk, body);
             }

@@ -15,6 +15,7 @@ pub mod narrowing;
 pub mod natives;
 pub mod numbers;
 pub mod objects;
+mod observed;
 mod operations;
 mod properties;
 pub mod types;
@@ -33,6 +34,7 @@ use self::types::{SetId, Sets, Type};
 use crate::cfg::Cfg;
 use crate::layout::constructors::Construction;
 use crate::prelude::Site;
+use crate::profile::Observations;
 
 /// What flow found at one op.
 #[derive(Clone, Copy, Debug, Default)]
@@ -171,8 +173,11 @@ impl Evidence {
             let parents = self.ty(self.objects[holder].parent);
             // A function whose `prototype` is replaced has two: the one that it was made with is not in use.
             let is_replacement = |&&parent: &&ObjectId| !matches!(self.objects[parent].origin, Origin::Prototype(_));
-            match self.sets.members(parents).iter().max_by_key(is_replacement) {
-                _ if parents.may_be(types::Kinds::UNKNOWN) => break,
+            let candidates = self.sets.members(parents);
+            match candidates.iter().max_by_key(is_replacement) {
+                _ if parents.may_be(types::Kinds::UNKNOWN) || candidates.iter().filter(is_replacement).count() > 1 => {
+                    break;
+                }
                 Some(&parent) => holder = parent,
                 None if self.is_inherited_by_all(key) => break,
                 None => return Type::NONE,
@@ -196,6 +201,7 @@ pub struct Input<'a> {
     pub program: &'a Program,
     pub cfgs: &'a PrimaryMap<FunctionId, Cfg>,
     pub substitutes: &'a HashMap<Site, FunctionId>,
+    pub profile: &'a Observations<'a>,
 }
 
 pub fn gather(input: Input) -> Evidence {

@@ -2,6 +2,7 @@
 
 use cranelift_entity::entity_impl;
 use indexmap::IndexMap;
+use ingot_abi::Representation;
 use ingot_abi::shape::ScalarKind;
 use ingot_ir::ops::{Constant, FunctionId, Key};
 use ingot_ir::ssa::Point;
@@ -37,6 +38,8 @@ pub enum Origin {
     Arguments(FunctionId),
     /// The `[key, value]` arrays that iterating at the site yields.
     Pair(Site),
+    /// The arrays with these elements that a profile has seen.
+    ObservedArray(Representation),
     TypedArray(ScalarKind),
     Map(Site),
     Set(Site),
@@ -50,7 +53,7 @@ pub enum Origin {
 
 impl Origin {
     pub fn is_array(self) -> bool {
-        matches!(self, Self::Array(_) | Self::Arguments(_) | Self::Pair(_))
+        matches!(self, Self::Array(_) | Self::Arguments(_) | Self::Pair(_) | Self::ObservedArray(_))
     }
 }
 

@@ -20,7 +20,7 @@ impl Evidence {
     /// The builtin prototype that an object has, if it is one that evidence knows.
     pub fn owner_of(origin: Origin) -> Option<Owner> {
         match origin {
-            Origin::Array(_) | Origin::Arguments(_) | Origin::Pair(_) => Some(Owner::Array),
+            _ if origin.is_array() => Some(Owner::Array),
             Origin::TypedArray(_) => Some(Owner::TypedArray),
             Origin::Map(_) => Some(Owner::Map),
             Origin::Set(_) => Some(Owner::Set),

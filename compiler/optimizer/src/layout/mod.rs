@@ -154,7 +154,8 @@ impl Layouts {
         }
         for &object in objects {
             let data = &evidence.objects[object];
-            let complete = !data.escaped && !data.unstable && blueprint.added.len() <= MAX_PERMUTED && blueprint.certain == 0;
+            let complete =
+                !data.escaped && !data.unstable && blueprint.added.len() <= MAX_PERMUTED && blueprint.certain == 0;
             self.families[object] = Family { shapes: shapes.clone(), complete };
         }
         // `JSON.parse` makes its objects in the shapes of the literals that have the same keys.
@@ -176,6 +177,7 @@ impl Layouts {
             let elements = evidence.ty(data.contents);
             self.elements[array] = match data.origin {
                 Origin::Arguments(_) => Some(Representation::Tagged),
+                Origin::ObservedArray(elements) => Some(elements),
                 _ if elements.is_none() => None,
                 // Whatever unknown code stores widens the array, and readers keep a general path for that.
                 _ => Some(elements.without(crate::evidence::types::Kinds::UNKNOWN))

@@ -124,7 +124,7 @@ impl Caches {
             armed: RefCell::default(),
             refusals: assumption::Refusals::default(),
             sites: site::Dependents::default(),
- constructors: constructors::Constructors::default(),
+            constructors: constructors::Constructors::default(),
         }
     }
 

@@ -195,7 +195,8 @@ pub(crate) fn finish_instance(cx: &mut Context, object: JsObject, new_target: Va
 fn finish_new_instance(cx: &mut Context, object: JsObject, new_target: Value) {
     let (before, typed) = (object.shape_id(), info_of(new_target).and_then(instance_of_function));
     typed.inspect(|&typed| shape::finish_object(cx, object, typed));
-    if typed.is_none_or(|typed| typed.is_all_tagged() || !typed.may_finish(object.shape(cx)) && before == object.shape_id())
+    if typed
+        .is_none_or(|typed| typed.is_all_tagged() || !typed.may_finish(object.shape(cx)) && before == object.shape_id())
         && let Some(mut known) = new_target.as_object().and_then(|function| cx.recall_constructor(function))
     {
         known.finish = (before, object.shape_id());

@@ -81,3 +81,9 @@ pub fn float_remainder(_: &mut Context, lhs: f64, rhs: f64) -> f64 {
 pub fn float_power(_: &mut Context, lhs: f64, rhs: f64) -> f64 {
     number::power(lhs, rhs)
 }
+
+pub fn observe(cx: &mut Context, probe: Value, value: Value) {
+    if let (Some(observer), Some(probe)) = (cx.process.observer, probe.as_smi()) {
+        observer(probe as u32, value);
+    }
+}

@@ -141,7 +141,7 @@ impl Walk<'_> {
     fn fold_look_up(&mut self, table: &[(u32, u8)], shape: Value) -> Option<Value> {
         let (known, possible) = (self.body.as_integer(shape), self.possible.map.get(&shape));
         let is_possible = |id: u32| {
-            known.is_none_or(|known| known == id.into()) && possible.is_none_or(|possible| possible.contains(&id))
+            known.is_none_or(|known| known == i64::from(id)) && possible.is_none_or(|possible| possible.contains(&id))
         };
         let mut found = table.iter().filter(|&&(id, _)| is_possible(id)).map(|&(_, value)| value);
         let only = found.next().filter(|&first| found.all(|value| value == first))?;
