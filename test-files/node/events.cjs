@@ -70,6 +70,8 @@ async function contexts() {
     });
   const both = Promise.all([task("a"), task("b")]);
   storage.run("resolver", gate.resolve);
+  process.once("unhandledRejection", note("unhandled"));
+  storage.run("rejecter", () => Promise.reject());
   await both;
   bound();
   note("after")();

@@ -87,6 +87,7 @@ impl Context {
 
     /// Has `task` run when no microtask and no tick is left.
     pub fn enqueue_check(&mut self, task: Task, first: Value, second: Value) {
+        let (task, first) = self.job_in_context(task, first);
         self.jobs.checks.jobs.push_back((task, [first, second].map(Cell::new)));
     }
 
