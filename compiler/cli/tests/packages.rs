@@ -11,6 +11,9 @@ use std::sync::LazyLock;
 use libtest_mimic::{Arguments, Trial};
 use support::{Sandbox, capture};
 
+/// Optimising these with a development build of the compiler takes minutes.
+const LARGE: [&str; 6] = ["ajv", "express", "hono", "lodash", "typescript", "zod"];
+
 /// A copy of `test-files/packages` with its dependencies.
 static PROJECT: LazyLock<PathBuf> = LazyLock::new(|| {
     let project = Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages");
@@ -63,7 +66,10 @@ fn compile(entry: &str, flags: &[&str]) -> Sandbox {
 }
 
 fn check_driver(name: &str) {
-    let sandbox = compile(&format!("{name}.ts"), if name == "typescript" { &["-O0"] } else { &[] });
+    let sandbox = compile(
+        &format!("{name}.ts"),
+        if LARGE.contains(&name) && std::env::var_os("OPTIMIZE_LARGE_PACKAGES").is_none() { &["-O0"] } else { &[] },
+    );
     let outcome = sandbox.run("program", &[("NO_COLOR", "1")]).success();
     let expected = fs::read_to_string(sources().join(format!("{name}.out"))).unwrap();
     assert_eq!((outcome.text(), outcome.stderr), (expected, String::new()));
