@@ -66,6 +66,9 @@ console.log(join(__dirname, "..", ".."));"#;
         [(".env", "the first secret"), ("public/.key", "the second secret"), ("secrets.txt", "the third secret")];
     let sandbox = project(&[&[("main.cjs", main), ("public/page.html", "a public page")][..], &files].concat());
     let warnings = compile(&sandbox, &["project/main.cjs"]).success().stderr;
+    // An earlier output in an embedded folder is no input of the next build.
+    fs::copy(sandbox.path("program"), sandbox.path("project/public/app")).unwrap();
+    sandbox.compile(&["project/main.cjs", "-O0", "-o", "project/public/app"]).success();
     assert!(warnings.contains(".env' is not embedded"), "{warnings}");
     assert!(holds(&sandbox, "a public page") && files.iter().all(|(_, secret)| !holds(&sandbox, secret)));
     assert!(run_alone(&sandbox).ends_with("\n/__ingot__\n"), "a path above the project leaves the executable's tree");

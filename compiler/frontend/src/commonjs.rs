@@ -8,6 +8,8 @@ use swc_core::atoms::Atom;
 use swc_core::ecma::visit::{Visit, VisitWith};
 use swc_ecma_ast::*;
 
+use crate::spelling::string;
+
 #[derive(Default)]
 pub struct Exports {
     pub names: BTreeSet<Atom>,
@@ -37,10 +39,6 @@ fn is_member(member: &MemberExpr, object: &str, key: &str) -> bool {
 
 fn is_exports(expr: &Expr) -> bool {
     expr.is_ident_ref_to("exports") || expr.as_member().is_some_and(|member| is_member(member, "module", "exports"))
-}
-
-fn string(expr: &Expr) -> Option<&str> {
-    expr.as_lit()?.as_str()?.value.as_str()
 }
 
 fn member_key(member: &MemberExpr) -> Option<&str> {

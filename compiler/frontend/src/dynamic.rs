@@ -11,7 +11,7 @@ use swc_core::common::Spanned;
 use swc_core::ecma::visit::{Visit, VisitWith};
 use swc_ecma_ast::*;
 
-use crate::spelling::{Speller, Spelling, callee_name, is_import_meta};
+use crate::spelling::{Speller, Spelling, callee_name, is_import_meta, string};
 
 /// No longer string is taken for the name of a file.
 const MAX_NAME_LENGTH: usize = 200;
@@ -79,10 +79,6 @@ pub fn find(tree: &Program) -> Requests {
 
 pub fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | ".."))
-}
-
-fn string(expr: &Expr) -> Option<&str> {
-    expr.as_lit()?.as_str()?.value.as_str()
 }
 
 impl Finder {

@@ -1,5 +1,7 @@
 //! Finds files by patterns, and gives each file the path that it has at run time.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use ingot_abi::program::FILES_ROOT;
@@ -23,6 +25,12 @@ pub fn is_in_package(path: &Path) -> bool {
 
 pub fn is_hidden(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Whether a file is machine code, such as an addon or the output of an earlier build. None can run once it is embedded.
+pub fn is_native(path: &Path) -> bool {
+    let mut magic = [0; 4];
+    File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"\x7fELF"
 }
 
 /// The files under a folder, with their paths relative to it, sorted. Hidden files and installed packages are left out.

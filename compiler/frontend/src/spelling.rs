@@ -54,6 +54,11 @@ pub fn callee_name(callee: &Expr) -> Option<&str> {
     Some(name.split(['%', '$']).next()?.trim_end_matches(|c: char| c.is_ascii_digit()).trim_start_matches('_'))
 }
 
+/// The value of a string literal.
+pub fn string(expr: &Expr) -> Option<&str> {
+    expr.as_lit()?.as_str()?.value.as_str()
+}
+
 pub fn is_import_meta(expr: &Expr) -> bool {
     expr.as_meta_prop().is_some_and(|meta| meta.kind == MetaPropKind::ImportMeta)
 }

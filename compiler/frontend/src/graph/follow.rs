@@ -206,7 +206,7 @@ impl Graph {
         let mut embedded = vec![];
         for (spelling, span) in &requests.paths {
             let start = files::normalize(&folder.join(format!(".{}", spelling.parts[0])));
-            let found = match spelling.parts.len() {
+            let mut found = match spelling.parts.len() {
                 1 if from.starts_with(&start)
                     || start.ends_with("node_modules")
                     || !spelling.parts[0].starts_with('/') =>
@@ -216,13 +216,14 @@ impl Graph {
                 1 => files::under(&start),
                 _ => matches(folder, &from, spelling, false).into_iter().map(|(file, _)| file).collect(),
             };
+            found.retain(|file| !files::is_native(file));
             let size: u64 = found.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
             let reason = if files::is_hidden(&start) { "hidden" } else { "large" };
             if size > MAX_EVIDENT_BYTES || files::is_hidden(&start) && !found.is_empty() {
                 let message = format!("'{}' is not embedded, because it is {reason}", self.display_name(&start));
                 self.warn(id, span.clone(), message, "name it with --include if the program reads it");
             } else {
-                embedded.extend(found.into_iter().filter(|file| !resolve::is_addon(file)));
+                embedded.extend(found);
             }
             self.visited.push(start);
         }
