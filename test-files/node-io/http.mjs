@@ -71,6 +71,9 @@ for (const fields of [
 ]) await raw(`POST /echo HTTP/1.1|${fields}|${LAST}`);
 await raw(`POST /echo HTTP/1.1|Transfer-Encoding: chunked|${LAST}g|`);
 await raw("\x16\x03\x01 not http");
+server.keepAliveTimeout = server.keepAliveTimeoutBuffer = 10;
+await raw("GET / HTTP/1.1|Host: h||");
+server.keepAliveTimeout = 60000;
 server.once("clientError", (error, socket) => socket.end(`${error.code} ${error.message}`));
 await raw(`WHAT / HTTP/1.1|${LAST}`);
 server.once("upgrade", (req, socket, head) => socket.end(`${req.headers.upgrade} ${head}`));

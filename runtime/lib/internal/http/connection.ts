@@ -74,7 +74,7 @@ export class ServerConnection extends MessageReader implements Exchange {
     request.url = target;
     if (this.isKeptAlive) {
       this.isKeptAlive = false;
-      socket.setTimeout(server.timeout || 0);
+      this.limitIdleness(server.timeout || 0);
     }
     if (request.upgrade) {
       request.upgrade = request.method === "CONNECT" || !!server.shouldUpgradeCallback(request);
@@ -166,10 +166,16 @@ export class ServerConnection extends MessageReader implements Exchange {
   }
 
   awaitRequest(): void {
-    const { server, socket } = this;
-    if (!server.keepAliveTimeout || typeof socket.setTimeout !== "function") return;
+    const { server } = this;
+    if (!server.keepAliveTimeout) return;
     this.isKeptAlive = true;
-    socket.setTimeout(server.keepAliveTimeout + server.keepAliveTimeoutBuffer);
+    this.limitIdleness(server.keepAliveTimeout + server.keepAliveTimeoutBuffer);
+  }
+
+  limitIdleness(milliseconds: number): void {
+    const { socket } = this;
+    if (socket._setIdleLimit !== undefined) socket._setIdleLimit(milliseconds);
+    else socket.setTimeout?.(milliseconds);
   }
 
   readOn(): void {

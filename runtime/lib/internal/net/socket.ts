@@ -295,10 +295,14 @@ export class Connection extends Duplex implements Owner {
     if (this.destroyed) return this;
     validateNumber(milliseconds, "msecs", 0, Number.MAX_VALUE);
     if (callback !== undefined) validateFunction(callback, "callback");
-    this.timeout = milliseconds;
-    this._noteActivity();
+    this._setIdleLimit(milliseconds);
     if (callback !== undefined) this[milliseconds === 0 ? "removeListener" : "once"]("timeout", callback);
     return this;
+  }
+
+  _setIdleLimit(milliseconds: number): void {
+    this.timeout = milliseconds;
+    this._noteActivity();
   }
 
   _noteActivity(): void {

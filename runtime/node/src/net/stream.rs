@@ -11,7 +11,7 @@ use ingot_core::output;
 use ingot_core::prelude::*;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::Errno;
-use rustix::net::{self, SendFlags, SocketType, sockopt};
+use rustix::net::{self, RecvFlags, SendFlags, SocketType, sockopt};
 
 use crate::Callback;
 use crate::bytes::{self, Bytes};
@@ -224,7 +224,11 @@ impl Stream {
                 return;
             }
             let Some(buffer) = Bytes::of(READ_BUFFER.with(Persistent::get)) else { return };
-            let read = |buffer: &mut [u8]| rustix::io::read(self.descriptor.borrow(), buffer);
+            // `recv` skips the checks that `read` makes for files.
+            let read = |buffer: &mut [u8]| match self.kind {
+                Kind::Socket => net::recv(self.descriptor.borrow(), buffer, RecvFlags::empty()).map(|(count, _)| count),
+                Kind::Shared { .. } => rustix::io::read(self.descriptor.borrow(), buffer),
+            };
             match if self.would_block(PollFlags::IN) { Err(Errno::AGAIN) } else { buffer.with(read) } {
                 Err(Errno::INTR) => {}
                 Err(Errno::AGAIN) => return self.has_input.set(false),
