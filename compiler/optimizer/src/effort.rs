@@ -8,10 +8,10 @@ use ingot_ir::ssa::{Body, Effort};
 
 use crate::build::Knowledge;
 
-/// In instructions of SSA. LLVM takes about a second for 4,000.
-const OWN_POOL: usize = 50_000;
-const DEPENDENCY_POOL: usize = 15_000;
-const PROFILED_POOL: usize = 50_000;
+/// In instructions of SSA before its passes. LLVM takes about a second for 8,000.
+const OWN_POOL: usize = 100_000;
+const DEPENDENCY_POOL: usize = 25_000;
+const PROFILED_POOL: usize = 100_000;
 
 #[derive(Clone, Copy)]
 enum Pool {

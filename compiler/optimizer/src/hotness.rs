@@ -14,9 +14,12 @@ use crate::cfg::Cfg;
 use crate::evidence::Evidence;
 use crate::evidence::types::Kinds;
 use crate::profile::Observations;
+use crate::reach;
 
 /// The ops that a default build optimises, before inlining.
 const BUDGET: usize = 150_000;
+/// Of which this many may be in functions of packages that nothing seems to use.
+const DOUBTFUL_BUDGET: usize = 4_000;
 /// The ops of loops that get a second optimised body, which the baseline body can enter after an exit.
 const REENTRY_BUDGET: usize = 4_000;
 /// Larger functions cost LLVM more time than they are likely to repay.
@@ -52,8 +55,10 @@ pub fn rank(
     }
     let (weights, recursive) = weigh(&sizes, cfgs, evidence);
     let heat = heat(program, cfgs, evidence, &recursive);
+    let is_library = |id: FunctionId| program.sources[program.functions[id].source].is_library;
+    let is_forced = |id| level == Level::All && !is_library(id);
     let is_candidate = |&id: &FunctionId| {
-        let is_reached = evidence.functions[id].is_some() || (level == Level::All && evidence.made_at[id].is_some());
+        let is_reached = evidence.functions[id].is_some() || (is_forced(id) && evidence.made_at[id].is_some());
         level != Level::Baseline && is_reached && !substitutes.contains(id) && cfgs[id].size <= MAX_FUNCTION
     };
     let mut candidates: Vec<_> = program.functions.keys().filter(is_candidate).collect();
@@ -66,28 +71,41 @@ pub fn rank(
             blocks.map(|(block, data)| Some(profile.count(id, block)?.saturating_mul(data.ops.len() as u64 + 1)));
         each.reduce(|sum, more| Some(sum?.saturating_add(more?))).flatten()
     };
-    candidates.retain(|&id| level == Level::All || work(id).is_none_or(|work| work >= MIN_WORK));
+    let used = reach::likely_used(program, evidence);
+    let is_doubtful = |id| !is_forced(id) && program.is_dependency(id) && !used.contains(id) && work(id).is_none();
+    // The library reaches its functions by name.
+    candidates.retain(|&id| !(is_doubtful(id) && is_library(id)));
+    candidates.retain(|&id| is_forced(id) || work(id).is_none_or(|work| work >= MIN_WORK));
     candidates.sort_by_cached_key(|&id| {
         let density = work(id).map(|work| work / cfgs[id].size as u64);
-        (Reverse(density), program.is_dependency(id), Reverse(usize::from(heat[id]) + depth(id)), cfgs[id].size)
+        (
+            Reverse(density),
+            is_doubtful(id),
+            program.is_dependency(id),
+            Reverse(usize::from(heat[id]) + depth(id)),
+            cfgs[id].size,
+        )
     });
 
     let (mut budget, mut reentry_budget) = (if level == Level::All { usize::MAX } else { BUDGET }, REENTRY_BUDGET);
     let spend = |budget: &mut usize, cost| budget.checked_sub(cost).map(|left| *budget = left).is_some();
     let mut bodies = Vec::new();
     for id in candidates {
+        if is_doubtful(id) {
+            budget = budget.min(DOUBTFUL_BUDGET);
+        }
         let (function, graph) = (&program.functions[id], &cfgs[id].graph);
         let is_coroutine = function.signature.kind.is_coroutine();
         let has_loop = !graph.loops.is_empty();
         let is_hot = profile.count(id, Function::ENTRY).map_or(heat[id] > 0, |calls| calls >= MIN_CALLS);
-        let is_whole =
-            (level == Level::All || is_hot || (is_coroutine && has_loop)) && spend(&mut budget, cfgs[id].size);
+        let is_whole = (is_forced(id) || is_hot || (is_coroutine && has_loop)) && spend(&mut budget, cfgs[id].size);
         if is_whole {
             bodies.push((id, if is_coroutine { Entry::Coroutine } else { Entry::Direct }));
         }
         for found in graph.loops.iter().filter(|found| found.parent.is_none() && !is_coroutine) {
             let size = found.blocks.iter().map(|&block| function.blocks[block].ops.len() + 1).sum();
-            if spend(if is_whole { &mut reentry_budget } else { &mut budget }, size) {
+            let is_needless = is_whole && program.is_dependency(id) && !is_forced(id) && work(id).is_none();
+            if !is_needless && spend(if is_whole { &mut reentry_budget } else { &mut budget }, size) {
                 bodies.push((id, Entry::Loop(found.header)));
             }
         }

@@ -14,6 +14,7 @@ mod layout;
 mod passes;
 mod prelude;
 mod profile;
+mod reach;
 
 use cranelift_entity::{EntitySet, PrimaryMap};
 use ingot_ir::Unit;
@@ -88,12 +89,12 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
     let mut pools = effort::Pools::default();
     let mut build = |&(function, entry)| {
         let effort = pools.effort(&knowledge, function);
-        let mut body = build::body(&knowledge, &mut tables, function, entry, effort);
-        passes::run(&mut body, &layouts.shapes);
+        let body = build::body(&knowledge, &mut tables, function, entry, effort);
         pools.charge(&knowledge, &body);
         body
     };
     let mut bodies: Vec<_> = hotness.bodies.iter().map(&mut build).collect();
+    passes::run_on_all(&mut bodies, &layouts.shapes);
     bodies.sort_by_key(|body| body.function);
     if let (Profiling::Generate, Some(fingerprints)) = (profiling, &fingerprints) {
         profile::instrument(&mut program, &layouts.shapes, fingerprints);

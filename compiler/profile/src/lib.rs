@@ -53,7 +53,7 @@ pub struct Function {
     /// How often each block was entered, if it was.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub blocks: BTreeMap<u32, u64>,
-    /// What each site gave. The sites are `this` and the parameters, and then the ops that have a result.
+    /// What each site gave. The sites are `this` and the parameters, the results of ops, and the receivers of accesses.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sites: BTreeMap<u32, BTreeSet<Kind>>,
 }

@@ -115,7 +115,7 @@ impl Builder<'_> {
             Op::GetProperty { object, key, .. } => match self.read_unfinished(object, key) {
                 Some(field) => self.expected(field),
                 None => {
-                    let receiver = self.read(object);
+                    let receiver = self.read_receiver(object);
                     self.get_property(receiver, key)
                 }
             },

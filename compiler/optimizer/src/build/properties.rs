@@ -76,6 +76,14 @@ impl Builder<'_> {
         (shapes, general)
     }
 
+    /// The receiver of the current access, with the type that a profile has seen where flow cannot tell its shapes.
+    pub(super) fn read_receiver(&mut self, operand: Operand) -> Item {
+        let item = self.read(operand);
+        let is_sure = !item.ty.is_unknown()
+            && self.known.evidence.origins(item.ty).all(|(object, _)| self.known.layouts.shapes_of(object).1);
+        Item { ty: self.facts().receiver.filter(|_| !is_sure).unwrap_or(item.ty), ..item }
+    }
+
     /// A shape that has the same prototype, and is the same for as many shapes as possible.
     fn representative(&self, shape: StaticShapeId, key: Key) -> ShapeId {
         let shapes = &self.known.layouts.shapes;
@@ -88,7 +96,16 @@ impl Builder<'_> {
     }
 
     fn receivers(&self, ty: Type, key: Key, plan: impl Fn(ObjectId, StaticShapeId) -> Option<Access>) -> Receivers {
-        let (shapes, mut general) = self.static_shapes(ty, key);
+        let (shapes, mut general) = match self.facts().receiver.filter(|&seen| seen == ty) {
+            Some(seen) => {
+                let has_shapes = |(object, origin)| {
+                    !self.known.layouts.shapes_of(object).0.is_empty() || Evidence::owner_of(origin).is_some()
+                };
+                let is_covered = self.known.evidence.origins(seen).all(has_shapes);
+                (self.static_shapes(seen, key).0, (!is_covered).then_some(Otherwise::Often))
+            }
+            None => self.static_shapes(ty, key),
+        };
         let mut cases = Cases::new();
         for (object, shape) in shapes {
             match plan(object, shape) {
@@ -102,6 +119,12 @@ impl Builder<'_> {
             || (is_frugal && general == Some(Otherwise::Often))
         {
             return Receivers { cases: Cases::new(), general: Some(Otherwise::Often) };
+        }
+        if self.facts().receiver.is_some()
+            && !self.facts().result.is_none()
+            && !self.facts().result.may_be(Kinds::UNDEFINED | Kinds::UNKNOWN)
+        {
+            cases.retain(|(_, access)| !matches!(access, Access::Absent(_)));
         }
         // What is missing is most often a member of a union that the program has ruled out.
         cases.sort_by_key(|(_, access)| matches!(access, Access::Absent(_)));
@@ -369,7 +392,7 @@ impl Builder<'_> {
         if self.write_unfinished(operand, key, value.value, strict.is_none()) {
             return;
         }
-        let receiver = self.read(operand);
+        let receiver = self.read_receiver(operand);
         let receivers = self.ordinary_receivers(receiver.ty, key, |object, shape| {
             self.write_access(object, shape, key, strict.is_none())
         });

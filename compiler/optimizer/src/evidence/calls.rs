@@ -24,6 +24,7 @@ impl Analysis<'_> {
     /// `rest` is the type of the arguments that a spread adds.
     pub(super) fn call(&mut self, callee: Type, this: Type, args: &[Type], rest: Option<Type>) -> Type {
         let mut result = Type::NONE;
+        self.note_passed(args);
         if callee.may_be(Kinds::UNKNOWN) {
             result = self.call_unknown(this, args, rest);
         }
@@ -52,6 +53,16 @@ impl Analysis<'_> {
             }
         }
         result
+    }
+
+    fn note_passed(&mut self, args: &[Type]) {
+        for &ty in args.iter().filter(|ty| ty.has_objects() && !ty.may_be(Kinds::UNKNOWN)) {
+            for (_, origin) in self.members(ty) {
+                if let Origin::Closure(function) = origin {
+                    self.evidence.passed.insert(function);
+                }
+            }
+        }
     }
 
     /// The part of `this` that can have `method`, so that an override does not see its siblings' instances.
@@ -213,6 +224,7 @@ impl Analysis<'_> {
         rest: Option<Type>,
     ) -> Type {
         let mut result = Type::NONE;
+        self.note_passed(args);
         let subclasses = new_target.map(|ty| self.instances(ty));
         if callee.may_be(Kinds::UNKNOWN) {
             let unknown = self.call_unknown(subclasses.unwrap_or_default(), args, rest);

@@ -18,7 +18,7 @@ impl Analysis<'_> {
     }
 
     pub(super) fn read(&mut self, cell: CellId) -> Type {
-        if self.reads.insert((cell, self.site.0)) {
+        if self.evidence.cells[cell].readers.last() != Some(&self.site.0) && self.reads.insert((cell, self.site.0)) {
             self.evidence.cells[cell].readers.push(self.site.0);
         }
         self.evidence.ty(cell)
@@ -179,9 +179,13 @@ impl Analysis<'_> {
         *self.unknown_reads.entry(key).or_insert_with(|| cells.push(Cell::default()))
     }
 
-    pub(super) fn unknown_write(&mut self, key: Option<Key>) -> CellId {
+    pub(super) fn unknown_write(&mut self, key: Key) -> CellId {
         let cells = &mut self.evidence.cells;
-        *self.unknown_writes.entry(key).or_insert_with(|| cells.push(Cell { escapes: true, ..Cell::default() }))
+        *self
+            .evidence
+            .unknown_writes
+            .entry(key)
+            .or_insert_with(|| cells.push(Cell { escapes: true, ..Cell::default() }))
     }
 
     pub(super) fn escape(&mut self, ty: Type) {
@@ -200,7 +204,7 @@ impl Analysis<'_> {
 
     /// Unknown receivers with this key can now be the field's object.
     fn expose_field(&mut self, key: Key, cell: CellId) {
-        let (read, written) = (self.unknown_read(key), self.unknown_write(Some(key)));
+        let (read, written) = (self.unknown_read(key), self.unknown_write(key));
         self.forward(cell, read);
         self.forward(written, cell);
         self.escape_cell(cell);

@@ -167,7 +167,8 @@ impl Analysis<'_> {
             Op::StoreBinding { binding, value } => self.write_contents(frame.get(binding), frame.get(value)),
             Op::GetGlobal { name, .. } => return self.global(name),
             Op::GetProperty { object, key, .. } => {
-                let ty = self.get_property(frame.get(object), key);
+                let receiver = self.observed_receiver(frame.get(object));
+                let ty = self.get_property(receiver, key);
                 return if ty.may_be(Kinds::STRING | Kinds::BOOLEAN) {
                     Type { read: self.site_number(), ..ty }
                 } else {
@@ -175,7 +176,8 @@ impl Analysis<'_> {
                 };
             }
             Op::SetProperty { object, key, value, .. } => {
-                self.set_property(frame.get(object), key, frame.get(value), false)
+                let receiver = self.observed_receiver(frame.get(object));
+                self.set_property(receiver, key, frame.get(value), false)
             }
             Op::DefineProperty { object, key, value } => {
                 self.record_step(frame.get(object), Step::Key(key));

@@ -24,7 +24,6 @@ use std::collections::VecDeque;
 
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use foldhash::{HashMap, HashSet};
-use indexmap::IndexSet;
 use ingot_ir::ops::{BlockId, FunctionId, Key, Program, Reg, SlotId, StringId};
 use ingot_ir::ssa::Point;
 
@@ -35,6 +34,8 @@ use crate::cfg::Cfg;
 use crate::layout::constructors::Construction;
 use crate::prelude::Site;
 use crate::profile::Observations;
+
+type IndexSet<T> = indexmap::IndexSet<T, foldhash::fast::FixedState>;
 
 /// What flow found at one op.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,6 +49,8 @@ pub struct OpFacts {
     pub fresh_array: Option<ObjectId>,
     /// The function of the prelude that stands in for the callee.
     pub substitute: Option<FunctionId>,
+    /// The receivers of an access, if a profile has seen them, and all had static or reserved shapes.
+    pub receiver: Option<Type>,
     /// One of the functions that it calls.
     pub callee: Option<FunctionId>,
     /// The objects whose property it sets.
@@ -84,6 +87,8 @@ pub struct Evidence {
     pub called_by_builtins: EntitySet<FunctionId>,
     /// The functions that unknown code may call.
     pub called_by_unknown: EntitySet<FunctionId>,
+    /// The functions that are given to others as arguments.
+    pub passed: EntitySet<FunctionId>,
     /// Where each function's closure is made.
     pub made_at: SecondaryMap<FunctionId, Option<Site>>,
     /// The blocks that call each function.
@@ -98,6 +103,8 @@ pub struct Evidence {
     pub parses_json: bool,
     cells: PrimaryMap<CellId, Cell>,
     slots: SecondaryMap<SlotId, Option<CellId>>,
+    /// What is stored through unknown receivers, by key.
+    unknown_writes: HashMap<Key, CellId>,
     by_origin: HashMap<Origin, ObjectId>,
     natives: HashMap<(Owner, StringId), NativeId>,
     inherited_by_all: HashSet<StringId>,
@@ -110,6 +117,20 @@ impl Evidence {
 
     pub fn slot(&self, slot: SlotId) -> Type {
         self.slots[slot].map_or(Type::NONE, |cell| self.ty(cell))
+    }
+
+    /// Each function that a property may hold, with the key.
+    pub fn methods(&self) -> impl Iterator<Item = (Key, FunctionId)> {
+        let fields = self.objects.values().flat_map(|object| &object.fields).map(|(&key, field)| (key, field.cell));
+        let written = self.unknown_writes.iter().map(|(&key, &cell)| (key, cell));
+        fields.chain(written).flat_map(|(key, cell)| {
+            self.origins(self.ty(cell)).filter_map(move |(_, origin)| match origin {
+                Origin::Closure(function) | Origin::Getter(function) | Origin::Setter(function) => {
+                    Some((key, function))
+                }
+                _ => None,
+            })
+        })
     }
 
     pub fn find(&self, origin: Origin) -> Option<ObjectId> {
@@ -195,6 +216,10 @@ const MAX_CHAIN: usize = 16;
 /// Each new guess that a number is whole needs the analysis to start again. This many ops may be spent on that.
 const GUESSING_BUDGET: usize = 60_000;
 
+/// The time of the analysis grows with the objects in a type, so a program of more ops than this tracks fewer.
+const LARGE_PROGRAM: usize = 15_000;
+const LARGE_PROGRAM_LIMITS: (usize, usize) = (32, 4);
+
 /// What the analysis is given.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
@@ -210,6 +235,9 @@ pub fn gather(input: Input) -> Evidence {
     let mut whole = HashSet::default();
     loop {
         let mut analysis = Analysis::new(input, whole.clone());
+        if size > LARGE_PROGRAM {
+            analysis.evidence.sets.limits = LARGE_PROGRAM_LIMITS;
+        }
         analysis.run();
         let known = whole.len();
         whole.extend(analysis.used_as_index.iter().map(|&number| analysis.sites[number as usize - 1]));
@@ -233,10 +261,8 @@ struct Analysis<'a> {
     reads: HashSet<(CellId, FunctionId)>,
     /// Types that have still to reach their cells.
     writes: Vec<(CellId, Type)>,
-    /// What the fields of escaped objects hold, and what is stored through unknown receivers, by key.
-    /// No key stands for elements.
+    /// What the fields of escaped objects hold, by key.
     unknown_reads: HashMap<Key, CellId>,
-    unknown_writes: HashMap<Option<Key>, CellId>,
     /// Properties that were not found, and are `undefined` unless they turn up.
     misses: IndexSet<(ObjectId, Key)>,
     /// The reads that have passed over a builtin, and those that have turned out to be about nothing else.
@@ -269,21 +295,20 @@ impl<'a> Analysis<'a> {
             evidence,
             site: (Program::MAIN, Point::start(ingot_ir::ops::Function::ENTRY)),
             facts: OpFacts::default(),
-            calls: IndexSet::new(),
+            calls: IndexSet::default(),
             queue: VecDeque::new(),
             queued: EntitySet::new(),
             called: EntitySet::new(),
             reads: HashSet::default(),
             writes: Vec::new(),
             unknown_reads: HashMap::default(),
-            unknown_writes: HashMap::default(),
-            misses: IndexSet::new(),
-            skipping_reads: IndexSet::new(),
+            misses: IndexSet::default(),
+            skipping_reads: IndexSet::default(),
             strange_reads: HashSet::default(),
             constructions: SecondaryMap::new(),
-            sites: IndexSet::new(),
+            sites: IndexSet::default(),
             whole,
-            used_as_index: IndexSet::new(),
+            used_as_index: IndexSet::default(),
             compared: HashSet::default(),
             tested: HashSet::default(),
             results_tested: EntitySet::new(),

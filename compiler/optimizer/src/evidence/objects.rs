@@ -59,7 +59,7 @@ impl Origin {
 
 pub struct Object {
     pub origin: Origin,
-    pub fields: IndexMap<Key, Field>,
+    pub fields: IndexMap<Key, Field, foldhash::fast::FixedState>,
     /// Elements, a map's values, what is yielded or bound, and properties with computed keys.
     pub contents: CellId,
     /// A map's keys; for an array, the elements whose position is unknown.

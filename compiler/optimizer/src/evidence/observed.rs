@@ -16,12 +16,8 @@ impl Analysis<'_> {
         let Some(kinds) = profile.kinds(self.site.0, place).filter(|_| ty.may_be(Kinds::UNKNOWN)) else { return ty };
         // What is done to these objects from here on is no longer followed.
         self.escape(ty);
-        let mut result = Type { read: ty.read, ..Type::of(ty.kinds & Kinds::ABSENT) };
-        for &kind in kinds {
-            let seen = self.type_of_kind(kind).unwrap_or(Type::UNKNOWN);
-            self.escape(seen);
-            result = self.join(result, seen);
-        }
+        let result = Type { read: ty.read, ..self.type_of_kinds(kinds).with(ty.kinds & Kinds::ABSENT) };
+        self.escape(result);
         if result.may_be(Kinds::UNDEFINED) {
             self.note_tested(ty);
         }
@@ -29,6 +25,21 @@ impl Analysis<'_> {
         let natives = self.members(ty).into_iter().filter(|(_, origin)| matches!(origin, Origin::Native(_)));
         let natives: Vec<_> = natives.map(|(object, _)| object).filter(|_| result.may_be(Kinds::UNKNOWN)).collect();
         self.join(result, self.evidence.sets.of(&natives))
+    }
+
+    /// Notes the receivers that the current access has had, and returns the type to go on with.
+    pub(super) fn observed_receiver(&mut self, ty: Type) -> Type {
+        let place = Place::Receiver(self.site.1);
+        let seen = self.input.profile.kinds(self.site.0, place).map(|kinds| self.type_of_kinds(kinds));
+        self.facts.receiver = seen.filter(|seen| !seen.is_unknown());
+        self.observed(place, ty)
+    }
+
+    fn type_of_kinds(&mut self, kinds: &[Kind]) -> Type {
+        kinds.iter().fold(Type::NONE, |all, &kind| {
+            let seen = self.type_of_kind(kind).unwrap_or(Type::UNKNOWN);
+            self.join(all, seen)
+        })
     }
 
     fn type_of_kind(&mut self, kind: Kind) -> Option<Type> {

@@ -32,7 +32,7 @@ impl Evidence {
 
 impl Analysis<'_> {
     fn is_named(&self, key: Key, name: &str) -> bool {
-        matches!(key, Key::Name(id) if self.input.program.strings[id].iter().copied().eq(name.encode_utf16()))
+        matches!(key, Key::Name(id) if self.input.program.strings[id].len() == name.len() && self.input.program.strings[id].iter().copied().eq(name.encode_utf16()))
     }
 
     fn native_type(&mut self, native: NativeId) -> Type {
@@ -59,7 +59,7 @@ impl Analysis<'_> {
     }
 
     fn unknown_property(&mut self, key: Key) -> Type {
-        let (read, written) = (self.unknown_read(key), self.unknown_write(Some(key)));
+        let (read, written) = (self.unknown_read(key), self.unknown_write(key));
         let (read, written) = (self.read(read), self.read(written));
         let found = self.join(read, written).with(Kinds::UNKNOWN);
         let guess = GUESSED.iter().find(|(_, name)| self.is_named(key, name));
@@ -227,7 +227,7 @@ impl Analysis<'_> {
     pub(super) fn set_property(&mut self, receiver: Type, key: Key, value: Type, defines: bool) {
         if receiver.may_be(Kinds::UNKNOWN) {
             self.evidence.cached_keys.insert(key);
-            let cell = self.unknown_write(Some(key));
+            let cell = self.unknown_write(key);
             self.write(cell, value);
         }
         self.facts.written = receiver.objects;

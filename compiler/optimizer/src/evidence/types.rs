@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 use ingot_abi::Representation;
 use ingot_ir::ops::Constant;
@@ -174,19 +175,24 @@ impl Type {
     }
 }
 
-const MAX_OBJECTS: usize = 64;
-
 /// The interned sets of objects. Joining types can add to them, and changes none.
 pub struct Sets {
-    members: RefCell<IndexSet<Rc<[ObjectId]>>>,
+    members: RefCell<IndexSet<Rc<[ObjectId]>, FixedState>>,
     unions: RefCell<HashMap<(SetId, SetId), SetId>>,
+    /// The most objects in a type, and in one that is unknown too, where they are only guesses.
+    pub limits: (usize, usize),
     /// Objects that a union has dropped, and that must be taken to have escaped.
     pub dropped: RefCell<Vec<ObjectId>>,
 }
 
 impl Default for Sets {
     fn default() -> Self {
-        Self { members: RefCell::new([Rc::default()].into()), unions: RefCell::default(), dropped: RefCell::default() }
+        Self {
+            members: RefCell::new([Rc::default()].into_iter().collect()),
+            unions: RefCell::default(),
+            limits: (64, 64),
+            dropped: RefCell::default(),
+        }
     }
 }
 
@@ -197,6 +203,10 @@ impl Sets {
 
     fn get(&self, set: SetId) -> Rc<[ObjectId]> {
         self.members.borrow()[if set == SetId::MANY { 0 } else { set.0 as usize }].clone()
+    }
+
+    fn count(&self, set: SetId) -> usize {
+        if set == SetId::MANY { 0 } else { self.members.borrow()[set.0 as usize].len() }
     }
 
     pub fn all(&self) -> Vec<Rc<[ObjectId]>> {
@@ -212,7 +222,14 @@ impl Sets {
 
     pub fn join(&self, a: Type, b: Type) -> Type {
         let first = |a: u32, b: u32| if a == 0 || b == 0 { a | b } else { a.min(b) };
-        let objects = self.union(a.objects, b.objects);
+        let mut objects = self.union(a.objects, b.objects);
+        if (a.kinds | b.kinds).contains(Kinds::UNKNOWN)
+            && objects != SetId::EMPTY
+            && self.count(objects) > self.limits.1
+        {
+            self.dropped.borrow_mut().extend(self.get(objects).iter());
+            objects = SetId::MANY;
+        }
         let lost = if objects == SetId::MANY { Kinds::UNKNOWN } else { Kinds::empty() };
         // A test is to be traced back to a read that is not yet known to be tested.
         let read = match (a.may_be(Kinds::ABSENT), b.may_be(Kinds::ABSENT)) {
@@ -235,7 +252,7 @@ impl Sets {
             let mut members = [self.get(a), self.get(b)].concat();
             members.sort_unstable();
             members.dedup();
-            if a == SetId::MANY || b == SetId::MANY || members.len() > MAX_OBJECTS {
+            if a == SetId::MANY || b == SetId::MANY || members.len() > self.limits.0 {
                 self.dropped.borrow_mut().extend(members);
                 return SetId::MANY;
             }

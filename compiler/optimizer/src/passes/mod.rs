@@ -18,13 +18,24 @@ use cranelift_entity::PrimaryMap;
 use ingot_ir::StaticShape;
 use ingot_ir::ops::StaticShapeId;
 use ingot_ir::ssa::{self, Body};
+use rayon::prelude::*;
 
 pub type Shapes = PrimaryMap<StaticShapeId, StaticShape>;
 
 /// Each round of escape analysis can free the cells that those of the round before held.
 const ESCAPE_ROUNDS: usize = 4;
 
-pub fn run(body: &mut Body, shapes: &Shapes) {
+/// Some passes recurse over the dominator tree.
+const STACK_SIZE: usize = 256 << 20;
+
+pub fn run_on_all(bodies: &mut [Body], shapes: &Shapes) {
+    match rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build() {
+        Ok(pool) => pool.install(|| bodies.par_iter_mut().for_each(|body| run(body, shapes))),
+        Err(_) => bodies.iter_mut().for_each(|body| run(body, shapes)),
+    }
+}
+
+fn run(body: &mut Body, shapes: &Shapes) {
     let mut pass = |name: &str, run: &dyn Fn(&mut Body) -> bool| {
         let changed = run(body);
         if cfg!(debug_assertions)

@@ -24,9 +24,16 @@ pub fn instrument(program: &mut Program, shapes: &PrimaryMap<StaticShapeId, Stat
             .collect();
         for (&(place, register), site) in sites.iter().zip(0..) {
             let probe = first + blocks + site;
-            let Place::Result(point) = place else {
-                probes.push((Point::start(Function::ENTRY), probe, register.into()));
-                continue;
+            let point = match place {
+                Place::Result(point) => point,
+                Place::Receiver(point) => {
+                    probes.push((point, probe, register.into()));
+                    continue;
+                }
+                Place::Parameter(_) => {
+                    probes.push((Point::start(Function::ENTRY), probe, register.into()));
+                    continue;
+                }
             };
             let block = &function.blocks[point.block];
             match (block.ops.get(point.index as usize).map(|op| &op.item), &block.terminator.item) {

@@ -55,6 +55,8 @@ pub fn fingerprints(program: &Program, copies: &EntitySet<FunctionId>) -> Finger
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Place {
     Parameter(Reg),
+    /// The object whose property an op reads or assigns.
+    Receiver(Point),
     /// The result of an op, or the value of an iteration.
     Result(Point),
 }
@@ -67,7 +69,15 @@ fn sites(function: &Function) -> impl Iterator<Item = (Place, Reg)> {
         let results = data.ops.iter().map(|op| op.item.result()).chain([iterated]);
         results.zip(0..).filter_map(move |(result, index)| Some((Place::Result(Point { block, index }), result?)))
     });
-    parameters.map(|register| (Place::Parameter(register), register)).chain(results)
+    let receivers = function.blocks.iter().flat_map(|(block, data)| {
+        data.ops.iter().zip(0..).filter_map(move |(op, index)| match op.item {
+            Op::GetProperty { object, .. } | Op::SetProperty { object, .. } => {
+                Some((Place::Receiver(Point { block, index }), object.register()?))
+            }
+            _ => None,
+        })
+    });
+    parameters.map(|register| (Place::Parameter(register), register)).chain(results).chain(receivers)
 }
 
 /// A profile, as far as it is about the functions of this program.
