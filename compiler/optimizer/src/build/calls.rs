@@ -21,6 +21,8 @@ const SMALL_WITH_LOOP: usize = 50;
 const HIGHER_ORDER: usize = 400;
 /// Past this many instructions, a body takes only tiny functions; past four times as many, none.
 const BODY_BUDGET: usize = 6000;
+/// Inlining gains little in a body that has this many general paths, and each costs much code.
+const MAX_GENERAL_PATHS: usize = 40;
 /// Tiny functions may be nested twice as deep.
 const MAX_DEPTH: usize = 10;
 const FRUGAL_DEPTH: usize = 3;
@@ -224,7 +226,10 @@ impl Builder<'_> {
             Effort::Full if size > TINY => (BODY_BUDGET, MAX_DEPTH),
             Effort::Full => (4 * BODY_BUDGET, 2 * MAX_DEPTH),
         };
-        self.frames.len() < depth && self.body.insts.len() < if self.is_first_choice() { budget } else { budget / 8 }
+        let general_paths = if size > TINY { MAX_GENERAL_PATHS } else { 3 * MAX_GENERAL_PATHS };
+        self.frames.len() < depth
+            && self.general_paths < general_paths
+            && self.body.insts.len() < if self.is_first_choice() { budget } else { budget / 8 }
     }
 
     /// Whether the function can be interpreted in a frame of the builder's.

@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntityRef;
 use ingot_abi::ShapeId;
+use ingot_abi::operations::Effects;
 use ingot_abi::program::AssumptionKind;
 use ingot_ir::ops::{Constant, FunctionId, RuntimeOp, StringId};
 use ingot_ir::ssa::{Arithmetic, Comparison, FloatOp, IntegerOp, Member, Opcode, Rep, Static, UnaryOp, Value};
@@ -21,6 +22,11 @@ impl Builder<'_> {
         } else {
             None
         };
+        let is_general = match opcode {
+            Opcode::Runtime(op) => op.row().effects.contains(Effects::CALLS_JS),
+            _ => matches!(opcode, Opcode::CallGeneric(_)),
+        };
+        self.general_paths += usize::from(is_general);
         let value = self.body.new_inst(opcode, args, rep);
         self.body.insts[value].state = state;
         self.body.origins[value] = self.origin();

@@ -99,6 +99,7 @@ pub fn body(knowledge: &Knowledge, tables: &mut Tables, function: FunctionId, en
         frames: Vec::new(),
         frame_address: None,
         resumptions: Vec::new(),
+        general_paths: 0,
         callees: HashMap::default(),
         by_shape: HashMap::default(),
         likely_numbers: HashMap::default(),
@@ -167,6 +168,8 @@ struct Builder<'a> {
     frame_address: Option<Value>,
     /// The blocks at which a coroutine is resumed, by resume point.
     resumptions: Vec<(i64, Block)>,
+    /// How many instructions may run unknown code. No fact about memory outlasts one.
+    general_paths: usize,
     callees: HashMap<Value, Callee>,
     by_shape: HashMap<Value, ByShape>,
     likely_numbers: HashMap<Value, likely::Parts>,

@@ -195,10 +195,11 @@ impl Evidence {
             // A function whose `prototype` is replaced has two: the one that it was made with is not in use.
             let is_replacement = |&&parent: &&ObjectId| !matches!(self.objects[parent].origin, Origin::Prototype(_));
             let candidates = self.sets.members(parents);
-            match candidates.iter().max_by_key(is_replacement) {
-                _ if parents.may_be(types::Kinds::UNKNOWN) || candidates.iter().filter(is_replacement).count() > 1 => {
-                    break;
-                }
+            let best = candidates.iter().max_by_key(is_replacement);
+            let rivals =
+                candidates.iter().filter(|other| Some(is_replacement(other)) == best.as_ref().map(is_replacement));
+            match best {
+                _ if parents.may_be(types::Kinds::UNKNOWN) || rivals.count() > 1 => break,
                 Some(&parent) => holder = parent,
                 None if self.is_inherited_by_all(key) => break,
                 None => return Type::NONE,
@@ -219,6 +220,9 @@ const GUESSING_BUDGET: usize = 60_000;
 /// The time of the analysis grows with the objects in a type, so a program of more ops than this tracks fewer.
 const LARGE_PROGRAM: usize = 15_000;
 const LARGE_PROGRAM_LIMITS: (usize, usize) = (32, 4);
+
+/// The most ops in the functions of each queue but the last.
+const SIZE_CLASSES: [usize; 2] = [400, 4_000];
 
 /// What the analysis is given.
 #[derive(Clone, Copy)]
@@ -255,7 +259,8 @@ struct Analysis<'a> {
     site: Site,
     facts: OpFacts,
     calls: IndexSet<(FunctionId, BlockId)>,
-    queue: VecDeque<FunctionId>,
+    /// Large functions wait until the others have settled, so that they are analysed less often.
+    queues: [VecDeque<FunctionId>; 3],
     queued: EntitySet<FunctionId>,
     called: EntitySet<FunctionId>,
     reads: HashSet<(CellId, FunctionId)>,
@@ -296,7 +301,7 @@ impl<'a> Analysis<'a> {
             site: (Program::MAIN, Point::start(ingot_ir::ops::Function::ENTRY)),
             facts: OpFacts::default(),
             calls: IndexSet::default(),
-            queue: VecDeque::new(),
+            queues: Default::default(),
             queued: EntitySet::new(),
             called: EntitySet::new(),
             reads: HashSet::default(),
@@ -321,7 +326,7 @@ impl<'a> Analysis<'a> {
         self.call_from_unknown(Program::MAIN);
         loop {
             self.propagate();
-            if let Some(function) = self.queue.pop_front() {
+            if let Some(function) = self.queues.iter_mut().find_map(VecDeque::pop_front) {
                 self.queued.remove(function);
                 self.analyze(function);
             } else if !self.misses.is_empty() || !self.skipping_reads.is_empty() {
@@ -344,7 +349,8 @@ impl<'a> Analysis<'a> {
 
     fn enqueue(&mut self, function: FunctionId) {
         if self.called.contains(function) && self.queued.insert(function) {
-            self.queue.push_back(function);
+            self.queues[SIZE_CLASSES.partition_point(|&limit| limit < self.input.cfgs[function].size)]
+                .push_back(function);
         }
     }
 
