@@ -22,7 +22,12 @@ const threads = {
 
 defineLazy(
   threads,
-  () => require<typeof import("./internal/message-channel.ts")>("./internal/message-channel.ts", ["MessageChannel", "MessagePort", "receiveMessageOnPort"]),
+  () =>
+    require<typeof import("./internal/message-channel.ts")>("./internal/message-channel.ts", [
+      "MessageChannel",
+      "MessagePort",
+      "receiveMessageOnPort",
+    ]),
   ["MessageChannel", "MessagePort", "receiveMessageOnPort"],
 );
 

@@ -312,4 +312,6 @@ console.log(await observed);
 const { port1, port2 } = new MessageChannel();
 port1.postMessage({ a: [1] });
 console.log(await new Promise((resolve) => (port2.onmessage = ({ data }) => resolve(data))));
+port1.postMessage(2);
+console.log((await new Promise((resolve) => (port2.onmessage = resolve))) instanceof MessageEvent);
 port2.close();

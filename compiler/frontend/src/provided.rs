@@ -15,7 +15,6 @@ pub const PROVIDED: &[Provided] = &[
     Provided::global("DecompressionStream", "internal/webstreams/compression.ts"),
     Provided::global("PerformanceObserver", "internal/performance-observer.ts"),
     Provided::global("MessageChannel", "internal/message-channel.ts"),
-    Provided::global("MessageEvent", "internal/message-channel.ts"),
     Provided::global("MessagePort", "internal/message-channel.ts"),
     Provided::global("Blob", "internal/blob.ts"),
     Provided::global("File", "internal/blob.ts"),

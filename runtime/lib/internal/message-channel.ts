@@ -2,36 +2,9 @@
 
 import { illegalConstructor, missingArgs } from "./errors.ts";
 import { exposeInterface } from "./objects.ts";
+import { MessageEvent } from "./web-events.ts";
 
 type Handler = (value: unknown) => void;
-
-export class MessageEvent extends Event {
-  readonly #init: { data?: unknown; origin?: string; lastEventId?: string; ports?: MessagePort[] };
-
-  constructor(
-    type: string,
-    init: ConstructorParameters<typeof Event>[1] & { data?: unknown; ports?: MessagePort[] } = {},
-  ) {
-    super(type, init);
-    this.#init = { ...init };
-  }
-
-  get data(): unknown {
-    return this.#init.data ?? null;
-  }
-
-  get origin(): string {
-    return this.#init.origin ?? "";
-  }
-
-  get lastEventId(): string {
-    return this.#init.lastEventId ?? "";
-  }
-
-  get ports(): MessagePort[] {
-    return (this.#init.ports ??= []);
-  }
-}
 
 const permit = Symbol("permit");
 let entangle: (first: MessagePort, second: MessagePort) => void;
@@ -48,8 +21,12 @@ export class MessagePort extends EventTarget {
 
   static {
     entangle = (first, second) => ([first.#other, second.#other] = [second, first]);
-    receiveMessageOnPort = (port) =>
-      port.#inbox[0] instanceof MessageEvent ? { message: (port.#inbox.shift() as MessageEvent).data } : undefined;
+    receiveMessageOnPort = (port) => {
+      const [event] = port.#inbox;
+      if (!(event instanceof MessageEvent)) return undefined;
+      port.#inbox.shift();
+      return { message: event.data };
+    };
   }
 
   constructor(given: symbol) {
@@ -152,4 +129,3 @@ export class MessageChannel {
   }
 }
 
-exposeInterface(MessageEvent);

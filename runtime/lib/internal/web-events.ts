@@ -2,13 +2,14 @@
 
 type Init = Record<string, unknown> & { bubbles?: boolean; cancelable?: boolean; composed?: boolean };
 type Converters = Record<string, (value: unknown) => unknown>;
+type EventClass<C> = new (type: string, init?: Init | null) => Event & { readonly [Key in keyof C]: unknown };
 
 const text = (value: unknown = "") => `${value}`;
 const count = (value: unknown) => Number(value) >>> 0;
 const orNull = (value: unknown) => value ?? null;
 
 /** A class of events with a read-only attribute for each converter, which reads it from the constructor's options. */
-function eventClass(name: string, converters: Converters): new (type: string, init?: Init | null) => Event {
+function eventClass<C extends Converters>(name: string, converters: C): EventClass<C> {
   class Derived extends Event {
     #attributes: Record<string, unknown> = {};
 
@@ -28,7 +29,7 @@ function eventClass(name: string, converters: Converters): new (type: string, in
     }
   }
   Object.defineProperty(Derived.prototype, Symbol.toStringTag, { value: name, configurable: true });
-  return Object.defineProperty(Derived, "name", { value: name });
+  return Object.defineProperty(Derived, "name", { value: name }) as EventClass<C>;
 }
 
 export const CloseEvent = eventClass("CloseEvent", {
