@@ -1,7 +1,10 @@
 // As much of ASN.1's DER, and of PEM, as keys and signatures need.
 
 import { Buffer } from "ingot:buffer";
+import { type Item, splitItems } from "../der-items.ts";
 import { nativeError } from "./common.ts";
+
+export type { Item };
 
 export const Tag = {
   integer: 2,
@@ -14,28 +17,12 @@ export const Tag = {
   second: 0xa1,
 } as const;
 
-export interface Item {
-  tag: number;
-  contents: Buffer;
-}
-
 export function undecodable(): Error {
   return nativeError("ERR_OSSL_UNSUPPORTED", "error:1E08010C:DECODER routines::unsupported");
 }
 
-/** The items that follow one another in `bytes`. */
 export function readItems(bytes: Buffer): Item[] {
-  const items: Item[] = [];
-  for (let at = 0; at < bytes.length;) {
-    const lengthSize = bytes[at + 1] > 0x7f ? bytes[at + 1] & 0x7f : 0;
-    const start = at + 2 + lengthSize;
-    if (start > bytes.length || lengthSize > 4 || bytes[at + 1] === 0x80) throw undecodable();
-    const end = start + (lengthSize > 0 ? bytes.readUIntBE(at + 2, lengthSize) : bytes[at + 1]);
-    if (end > bytes.length) throw undecodable();
-    items.push({ tag: bytes[at], contents: bytes.subarray(start, end) });
-    at = end;
-  }
-  return items;
+  return splitItems(bytes, undecodable);
 }
 
 export function contentsOf(item: Item | undefined, tag: number): Buffer {

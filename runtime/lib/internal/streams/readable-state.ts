@@ -2,10 +2,11 @@
 
 import { Buffer } from "ingot:buffer";
 import { StringDecoder } from "../../string_decoder.ts";
-import { unknownEncoding } from "../errors.ts";
-import { getDefaultHighWaterMark, highWaterMarkOf } from "./state.ts";
+import { applyOptions } from "./state.ts";
 import type { Chunk, SideState, StreamOptions } from "./state.ts";
 import type { AnyStream } from "./status.ts";
+
+const READABLE_KEYS = { objectMode: "readableObjectMode", highWaterMark: "readableHighWaterMark" } as const;
 
 export class ReadableState implements SideState {
   objectMode = false;
@@ -50,19 +51,8 @@ export class ReadableState implements SideState {
     _stream: unknown,
     isDuplex: boolean,
   ) {
-    if (!options) {
-      this.highWaterMark = getDefaultHighWaterMark();
-      return;
-    }
-    this.objectMode = !!(options.objectMode || (isDuplex && options.readableObjectMode));
-    this.highWaterMark = highWaterMarkOf(options, this.objectMode, isDuplex ? "readableHighWaterMark" : undefined);
-    this.emitClose = options.emitClose !== false;
-    this.autoDestroy = options.autoDestroy !== false;
-    if (options.defaultEncoding) {
-      if (!Buffer.isEncoding(options.defaultEncoding)) throw unknownEncoding(options.defaultEncoding);
-      this.defaultEncoding = options.defaultEncoding;
-    }
-    if (options.encoding) this.decodeAs(options.encoding);
+    applyOptions(this, options, isDuplex ? READABLE_KEYS : undefined);
+    if (options?.encoding) this.decodeAs(options.encoding);
   }
 
   get pipesCount(): number {

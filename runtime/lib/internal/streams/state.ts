@@ -1,6 +1,7 @@
 // What the two sides of a stream have in common.
 
-import { invalidArgValue } from "../errors.ts";
+import { Buffer } from "ingot:buffer";
+import { invalidArgValue, unknownEncoding } from "../errors.ts";
 import { validateInteger } from "../validate.ts";
 
 // A stream in object mode carries any value but `null`.
@@ -35,16 +36,41 @@ export function setDefaultHighWaterMark(objectMode: boolean, value: number): voi
   defaultLimits[objectMode ? "objects" : "bytes"] = value;
 }
 
-/** `sideKey` is the option for this side of a duplex stream. */
-export function highWaterMarkOf(
+/** The options for one side of a duplex stream. */
+interface SideKeys {
+  objectMode: "readableObjectMode" | "writableObjectMode";
+  highWaterMark: "readableHighWaterMark" | "writableHighWaterMark";
+}
+
+function highWaterMarkOf(
   options: StreamOptions<never>,
   objectMode: boolean,
-  sideKey: "readableHighWaterMark" | "writableHighWaterMark" | undefined,
+  sideKey: SideKeys["highWaterMark"] | undefined,
 ): number {
   const limit = options.highWaterMark ?? (sideKey && options[sideKey]);
   if (limit === undefined || limit === null) return getDefaultHighWaterMark(objectMode);
   if (!Number.isInteger(limit) || limit < 0) throw invalidArgValue(`options.${sideKey ?? "highWaterMark"}`, limit);
   return limit;
+}
+
+/** Sets the fields that both sides take from the options of the constructor. */
+export function applyOptions(
+  state: SideState & { objectMode: boolean; highWaterMark: number; defaultEncoding: BufferEncoding },
+  options: StreamOptions<never> | undefined,
+  side: SideKeys | undefined,
+): void {
+  if (!options) {
+    state.highWaterMark = getDefaultHighWaterMark();
+    return;
+  }
+  state.objectMode = !!(options.objectMode || (side && options[side.objectMode]));
+  state.highWaterMark = highWaterMarkOf(options, state.objectMode, side?.highWaterMark);
+  state.emitClose = options.emitClose !== false;
+  state.autoDestroy = options.autoDestroy !== false;
+  if (options.defaultEncoding) {
+    if (!Buffer.isEncoding(options.defaultEncoding)) throw unknownEncoding(options.defaultEncoding);
+    state.defaultEncoding = options.defaultEncoding;
+  }
 }
 
 /** The fields that the code for construction and destruction uses, on either side. */

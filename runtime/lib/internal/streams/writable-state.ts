@@ -1,8 +1,6 @@
 // The state of a stream's writable side. Packages read its fields, so they have Node's names.
 
-import { Buffer } from "ingot:buffer";
-import { unknownEncoding } from "../errors.ts";
-import { getDefaultHighWaterMark, highWaterMarkOf } from "./state.ts";
+import { applyOptions } from "./state.ts";
 import type { Chunk, Done, SideState, StreamOptions } from "./state.ts";
 import type { Writable } from "./writable.ts";
 import { onWritten } from "./writing.ts";
@@ -12,6 +10,8 @@ export interface WriteRequest {
   encoding: BufferEncoding;
   callback: Done;
 }
+
+const WRITABLE_KEYS = { objectMode: "writableObjectMode", highWaterMark: "writableHighWaterMark" } as const;
 
 export class WritableState implements SideState {
   objectMode = false;
@@ -60,19 +60,8 @@ export class WritableState implements SideState {
     isDuplex: boolean,
   ) {
     this.onwrite = (error) => onWritten(stream, error);
-    if (!options) {
-      this.highWaterMark = getDefaultHighWaterMark();
-      return;
-    }
-    this.objectMode = !!(options.objectMode || (isDuplex && options.writableObjectMode));
-    this.highWaterMark = highWaterMarkOf(options, this.objectMode, isDuplex ? "writableHighWaterMark" : undefined);
-    this.decodeStrings = options.decodeStrings !== false;
-    this.emitClose = options.emitClose !== false;
-    this.autoDestroy = options.autoDestroy !== false;
-    if (options.defaultEncoding) {
-      if (!Buffer.isEncoding(options.defaultEncoding)) throw unknownEncoding(options.defaultEncoding);
-      this.defaultEncoding = options.defaultEncoding;
-    }
+    applyOptions(this, options, isDuplex ? WRITABLE_KEYS : undefined);
+    this.decodeStrings = options?.decodeStrings !== false;
   }
 
   get bufferedRequestCount(): number {

@@ -2,6 +2,7 @@
 
 import { parseAddress } from "ingot:net";
 import { fingerprints } from "ingot:tls";
+import { type Item, splitItems } from "../der-items.ts";
 import { codedError } from "../errors.ts";
 
 type Name = Record<string, string | string[] | undefined>;
@@ -15,12 +16,6 @@ export interface Certificate {
   raw?: Buffer;
   issuerCertificate?: Certificate;
   [other: string]: unknown;
-}
-
-interface Element {
-  tag: number;
-  body: Buffer;
-  whole: Buffer;
 }
 
 const Tag = { BOOLEAN: 1, UTC_TIME: 0x17, BMP_STRING: 0x1e, VERSION: 0xa0, EXTENSIONS: 0xa3, IP_ADDRESS: 0x87 };
@@ -40,73 +35,68 @@ const BASIC_CONSTRAINTS = "551d13";
 const NAME_KINDS: Record<number, string | undefined> = { 0x81: "email", 0x82: "DNS", 0x86: "URI", 0x87: "IP Address" };
 const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
-function elementsOf(bytes: Buffer): Element[] {
-  const elements: Element[] = [];
-  for (let at = 0; at < bytes.length;) {
-    const extra = bytes[at + 1] > 0x80 ? bytes[at + 1] - 0x80 : 0;
-    const start = at + 2 + extra;
-    const end = start + (extra > 0 ? bytes.readUIntBE(at + 2, extra) : bytes[at + 1]);
-    if (!(end <= bytes.length)) throw codedError(Error, "ERR_TLS_INVALID_CERTIFICATE", "The certificate is malformed");
-    elements.push({ tag: bytes[at], body: bytes.subarray(start, end), whole: bytes.subarray(at, end) });
-    at = end;
-  }
-  return elements;
+function elementsOf(bytes: Buffer): Item[] {
+  return splitItems(bytes, () => codedError(Error, "ERR_TLS_INVALID_CERTIFICATE", "The certificate is malformed"));
 }
 
-function toName({ body }: Element): Name {
+function toName({ contents }: Item): Name {
   const name: Name = Object.create(null);
-  for (const attribute of elementsOf(body).flatMap((set) => elementsOf(set.body))) {
-    const [id, value] = elementsOf(attribute.body);
-    const key = ATTRIBUTES[id.body.toString("hex")];
+  for (const attribute of elementsOf(contents).flatMap((set) => elementsOf(set.contents))) {
+    const [id, value] = elementsOf(attribute.contents);
+    const key = ATTRIBUTES[id.contents.toString("hex")];
     const text =
-      value.tag === Tag.BMP_STRING ? Buffer.from(value.body).swap16().toString("utf16le") : value.body.toString();
+      value.tag === Tag.BMP_STRING
+        ? Buffer.from(value.contents).swap16().toString("utf16le")
+        : value.contents.toString();
     if (key !== undefined) name[key] = name[key] === undefined ? text : [name[key], text].flat();
   }
   return name;
 }
 
-function toTime({ tag, body }: Element): string {
-  const digits = body.toString("latin1");
+function toTime({ tag, contents }: Item): string {
+  const digits = contents.toString("latin1");
   const full = tag === Tag.UTC_TIME ? `${digits < "50" ? "20" : "19"}${digits}` : digits;
   const [month, day, ...clock] = [4, 6, 8, 10, 12].map((at) => full.slice(at, at + 2));
   return `${MONTHS[+month - 1]} ${`${+day}`.padStart(2)} ${clock.join(":")} ${full.slice(0, 4)} GMT`;
 }
 
-function toAlternativeName({ tag, body }: Element): string {
+function toAlternativeName({ tag, contents }: Item): string {
   const groups = () =>
-    Array.from({ length: body.length >> 1 }, (_, index) =>
-      body
+    Array.from({ length: contents.length >> 1 }, (_, index) =>
+      contents
         .readUInt16BE(2 * index)
         .toString(16)
         .toUpperCase(),
     );
-  const text =
-    tag !== Tag.IP_ADDRESS ? body.toString("latin1") : body.length === 4 ? body.join(".") : groups().join(":");
+  const address = () => (contents.length === 4 ? contents.join(".") : groups().join(":"));
+  const text = tag === Tag.IP_ADDRESS ? address() : contents.toString("latin1");
   // A name must not pass for several, so one with a comma is quoted, and has the comma escaped.
   const safe = /^[ -~]*$/.test(text) && !/[",\\']/.test(text) ? text : JSON.stringify(text).replaceAll(",", "\\u002c");
   return NAME_KINDS[tag] === undefined ? "othername:<unsupported>" : `${NAME_KINDS[tag]}:${safe}`;
 }
 
-function fieldsOf(der: Buffer): Element[] {
-  return elementsOf(elementsOf(elementsOf(der)[0].body)[0].body).filter((field) => field.tag !== Tag.VERSION);
+function fieldsOf(der: Buffer): Item[] {
+  return elementsOf(elementsOf(elementsOf(der)[0].contents)[0].contents).filter((field) => field.tag !== Tag.VERSION);
 }
 
 export function isSelfIssued(der: Buffer): boolean {
   const [, , issuer, , subject] = fieldsOf(der);
-  return issuer.body.equals(subject.body);
+  return issuer.contents.equals(subject.contents);
 }
 
 export function parseCertificate(der: Buffer): Certificate {
   const [serial, , issuer, validity, subject, publicKey, ...rest] = fieldsOf(der);
   const list = rest.find((field) => field.tag === Tag.EXTENSIONS);
   const extensions =
-    list === undefined ? [] : elementsOf(elementsOf(list.body)[0].body).map((extension) => elementsOf(extension.body));
+    list === undefined
+      ? []
+      : elementsOf(elementsOf(list.contents)[0].contents).map((extension) => elementsOf(extension.contents));
   const extension = (id: string) => {
-    const found = extensions.find((parts) => parts[0].body.toString("hex") === id);
-    return found && elementsOf(elementsOf(found.at(-1)!.body)[0].body);
+    const found = extensions.find((parts) => parts[0].contents.toString("hex") === id);
+    return found && elementsOf(elementsOf(found.at(-1)!.contents)[0].contents);
   };
   const names = extension(ALTERNATIVE_NAMES);
-  const [from, to] = elementsOf(validity.body).map(toTime);
+  const [from, to] = elementsOf(validity.contents).map(toTime);
   const [sha1, sha256, sha512] = fingerprints(der).map((digest) =>
     digest
       .toString("hex")
@@ -124,7 +114,7 @@ export function parseCertificate(der: Buffer): Certificate {
     fingerprint: sha1,
     fingerprint256: sha256,
     fingerprint512: sha512,
-    serialNumber: serial.body
+    serialNumber: serial.contents
       .toString("hex")
       .toUpperCase()
       .replace(/^00(?=..)/, ""),
