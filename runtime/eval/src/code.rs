@@ -10,7 +10,9 @@ use ingot_core::prelude::*;
 use ingot_ir::ops::{Function, FunctionId, Program, SlotId, StringId};
 use ingot_lowering::Lowered;
 
+use crate::instruction::Body;
 use crate::interpreter::interpret;
+use crate::translate::translate;
 
 pub struct Code {
     program: Program,
@@ -28,6 +30,14 @@ pub struct Interpreted {
     info: UnsafeCell<FunctionInfo>,
     pub ops: &'static Function,
     pub code: &'static Code,
+    body: OnceCell<Body>,
+}
+
+impl Interpreted {
+    #[inline(always)]
+    pub fn body(&self, cx: &Context) -> &Body {
+        self.body.get_or_init(|| translate(cx, self.code, self.ops))
+    }
 }
 
 struct Functions(PrimaryMap<FunctionId, Interpreted>);
@@ -38,6 +48,7 @@ impl Trace for Functions {
             // SAFETY: a `Cell` has the layout of its contents, and nothing reads the name during a collection.
             tracer
                 .visit(unsafe { &*(&raw const (*function.info.get()).name).cast::<Cell<Gc<ingot_abi::cells::Str>>>() });
+            function.body.get().inspect(|body| tracer.visit_all(&body.constants));
         }
     }
 }
@@ -71,7 +82,7 @@ impl Code {
             length: ops.length,
             home_capture: ops.home_capture.unwrap_or(u32::MAX),
         };
-        Interpreted { info: UnsafeCell::new(info), ops, code: self }
+        Interpreted { info: UnsafeCell::new(info), ops, code: self, body: OnceCell::new() }
     }
 
     /// Whether it keeps nothing from one run to the next, as it would the object of a tagged template.
@@ -84,7 +95,7 @@ impl Code {
         self.strings.at(id.index())
     }
 
-    pub fn slot(&self, cx: &Context, id: SlotId) -> &Cell<Value> {
+    pub fn slot(&'static self, cx: &Context, id: SlotId) -> &'static Cell<Value> {
         self.lowered
             .outer_slots
             .get(&id)

@@ -1,27 +1,26 @@
-//! Follows ops one by one, as a baseline body does.
+//! Follows instructions one by one, over the frame that a baseline body would have.
+//!
+//! The common cases of the runtime operations are inlined here, as they are into their exported wrappers.
 
 use std::cell::Cell;
 
-use ingot_abi::Representation;
 use ingot_abi::cells::{Binding, Closure};
-use ingot_abi::operations::RuntimeOp;
+use ingot_core::ops;
 use ingot_core::prelude::*;
-use ingot_ir::ops::{Block, BlockId, Constant, Key, Op, Operand, Reg, StringId, Terminator, Test};
+use ingot_ir::ops::{BlockId, Reg};
 
 use crate::code::Interpreted;
-use crate::operations::{call, call_raw};
+use crate::instruction::{Body, Fork, Instruction, Source, Sources, Target};
 
 /// How many operands are gathered on the machine stack. More go in a list.
 const INLINE_OPERANDS: usize = 8;
 
-struct Activation<'a> {
-    function: &'static Interpreted,
-    frame: &'a [Cell<Value>],
-}
-
-enum Next {
-    Block(BlockId),
-    Return(Value),
+/// A call in progress. Its registers and sources are those of `body`.
+#[derive(Clone, Copy)]
+struct Activation {
+    body: &'static Body,
+    frame: *const Cell<Value>,
+    constants_end: *const Cell<Value>,
 }
 
 /// The body of every interpreted function.
@@ -29,20 +28,26 @@ enum Next {
 /// # Safety
 /// `frame` is the filled frame of such a function, and `resume` is zero or what it suspended with.
 pub unsafe extern "C" fn interpret(frame: *mut Value, resume: u32) -> JsResult {
-    // SAFETY: the callee is a closure whose code starts an `Interpreted`, and the frame has the size that it asks for.
-    let activation = unsafe {
-        let function = &*closure(*frame.add(Reg::CALLEE.index())).code().cast::<Interpreted>();
-        Activation { function, frame: std::slice::from_raw_parts(frame.cast(), function.ops.registers as usize) }
-    };
-    let (cx, mut current) = (Context::current(), BlockId::from_u32(resume));
+    // SAFETY: the callee is a closure whose code starts an `Interpreted`.
+    let function = unsafe { &*closure(*frame.add(Reg::CALLEE.index())).code().cast::<Interpreted>() };
+    let cx = Context::current();
+    let body = function.body(cx);
+    let activation = Activation { body, frame: frame.cast(), constants_end: body.constants.as_ptr_range().end };
+    let mut next = body.starts[resume as usize];
     loop {
-        let block = &activation.function.ops.blocks[current];
-        current = match activation.run(cx, block) {
-            Ok(Next::Block(next)) => next,
-            Ok(Next::Return(value)) => return Ok(value),
-            Err(thrown) => block.handler.ok_or(thrown)?,
-        };
+        match activation.run(cx, function, &mut next) {
+            Ok(value) => return Ok(value),
+            Err(thrown) => next = handler(function, body, next - 1).ok_or(thrown)?,
+        }
     }
+}
+
+#[cold]
+fn handler(function: &Interpreted, body: &Body, thrower: Target) -> Option<Target> {
+    // A block without instructions starts where the next one does, so the last of equal starts is meant.
+    let block = body.starts.partition_point(|&start| start <= thrower) - 1;
+    let handler = function.ops.blocks[BlockId::from_u32(block as u32)].handler?;
+    Some(body.starts[handler.as_u32() as usize])
 }
 
 /// # Safety
@@ -52,166 +57,187 @@ unsafe fn closure(callee: Value) -> Gc<Closure> {
     unsafe { Gc::from_address(callee.bits() as usize) }
 }
 
-impl Activation<'_> {
-    #[inline]
-    fn get(&self, operand: impl Into<Operand>) -> Value {
-        match operand.into() {
-            Operand::Reg(register) => self.frame[register.index()].get(),
-            Operand::Constant(Constant::Undefined) => Value::UNDEFINED,
-            Operand::Constant(Constant::Null) => Value::NULL,
-            Operand::Constant(Constant::Hole) => Value::HOLE,
-            Operand::Constant(Constant::Boolean(value)) => Value::boolean(value),
-            Operand::Constant(Constant::Number(bits)) => Value::number(f64::from_bits(bits)),
-            Operand::Constant(Constant::String(string)) => self.string(string),
-            Operand::Constant(Constant::Private(_)) => {
-                unreachable!("no class of interpreted code is evaluated only once")
-            }
-        }
+impl Fork {
+    #[inline(always)]
+    fn choose(self, condition: bool) -> Target {
+        if condition { self.then } else { self.otherwise }
+    }
+}
+
+impl Activation {
+    #[inline(always)]
+    fn register(&self, register: Reg) -> &Cell<Value> {
+        // SAFETY: the translation has checked that the register is in the frame.
+        unsafe { &*self.frame.add(register.index()) }
     }
 
-    fn set(&self, register: Reg, value: Value) {
-        self.frame[register.index()].set(value);
+    #[inline(always)]
+    fn get(self, Source(index): Source) -> Value {
+        let base = if index < 0 { self.constants_end } else { self.frame };
+        // SAFETY: the translation has checked the register, or made the constant.
+        unsafe { &*base.offset(index as isize) }.get()
     }
 
-    fn string(&self, id: StringId) -> Value {
-        self.function.code.string(id)
+    #[inline(always)]
+    fn set(self, register: Reg, value: Value) {
+        self.register(register).set(value);
     }
 
-    fn key(&self, key: Key) -> Value {
-        self.get(Constant::from(key))
-    }
-
-    fn property_key(&self, name: StringId) -> PropertyKey {
-        PropertyKey::from_stored(self.string(name))
-    }
-
-    /// The address of a register, for an operation that updates it.
-    fn address(&self, register: Reg) -> u64 {
-        self.frame[register.index()].as_ptr() as u64
-    }
-
-    fn binding(&self, register: Reg) -> Gc<Binding> {
+    #[inline(always)]
+    fn binding(self, register: Reg) -> Gc<Binding> {
         // SAFETY: the front end names a register as a binding only where it holds one.
-        unsafe { Gc::from_address(self.get(register).bits() as usize) }
+        unsafe { Gc::from_address(self.register(register).get().bits() as usize) }
     }
 
-    /// Passes `first` and then the values of `rest`, in memory that the collector scans.
-    #[inline]
-    fn with_values<T>(&self, first: &[Operand], rest: &[Operand], work: impl FnOnce(&[Value]) -> T) -> T {
-        let (operands, count) = (first.iter().chain(rest), first.len() + rest.len());
-        if count > INLINE_OPERANDS {
-            return work(&operands.map(|&operand| self.get(operand)).collect::<List>());
-        }
-        let mut values = [Value::UNDEFINED; INLINE_OPERANDS];
-        values.iter_mut().zip(operands).for_each(|(value, &operand)| *value = self.get(operand));
-        work(&values[..count])
-    }
-
-    fn run(&self, cx: &mut Context, block: &Block) -> JsResult<Next> {
-        for op in &block.ops {
-            let value = self.step(cx, &op.item)?;
-            op.item.result().into_iter().for_each(|dst| self.set(dst, value));
-        }
-        Ok(match block.terminator.item {
-            Terminator::Jump(target) => Next::Block(target),
-            Terminator::Branch { test, value, then, otherwise } => {
-                Next::Block(if holds(test, self.get(value)) { then } else { otherwise })
-            }
-            Terminator::IterateNext { dst, source, state, body, done } => match self.iterate_next(source, state)? {
-                Value::HOLE => Next::Block(done),
-                value => {
-                    self.set(dst, value);
-                    Next::Block(body)
-                }
-            },
-            Terminator::Return(value) => Next::Return(self.get(value)),
-            Terminator::Throw(value) => return cx.throw(self.get(value)),
-            Terminator::Suspend { why, value, resume } => {
-                self.set(
-                    Reg(self.function.ops.signature.suspension_register()),
-                    Value::smi(why.encode(resume.as_u32())),
-                );
-                Next::Return(self.get(value))
-            }
+    /// Passes the values of `sources`, in memory that the collector scans.
+    #[inline(always)]
+    fn with_values<T>(self, sources: Sources, work: impl FnOnce(&[Value]) -> T) -> T {
+        let sources = &self.body.lists[sources.start as usize..sources.end as usize];
+        let (mut few, many);
+        work(if sources.len() <= INLINE_OPERANDS {
+            few = [Value::UNDEFINED; INLINE_OPERANDS];
+            few.iter_mut().zip(sources).for_each(|(value, &source)| *value = self.get(source));
+            &few[..sources.len()]
+        } else {
+            many = self.collect(sources);
+            &many
         })
     }
 
-    fn iterate_next(&self, source: Reg, state: Reg) -> JsResult {
-        // SAFETY: these are a value and a register.
-        unsafe { call_raw(RuntimeOp::IterateNext, &[self.get(source).bits(), self.address(state)]) }
+    #[inline(never)]
+    fn collect(self, sources: &[Source]) -> List {
+        sources.iter().map(|&source| self.get(source)).collect()
     }
 
-    /// Runs an op, and returns what its result register gets, if it has one.
-    fn step(&self, cx: &mut Context, op: &Op) -> JsResult {
-        let code = self.function.code;
-        match *op {
-            Op::Move { src, .. } => Ok(self.get(src)),
-            Op::Runtime { op, ref args, .. } => self.with_values(&[], args, |values| call(op, values)),
-            Op::Catch { .. } => Ok(cx.catch(Thrown)),
-            Op::CheckInitialized { value, name } if self.get(value).is_hole() => {
-                call(RuntimeOp::ThrowUninitialized, &[self.string(name)])
-            }
-            Op::CheckInitialized { .. } | Op::Annotate { .. } | Op::FinishObject { .. } => Ok(Value::UNDEFINED),
-            Op::LoadSlot { slot, .. } => Ok(code.slot(cx, slot).get()),
-            Op::StoreSlot { slot, value } => Ok(code.slot(cx, slot).replace(self.get(value))),
-            Op::LoadCapture { index, .. } => {
-                // SAFETY: the callee of a frame is a closure.
-                Ok(unsafe { closure(self.get(Reg::CALLEE)) }.captures().at(index as usize))
-            }
-            Op::NewBinding { value, .. } => call(RuntimeOp::NewBinding, &[self.get(value)]),
-            Op::LoadBinding { binding, .. } => Ok(self.binding(binding).value()),
-            Op::StoreBinding { binding, value } => call(RuntimeOp::StoreBinding, &[self.get(binding), self.get(value)]),
-            Op::GetGlobal { name, optional, .. } => ingot_core::globals::get(cx, self.property_key(name), optional),
-            Op::GetProperty { object, key, .. } => call(RuntimeOp::GetElement, &[self.get(object), self.key(key)]),
-            Op::SetProperty { object, key, value, strict } => {
-                call(RuntimeOp::SetElement, &[self.get(object), self.key(key), self.get(value), strict.into()])
-            }
-            Op::DefineProperty { object, key, value } => {
-                call(RuntimeOp::DefineElement, &[self.get(object), self.key(key), self.get(value)])
-            }
-            Op::NewClosure { function, ref captures, .. } => {
-                Ok(self.with_values(&[], captures, |values| code.closure(cx, function, values)))
-            }
-            Op::NewArray { ref elements, .. } => self.with_values(&[], elements, |values| {
-                let words = [Representation::Integer as u64, values.len() as u64, values.as_ptr() as u64];
-                // SAFETY: these are a representation, and a count and a pointer.
-                unsafe { call_raw(RuntimeOp::NewArray, &words) }
-            }),
-            Op::NewObject { ref properties, .. } => {
-                let object = JsObject::new(cx);
-                for &(name, value) in properties {
-                    object.put(cx, self.property_key(name), self.get(value), Attributes::DEFAULT);
+    #[inline(never)]
+    fn new_object(self, cx: &mut Context, keys: Sources, values: Sources) -> Value {
+        self.with_values(keys, |keys| {
+            // SAFETY: a key is a transparent wrapper, and these are interned names.
+            let keys = unsafe { &*(std::ptr::from_ref(keys) as *const [PropertyKey]) };
+            self.with_values(values, |values| JsObject::from_properties(cx, keys, values).into())
+        })
+    }
+
+    #[inline(always)]
+    fn iterate_next(self, cx: &mut Context, source: Reg, state: Reg) -> JsResult {
+        ops::iterate_next(cx, self.register(source).get(), self.register(state))
+    }
+
+    /// Runs from `next` until the function returns or suspends. If an instruction throws, `next` is just past it.
+    #[inline(always)]
+    fn run(self, cx: &mut Context, function: &Interpreted, next: &mut Target) -> JsResult {
+        macro_rules! binary {
+            ($operation:ident, $operands:expr) => {
+                self.set($operands.dst, ops::$operation(cx, self.get($operands.lhs), self.get($operands.rhs))?)
+            };
+        }
+        macro_rules! compare {
+            ($operation:expr, $operands:expr, $fork:expr) => {{
+                let result = $operation(cx, self.get($operands.lhs), self.get($operands.rhs))?;
+                self.set($operands.dst, result);
+                if let Some(fork) = $fork {
+                    *next = fork.choose(result == Value::TRUE);
                 }
-                Ok(object.into())
+            }};
+        }
+        let instructions = &*self.body.instructions;
+        loop {
+            let instruction = &instructions[*next as usize];
+            *next += 1;
+            match *instruction {
+                Instruction::Move(it) => self.set(it.dst, self.get(it.value)),
+                Instruction::Not(it) => self.set(it.dst, ops::not(cx, self.get(it.value))),
+                Instruction::TypeOf(it) => self.set(it.dst, ops::type_of(cx, self.get(it.value))),
+                Instruction::ToNumeric(it) => self.set(it.dst, ops::to_numeric(cx, self.get(it.value))?),
+                Instruction::Increment(it) => self.set(it.dst, ops::increment(cx, self.get(it.value))?),
+                Instruction::Decrement(it) => self.set(it.dst, ops::decrement(cx, self.get(it.value))?),
+                Instruction::Add(it) => binary!(add, it),
+                Instruction::Subtract(it) => binary!(subtract, it),
+                Instruction::Multiply(it) => binary!(multiply, it),
+                Instruction::Remainder(it) => binary!(remainder, it),
+                Instruction::BitAnd(it) => binary!(bit_and, it),
+                Instruction::BitOr(it) => binary!(bit_or, it),
+                Instruction::GetElement(it) => binary!(get_element, it),
+                Instruction::Less(it, fork) => compare!(ops::less, it, fork),
+                Instruction::LessEqual(it, fork) => compare!(ops::less_equal, it, fork),
+                Instruction::Greater(it, fork) => compare!(ops::greater, it, fork),
+                Instruction::GreaterEqual(it, fork) => compare!(ops::greater_equal, it, fork),
+                Instruction::LooseEqual(it, fork) => compare!(ops::loose_equal, it, fork),
+                Instruction::StrictEqual(it, fork) => compare!(strict_equal, it, fork),
+                Instruction::Runtime { dst, operation, args } => {
+                    let result = self.with_values(args, |values| operation.call(values))?;
+                    dst.inspect(|&dst| self.set(dst, result));
+                }
+
+                Instruction::Catch { dst } => self.set(dst, cx.catch(Thrown)),
+                Instruction::CheckInitialized { value, name } => {
+                    if self.get(value).is_hole() {
+                        return ops::throw_uninitialized(cx, self.get(name));
+                    }
+                }
+                Instruction::LoadSlot { dst, slot } => self.set(dst, slot.get()),
+                Instruction::StoreSlot { value, slot } => slot.set(self.get(value)),
+                Instruction::LoadCapture { dst, index } => {
+                    // SAFETY: the callee of a frame is a closure.
+                    let callee = unsafe { closure(self.register(Reg::CALLEE).get()) };
+                    self.set(dst, callee.captures().at(index as usize));
+                }
+                Instruction::LoadBinding { dst, binding } => self.set(dst, self.binding(binding).value()),
+                Instruction::StoreBinding { binding, value } => self.binding(binding).set_value(self.get(value)),
+                Instruction::GetGlobal { optional, dst, name, cache } => {
+                    self.set(dst, ops::get_global(cx, self.get(name), optional.into(), cache)?);
+                }
+                Instruction::GetProperty { dst, site } => {
+                    self.set(dst, ops::get_property(cx, self.get(site.object), self.get(site.key), site.cache)?);
+                }
+                Instruction::SetProperty { strict, value, site } => {
+                    let (object, key) = (self.get(site.object), self.get(site.key));
+                    ops::set_property(cx, object, key, self.get(value), strict.into(), site.cache)?;
+                }
+                Instruction::DefineProperty { value, site } => {
+                    ops::define_property(cx, self.get(site.object), self.get(site.key), self.get(value), site.cache)?;
+                }
+
+                Instruction::NewClosure { dst, function: id, captures } => {
+                    self.set(dst, self.with_values(captures, |values| function.code.closure(cx, id, values)));
+                }
+                Instruction::NewArray { dst, elements } => {
+                    self.set(dst, self.with_values(elements, |values| JsArray::from_values(cx, values).into()));
+                }
+                Instruction::NewObject { dst, keys, values } => self.set(dst, self.new_object(cx, keys, values)),
+                Instruction::OpenObject { dst } => self.set(dst, JsObject::new(cx).into()),
+                Instruction::Call { dst, callee, this, text, args } => {
+                    let call = |args: &[Value]| ops::call(cx, self.get(callee), self.get(this), self.get(text), args);
+                    self.set(dst, self.with_values(args, call)?);
+                }
+                Instruction::Iterate { source, state, iterable, text } => {
+                    self.set(source, ops::iterate(cx, self.get(iterable), self.get(text), self.register(state))?);
+                }
+                Instruction::IterateElement { dst, source, state } => {
+                    self.set(dst, self.iterate_next(cx, source, state)?.or_undefined());
+                }
+
+                Instruction::Jump(target) => *next = target,
+                Instruction::IfTruthy(value, fork) => *next = fork.choose(self.get(value).to_boolean()),
+                Instruction::IfNullish(value, fork) => *next = fork.choose(self.get(value).is_nullish()),
+                Instruction::IfUndefined(value, fork) => *next = fork.choose(self.get(value).is_undefined()),
+                Instruction::IfHole(value, fork) => *next = fork.choose(self.get(value).is_hole()),
+                Instruction::IterateNext { dst, source, state, fork } => {
+                    let value = self.iterate_next(cx, source, state)?;
+                    if !value.is_hole() {
+                        self.set(dst, value);
+                    }
+                    *next = fork.choose(!value.is_hole());
+                }
+                Instruction::Return(value) => return Ok(self.get(value)),
+                Instruction::Throw(value) => return cx.throw(self.get(value)),
             }
-            Op::OpenObject { .. } => Ok(JsObject::new(cx).into()),
-            Op::Call { callee, this, ref args, text, .. } => {
-                self.with_values(&[callee, this, Constant::String(text).into()], args, |values| {
-                    call(RuntimeOp::Call, values)
-                })
-            }
-            Op::Construct { callee, new_target, ref args, text, .. } => {
-                self.with_values(&[callee, new_target, Constant::String(text).into()], args, |values| {
-                    call(RuntimeOp::Construct, values)
-                })
-            }
-            // SAFETY: these are two values and a register.
-            Op::Iterate { state, iterable, text, .. } => unsafe {
-                call_raw(
-                    RuntimeOp::Iterate,
-                    &[self.get(iterable).bits(), self.string(text).bits(), self.address(state)],
-                )
-            },
-            Op::IterateElement { source, state, .. } => self.iterate_next(source, state).map(Value::or_undefined),
         }
     }
 }
 
-fn holds(test: Test, value: Value) -> bool {
-    match test {
-        Test::Truthy => value.to_boolean(),
-        Test::Nullish => value.is_nullish(),
-        Test::Undefined => value.is_undefined(),
-        Test::Hole => value.is_hole(),
-    }
+/// The operation, with the signature of the comparisons that can throw.
+#[inline(always)]
+fn strict_equal(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult {
+    Ok(ops::strict_equal(cx, lhs, rhs))
 }

@@ -5,8 +5,10 @@
 //! again in the same surroundings reuses its code instead.
 
 mod code;
+mod instruction;
 mod interpreter;
 mod operations;
+mod translate;
 
 use std::cell::RefCell;
 use std::fmt::Write;

@@ -24,8 +24,8 @@ ingot_abi::with_runtime_operations!(addresses);
 ///
 /// # Safety
 /// The words suit the operation's parameters, none of which is a `Float`.
-#[inline]
-pub unsafe fn call_raw(op: RuntimeOp, words: &[u64]) -> JsResult {
+#[inline(always)]
+unsafe fn call_raw(op: RuntimeOp, words: &[u64]) -> JsResult {
     macro_rules! by_count {
         ($([$($word:ident),*])*) => {
             match *words {
@@ -40,20 +40,38 @@ pub unsafe fn call_raw(op: RuntimeOp, words: &[u64]) -> JsResult {
     by_count!([] [a] [a, b] [a, b, c] [a, b, c, d] [a, b, c, d, e] [a, b, c, d, e, f] [a, b, c, d, e, f, g])
 }
 
-/// Calls an operation whose parameters are all values. A final `Values` takes the rest of `values`.
-#[inline]
-pub fn call(op: RuntimeOp, values: &[Value]) -> JsResult {
-    let row = op.row();
-    let fixed = row.parameters.strip_suffix(&[Type::Values]).unwrap_or(row.parameters);
-    let (first, rest) = values.split_at(fixed.len());
-    assert!(row.result == Type::Value && fixed.iter().all(|&ty| ty == Type::Value), "{} takes raw words", row.name);
-    let mut words = [0; MAX_WORDS];
-    words.iter_mut().zip(first).for_each(|(word, value)| *word = value.bits());
-    let mut count = first.len();
-    if fixed.len() < row.parameters.len() {
-        words[count..count + 2].copy_from_slice(&[rest.len() as u64, rest.as_ptr() as u64]);
-        count += 2;
+/// An operation whose parameters are all values. A final `Values` takes the rest of the arguments.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    op: RuntimeOp,
+    fixed: u8,
+    takes_rest: bool,
+}
+
+impl Operation {
+    /// Checks that `count` values suit `op`.
+    pub fn new(op: RuntimeOp, count: usize) -> Self {
+        let row = op.row();
+        let fixed = row.parameters.strip_suffix(&[Type::Values]).unwrap_or(row.parameters);
+        let takes_rest = fixed.len() < row.parameters.len();
+        assert!(row.result == Type::Value && fixed.iter().all(|&ty| ty == Type::Value), "{} takes raw words", row.name);
+        assert!(count == fixed.len() || (takes_rest && count > fixed.len()), "{} takes other arguments", row.name);
+        Self { op, fixed: fixed.len() as u8, takes_rest }
     }
-    // SAFETY: there is a word for each value, and a count and a pointer for the rest.
-    unsafe { call_raw(op, &words[..count]) }
+
+    #[inline(never)]
+    pub fn call(self, values: &[Value]) -> JsResult {
+        let (first, rest) = values.split_at(self.fixed.into());
+        let mut gathered = [0; MAX_WORDS];
+        let words = if self.takes_rest {
+            gathered.iter_mut().zip(first).for_each(|(word, value)| *word = value.bits());
+            gathered[first.len()..][..2].copy_from_slice(&[rest.len() as u64, rest.as_ptr() as u64]);
+            &gathered[..first.len() + 2]
+        } else {
+            // SAFETY: a value is one word.
+            unsafe { &*(std::ptr::from_ref(first) as *const [u64]) }
+        };
+        // SAFETY: there is a word for each value, and a count and a pointer for the rest.
+        unsafe { call_raw(self.op, words) }
+    }
 }

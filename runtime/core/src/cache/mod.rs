@@ -111,6 +111,8 @@ pub(crate) struct Caches {
     armed: RefCell<Vec<&'static Assumption>>,
     refusals: assumption::Refusals,
     sites: site::Dependents,
+    /// The caches of code that was loaded at run time.
+    loaded: RefCell<Vec<&'static PropertyCache>>,
     constructors: constructors::Constructors,
 }
 
@@ -124,6 +126,7 @@ impl Caches {
             armed: RefCell::default(),
             refusals: assumption::Refusals::default(),
             sites: site::Dependents::default(),
+            loaded: RefCell::default(),
             constructors: constructors::Constructors::default(),
         }
     }
@@ -187,10 +190,18 @@ fn is_young(value: Value) -> bool {
 }
 
 impl Context {
+    /// A cache for a site of code that is loaded at run time. Like that code, it is never freed.
+    pub fn new_property_cache(&self) -> &'static PropertyCache {
+        let cache = &*Box::leak(Box::default());
+        self.caches.loaded.borrow_mut().push(cache);
+        cache
+    }
+
     /// Clears the dead shapes from the part of each cache that compiled code reads, which has no expiry.
     pub(crate) fn forget_cached_shapes(&self) {
         // SAFETY: the program is as the compiler emitted it.
-        for cache in unsafe { self.program.caches.get() } {
+        let compiled = unsafe { self.program.caches.get() };
+        for cache in compiled.iter().chain(self.caches.loaded.borrow().iter().copied()) {
             let shape = cache.shape.get();
             if shape >= ShapeId::FIRST_STATIC && self.shapes.get(shape).is_none() {
                 cache.shape.set(ShapeId::NONE);
