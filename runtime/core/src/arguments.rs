@@ -1,5 +1,6 @@
 //! `arguments` objects.
 
+use ingot_abi::Representation::Tagged;
 use ingot_abi::ShapeId;
 use ingot_abi::cells::Binding;
 
@@ -8,6 +9,7 @@ use crate::intrinsics::THROW_TYPE_ERROR;
 use crate::iteration::ARRAY_VALUES;
 use crate::object::{Accessor, indexed, ordinary};
 use crate::prelude::*;
+use crate::roots::LazyRoot;
 use crate::shape::Known;
 
 static UNMAPPED: Class = Class::new("Arguments");
@@ -33,16 +35,25 @@ fn create(cx: &mut Context, kind: Known, list: JsArray, callee: Value, parameter
             (PARAMETERS.key(), Attributes::DEFAULT),
         ]
     };
-    let elements = list.values().collect::<List>().into_store();
+    let elements = match list.kind() {
+        Tagged => store::new(cx, Tagged, list.filled(), list.items()),
+        _ => list.values().collect::<List>().into_store().upcast(),
+    };
     let values = [elements.into(), list.len().into(), callee, ARRAY_VALUES.value(cx), parameters];
     // SAFETY: only this function makes these kinds, and the class and the properties follow from the kind.
     unsafe { cx.allocate_known(kind, class, properties, values) }
 }
 
 pub(crate) fn unmapped(cx: &mut Context, list: JsArray) -> JsObject {
-    let thrower = THROW_TYPE_ERROR.value(cx);
-    let callee = Accessor::create(cx, thrower, thrower);
-    create(cx, Known::StrictArguments, list, callee.into(), Value::UNDEFINED)
+    // An accessor is never changed in place, so all these objects share one.
+    static CALLEE: LazyRoot = LazyRoot::new();
+    let callee = CALLEE.get(cx).unwrap_or_else(|| {
+        let thrower = THROW_TYPE_ERROR.value(cx);
+        let callee = Accessor::create(cx, thrower, thrower).into();
+        CALLEE.set(cx, callee);
+        callee
+    });
+    create(cx, Known::StrictArguments, list, callee, Value::UNDEFINED)
 }
 
 pub(crate) fn mapped(cx: &mut Context, callee: Value, list: JsArray, parameters: &[Value]) -> JsObject {

@@ -21,6 +21,15 @@ impl Digits {
         Self { integer: itoa::Buffer::new(), float: ryu_js::Buffer::new() }
     }
 
+    /// The text of `value`, if it is a number. A Smi never passes through floating point.
+    #[inline(always)]
+    pub fn format_value(&mut self, value: Value) -> Option<&str> {
+        match value.as_smi() {
+            Some(integer) => Some(self.integer.format(integer)),
+            None => value.as_number().map(|number| self.format(number)),
+        }
+    }
+
     /// `Number::toString` in base ten.
     #[inline]
     pub fn format(&mut self, value: f64) -> &str {
@@ -40,11 +49,23 @@ pub fn to_string(cx: &mut Context, value: f64) -> JsString {
 
 /// `StringToNumber`.
 pub fn parse(text: Units) -> f64 {
+    if let Units::Latin1(digits) = text
+        && let Some(integer) = parse_short_integer(digits)
+    {
+        return integer.into();
+    }
     match text.trim_start().trim_end() {
         Units::Latin1(bytes) => parse_trimmed(bytes),
         wide if wide.fits_latin1() => parse_trimmed(&wide.iter().map(|unit| unit as u8).collect::<Vec<_>>()),
         _ => f64::NAN,
     }
+}
+
+/// The value of at most nine decimal digits.
+#[inline]
+fn parse_short_integer(digits: &[u8]) -> Option<u32> {
+    let append = |sum: u32, digit: &u8| digit.is_ascii_digit().then(|| sum * 10 + u32::from(digit - b'0'));
+    (digits.len() <= 9).then(|| digits.iter().try_fold(0, append))?
 }
 
 fn parse_trimmed(text: &[u8]) -> f64 {
@@ -137,6 +158,12 @@ mod tests {
         for text in ["inf", "nan", "infinity", "0x", "-0x1", ".", "1e", "1_0", "1 2"] {
             assert!(parse(text).is_nan(), "{text}");
         }
+    }
+
+    #[test]
+    fn short_integers_are_nothing_but_digits() {
+        assert_eq!([&b"007"[..], b"999999999"].map(parse_short_integer), [Some(7), Some(999_999_999)]);
+        assert_eq!([&b"9999999999"[..], b"-1", b"1 ", b"1.0"].map(parse_short_integer), [None; 4]);
     }
 
     #[test]

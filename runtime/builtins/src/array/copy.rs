@@ -14,6 +14,9 @@ pub(super) fn copy_range(cx: &mut Context, source: ArrayLike, range: Range<u64>)
     if let Some(array) = source.pristine(cx) {
         return Ok(array.slice(cx, range.start as usize..range.end as usize).into());
     }
+    if let Some(array) = source.object.slice_stored(cx, range.start as usize..range.end as usize) {
+        return Ok(array.into());
+    }
     let target = source.species(cx, range.end - range.start)?;
     copy_present(cx, source, range.clone(), target, 0)?;
     set_length(cx, target, range.end - range.start)

@@ -45,3 +45,20 @@ fn a_sparse_array_turns_plain_again_when_it_fills_up() {
     }
     assert!(array.is_plain() && !array.has_holes());
 }
+
+#[test]
+fn the_elements_of_arguments_are_copied_in_bulk_until_one_is_missing() {
+    let cx = ProgramBuilder::default().start();
+    let values = [1.into(), Value::NULL, 3.into()];
+    let list = JsArray::from_values(cx, &values);
+    let arguments = crate::arguments::unmapped(cx, list);
+    let mut buffer = [Value::UNDEFINED; 4];
+    assert_eq!(arguments.length_of_array_like(cx), Ok(3));
+    for object in [list.object(), arguments] {
+        assert_eq!(object.short_list(cx, &mut buffer), Some(&values[..]));
+    }
+    assert!(arguments.slice_stored(cx, 1..3).unwrap().values().eq(values[1..].iter().copied()));
+
+    arguments.delete(cx, PropertyKey::index(1)).unwrap();
+    assert_eq!((arguments.short_list(cx, &mut buffer), arguments.slice_stored(cx, 1..3)), (None, None));
+}

@@ -11,7 +11,7 @@ use super::site::{self, remember};
 use super::{Access, Action, Caches, Entry, Found, Slot, assumption, watch_chain};
 use crate::array::PLAIN_ARRAYS;
 use crate::intrinsics::prototype_of_primitive;
-use crate::object::{Dictionary, Place};
+use crate::object::{Dictionary, Lookup, Place};
 use crate::prelude::*;
 use crate::{function, wrapper};
 
@@ -42,11 +42,12 @@ pub(crate) fn get(cx: &mut Context, receiver: Value, key: PropertyKey) -> JsResu
         return Ok(value);
     }
     // Without a site, a hint into a dictionary would take longer to record than to find again.
-    match dictionary_entry(cx, receiver, key) {
-        Some((dictionary, entry, attributes)) if !attributes.contains(Attributes::ACCESSOR) => {
-            Ok(dictionary.value(entry))
-        }
-        _ => get_named(cx, receiver, key, None),
+    let Some((object, dictionary)) = as_dictionary(cx, receiver, key) else {
+        return get_named(cx, receiver, key, None);
+    };
+    match dictionary.entry_of(key) {
+        Some(entry) => dictionary.probe_data(entry, key).map_or_else(|| object.get_for(cx, key, receiver), Ok),
+        None => object.prototype(cx).map_or(Ok(Value::UNDEFINED), |parent| parent.get_for(cx, key, receiver)),
     }
 }
 
@@ -157,13 +158,30 @@ fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&
     get_uncached(cx, receiver, key)
 }
 
-/// The own property of an ordinary dictionary.
+/// The receiver and its table, if it is an ordinary dictionary and `key` is not private.
 #[inline(always)]
-fn dictionary_entry(cx: &Context, receiver: Value, key: PropertyKey) -> Option<(Dictionary, u32, Attributes)> {
-    let object = receiver.as_object().filter(|object| object.shape(cx).class.exotic.is_none())?;
-    let dictionary = Dictionary::try_of(cx, object)?;
-    let entry = dictionary.entry_of(key)?;
-    Some((dictionary, entry, dictionary.probe(entry, key)?))
+fn as_dictionary(cx: &Context, receiver: Value, key: PropertyKey) -> Option<(JsObject, Dictionary)> {
+    let object = receiver.as_object()?;
+    Dictionary::of_ordinary(cx, object).filter(|_| !key.is_private()).map(|dictionary| (object, dictionary))
+}
+
+/// Overwrites a data property of an ordinary dictionary, or adds one that nothing on the chain has.
+#[inline(always)]
+fn set_in_dictionary(cx: &mut Context, receiver: Value, key: PropertyKey, value: Value) -> bool {
+    let Some((object, dictionary)) = as_dictionary(cx, receiver, key) else { return false };
+    if let Some(entry) = dictionary.entry_of(key) {
+        let is_writable = dictionary.probe(entry, key).is_some_and(|is| is.contains(Attributes::WRITABLE));
+        if is_writable {
+            dictionary.set_value(cx, entry, value);
+        }
+        return is_writable;
+    }
+    let is_new = object.shape(cx).is_extensible()
+        && object.prototype(cx).is_none_or(|parent| matches!(parent.look_up(cx, key), Lookup::Missing));
+    if is_new {
+        Dictionary::add(cx, object, key, value, Attributes::DEFAULT);
+    }
+    is_new
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -396,11 +414,7 @@ fn set_named(
     strict: bool,
     site: Option<&'static PropertyCache>,
 ) -> JsResult<()> {
-    if site.is_none()
-        && let Some((dictionary, entry, attributes)) = dictionary_entry(cx, receiver, key)
-        && attributes.contains(Attributes::WRITABLE)
-    {
-        dictionary.set_value(cx, entry, value);
+    if site.is_none() && set_in_dictionary(cx, receiver, key, value) {
         return Ok(());
     }
     let Some(object) = receiver.as_object().filter(|&object| !function::is_lazy_coroutine(object)) else {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use ingot_abi::ShapeId;
 use ingot_abi::program::{Assumption, AssumptionKind, PropertyCache};
 
-use super::{Action, Slot, arm, get_at, set_at};
+use super::{Access, Action, Caches, Slot, arm, get_at, set_at};
 use crate::prelude::*;
 use crate::testing::ProgramBuilder;
 
@@ -82,4 +82,24 @@ fn an_assumption_ends_with_its_fact_and_is_armed_again_after_a_pause() {
     prototype.delete(cx, key!("x")).unwrap();
     let refused = (0..200).position(|_| arm(cx, absent, Value::UNDEFINED).is_some());
     assert!(refused.is_some_and(|refused| refused > 0));
+}
+
+#[test]
+fn a_cache_of_loaded_code_forgets_a_dead_shape() {
+    let cx = ProgramBuilder::default().start();
+    let (live, dead) = (cx.new_property_cache(), cx.new_property_cache());
+    let object = JsObject::new(cx);
+    live.shape.set(object.shape_id());
+    dead.shape.set(ShapeId(object.shape_id().0 + 100_000));
+    cx.forget_cached_shapes();
+    assert_eq!([live.shape.get(), dead.shape.get()], [object.shape_id(), ShapeId::NONE]);
+}
+
+#[test]
+fn a_computed_key_that_a_dictionary_lacks_is_not_recorded() {
+    let cx = ProgramBuilder::default().start();
+    let object = JsObject::new(cx);
+    object.become_dictionary(cx, 0);
+    assert_eq!(object.get(cx, key!("x")), Ok(Value::UNDEFINED));
+    assert!(Caches::find(cx, Access::Get, object.shape_id(), key!("x")).is_none());
 }

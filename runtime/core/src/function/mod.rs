@@ -108,9 +108,16 @@ pub(crate) fn call(cx: &mut Context, callee: Value, this: Value, arguments: &[Va
     try_call(callee, this, arguments).unwrap_or_else(|| cx.not_a_function(callee))
 }
 
+/// How many arguments `apply` gathers on the machine stack.
+const SHORT_LIST: usize = 8;
+
 /// ECMA-262 `sec-function.prototype.apply`
 pub static APPLY: NativeCode = NativeCode::new("apply", 2, |cx, this, args| {
     this.require_callable(cx)?;
+    let mut buffer = [Value::UNDEFINED; SHORT_LIST];
+    if let Some(arguments) = args.get(1).as_object().and_then(|list| list.short_list(cx, &mut buffer)) {
+        return this.call(cx, args.get(0), arguments);
+    }
     let arguments = if args.get(1).is_nullish() { List::new() } else { argument_list(cx, args.get(1))? };
     this.call(cx, args.get(0), &arguments)
 });

@@ -60,6 +60,12 @@ impl Dictionary {
         object.shape(cx).is_dictionary().then(|| unsafe { Self::of(object) })
     }
 
+    /// The table of a dictionary that has the ordinary internal methods.
+    #[inline(always)]
+    pub fn of_ordinary(cx: &Context, object: JsObject) -> Option<Self> {
+        Self::try_of(cx, object).filter(|_| object.shape(cx).class.exotic.is_none())
+    }
+
     #[inline]
     fn expect(cx: &Context, object: JsObject) -> Self {
         Self::try_of(cx, object).expect("the object is a dictionary")
@@ -196,10 +202,22 @@ impl Dictionary {
 
     pub fn remove(cx: &mut Context, object: JsObject, key: PropertyKey) {
         let dictionary = Self::expect(cx, object);
-        if let Some(entry) = dictionary.entry_of(key) {
-            dictionary.changes(cx, key);
-            dictionary.without(cx, entry).attach(object);
+        dictionary.entry_of(key).inspect(|&entry| dictionary.remove_entry(cx, object, entry));
+    }
+
+    /// `OrdinaryDelete` of a named property of `object`, whose table this is.
+    pub fn delete(self, cx: &mut Context, object: JsObject, key: PropertyKey) -> bool {
+        let Some(entry) = self.entry_of(key) else { return true };
+        let is_configurable = self.attributes(entry).contains(Attributes::CONFIGURABLE);
+        if is_configurable {
+            self.remove_entry(cx, object, entry);
         }
+        is_configurable
+    }
+
+    fn remove_entry(self, cx: &mut Context, object: JsObject, entry: u32) {
+        self.changes(cx, self.key(entry));
+        self.without(cx, entry).attach(object);
     }
 
     #[inline]

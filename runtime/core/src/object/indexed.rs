@@ -3,6 +3,8 @@
 //! They are in a hidden property: a store with holes while all of them are plain and close together,
 //! and otherwise a table.
 
+use std::ops::Range;
+
 use ingot_abi::cells::Elements;
 
 use super::Dictionary;
@@ -41,13 +43,28 @@ pub(crate) fn of(cx: &mut Context, object: JsObject) -> Option<Indexed> {
         .or_else(|| Table::from_value(value).map(Dictionary).map(Indexed::Sparse))
 }
 
+#[inline(always)]
+fn ordinary_store(cx: &Context, object: JsObject) -> Option<Gc<Elements>> {
+    let shape = object.shape(cx);
+    let position = shape.indexed.filter(|_| shape.class.exotic.is_none())?;
+    store::as_elements(object.read(shape.place(position as usize)))
+}
+
 /// The store, if the object is ordinary and has an element at `index` in one.
 #[inline]
 pub(crate) fn store_with(cx: &Context, object: JsObject, index: usize) -> Option<Gc<Elements>> {
-    let shape = object.shape(cx);
-    let position = shape.indexed.filter(|_| shape.class.exotic.is_none())?;
-    let store = store::as_elements(object.read(shape.place(position as usize)))?;
-    store.items().get(index).is_some_and(|value| !value.is_hole()).then_some(store)
+    ordinary_store(cx, object).filter(|store| store.items().get(index).is_some_and(|value| !value.is_hole()))
+}
+
+/// The elements in `range`, if the object is ordinary and has them all in a store, as `arguments` usually does.
+/// They are to be copied before any code runs.
+#[inline]
+pub(crate) fn values<'a>(cx: &Context, object: JsObject, range: Range<usize>) -> Option<&'a [Value]> {
+    let store = ordinary_store(cx, object)?;
+    let items = store.items().without_barrier().get(range)?;
+    // SAFETY: a `Cell` has the layout of its contents, and a pointer into the store pins it.
+    let values = unsafe { &*(std::ptr::from_ref(items) as *const [Value]) };
+    (!values.contains(&Value::HOLE)).then_some(values)
 }
 
 impl Indexed {

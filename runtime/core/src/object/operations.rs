@@ -1,8 +1,10 @@
 //! The abstract operations on objects that are built on the internal methods.
 
+use std::ops::Range;
+
 use ingot_abi::ShapeId;
 
-use super::{Lookup, ordinary};
+use super::{Dictionary, Lookup, indexed, ordinary};
 use crate::cache::Presence;
 use crate::prelude::*;
 use crate::shape::ShapeFlags;
@@ -84,7 +86,10 @@ impl JsObject {
     pub fn has_own_property(self, cx: &mut Context, key: PropertyKey) -> JsResult<bool> {
         match crate::cache::presence(cx, self, key) {
             Some(presence) => Ok(presence == Presence::Own),
-            None => Ok(self.get_own_property(cx, key)?.is_some()),
+            None => match Dictionary::of_ordinary(cx, self).filter(|_| !key.is_index()) {
+                Some(dictionary) => Ok(dictionary.entry_of(key).is_some()),
+                None => Ok(self.get_own_property(cx, key)?.is_some()),
+            },
         }
     }
 
@@ -111,6 +116,9 @@ impl JsObject {
         if length > crate::array::MAX_DENSE_LENGTH as u64 {
             return cx.range_error("Invalid array length");
         }
+        if let Some(values) = indexed::values(cx, self, 0..length as usize) {
+            return Ok(values.iter().copied().collect());
+        }
         let mut list = List::with_capacity(length.min(1 << 16) as usize);
         for index in 0..length {
             list.push(
@@ -118,6 +126,27 @@ impl JsObject {
             );
         }
         Ok(list)
+    }
+
+    /// `CreateListFromArrayLike` into `buffer`, if the elements fit and reading them runs no code.
+    #[inline]
+    pub(crate) fn short_list<'a>(self, cx: &mut Context, buffer: &'a mut [Value]) -> Option<&'a [Value]> {
+        if let Some(array) = JsArray::plain(self.into()) {
+            let list = buffer.get_mut(..array.len())?;
+            for (index, item) in list.iter_mut().enumerate() {
+                *item = array.get(index)?;
+            }
+            return Some(list);
+        }
+        let length = crate::cache::get_known(cx, self.into(), key!("length").as_stored())?.as_smi()?;
+        let list = buffer.get_mut(..usize::try_from(length).ok()?)?;
+        list.copy_from_slice(indexed::values(cx, self, 0..list.len())?);
+        Some(list)
+    }
+
+    /// A plain array of the elements in `range`, if the object is ordinary and has them all in a store.
+    pub fn slice_stored(self, cx: &mut Context, range: Range<usize>) -> Option<JsArray> {
+        indexed::values(cx, self, range).map(|values| JsArray::from_values(cx, values))
     }
 
     /// `IsArray`.
@@ -134,7 +163,20 @@ impl JsObject {
     }
 
     /// Whether `ancestor` is on the prototype chain.
+    #[inline]
     pub fn inherits_from(self, cx: &mut Context, ancestor: Self) -> JsResult<bool> {
+        let mut object = self;
+        while object.shape(cx).class.exotic.is_none() {
+            match object.prototype(cx) {
+                Some(parent) if parent != ancestor => object = parent,
+                found => return Ok(found.is_some()),
+            }
+        }
+        object.exotic_inherits_from(cx, ancestor)
+    }
+
+    #[inline(never)]
+    fn exotic_inherits_from(self, cx: &mut Context, ancestor: Self) -> JsResult<bool> {
         let (mut object, mut proxies) = (self, 0);
         while let Some(parent) = object.get_prototype_of(cx)? {
             if parent == ancestor {
@@ -167,6 +209,15 @@ impl JsObject {
     pub fn enumerable_keys(self, cx: &mut Context) -> JsResult<List<PropertyKey>> {
         if let Some(keys) = self.plain_keys(cx) {
             return Ok(keys.items().iter().map(PropertyKey::from_stored).collect());
+        }
+        if let Some(dictionary) = Dictionary::of_ordinary(cx, self)
+            && indexed::of(cx, self).is_none()
+        {
+            let mut keys = List::with_capacity(dictionary.0.len());
+            let listed =
+                dictionary.properties().filter(|&(_, key, is)| is.contains(Attributes::ENUMERABLE) && !key.is_symbol());
+            keys.extend(listed.map(|(_, key, _)| key));
+            return Ok(keys);
         }
         let mut keys = self.own_keys(cx)?;
         let mut kept = 0;

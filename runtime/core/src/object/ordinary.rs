@@ -56,6 +56,9 @@ pub fn set_with_property(
 
 /// `OrdinaryDelete`.
 pub fn delete(cx: &mut Context, object: JsObject, key: PropertyKey) -> bool {
+    if let Some(dictionary) = Dictionary::try_of(cx, object).filter(|_| !key.is_index()) {
+        return dictionary.delete(cx, object, key);
+    }
     let Some(property) = get_own_property(cx, object, key) else { return true };
     match key.as_index() {
         _ if !property.is_configurable() => return false,

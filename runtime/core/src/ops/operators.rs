@@ -156,8 +156,8 @@ pub fn concat(cx: &mut Context, parts: &[Value]) -> JsResult {
     let mut length = 0;
     let mut digits = number::Digits::new();
     for &part in parts {
-        let text = match part.as_number() {
-            Some(number) => Some(digits.format(number).as_bytes()),
+        let text = match digits.format_value(part) {
+            Some(digits) => Some(digits.as_bytes()),
             None => part.as_string().and_then(JsString::flat_latin1).filter(|text| text.len() <= SHORT_TEXT / 3),
         };
         if text.is_none_or(|text| length + text.len() > SHORT_TEXT) {

@@ -53,8 +53,8 @@ fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
     {
         return Ok(character.into());
     }
-    if let Some((store, index)) = dense_property(cx, object, key) {
-        return Ok(store.items().at(index));
+    if let Some(element) = as_index(key).and_then(|index| object.as_object()?.dense_element(cx, index)) {
+        return Ok(element);
     }
     if key.is_smi() && JsArray::pristine(cx, object).is_some() {
         return Ok(Value::UNDEFINED);
