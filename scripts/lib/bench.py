@@ -15,6 +15,7 @@ from collections import defaultdict
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import sweep
 from project import ProgramError, benchmarks, compile_program, js_tool, program_environment, run_checked
 
 # A JIT compiles and collects on other threads, so a core that is taken flatters ingot.
@@ -65,13 +66,18 @@ def run_once(engine: str, command: list, scratch: Path) -> tuple[Sample, bytes]:
     return Sample(time.perf_counter() - start, int(report.read_text()) / 1024), result.stdout
 
 
-def measure(source: Path, arguments: argparse.Namespace, scratch: Path) -> Row:
+def commands_for(source: Path, arguments: argparse.Namespace, scratch: Path) -> dict[str, list]:
+    """Compiles a program, and tells how each engine runs it."""
     commands = {"ingot": [compile_program(os.environ["INGOT"], source, scratch / "ingot")]}
     if arguments.compare:
         commands["other"] = [compile_program(arguments.compare, source, scratch / "other")]
     else:
         commands |= {"node": [js_tool("node"), "--no-warnings", source], "bun": [js_tool("bun"), source]}
+    return commands
 
+
+def measure(source: Path, arguments: argparse.Namespace, scratch: Path) -> Row:
+    commands = commands_for(source, arguments, scratch)
     samples = defaultdict(list)
     outputs = {source.with_suffix(".out").read_bytes()} if arguments.scale == 1 else set()
     for _ in range(arguments.runs):
@@ -128,6 +134,27 @@ class Table:
         self.add(f"**{group}** (geometric mean)", blanks, f"{speedup:.2f}x", blanks, f"{memory_ratio:.2f}")
 
 
+def sweep_builtins(arguments: argparse.Namespace, report: dict) -> str | None:
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            commands = commands_for(sweep.PROGRAM, arguments, Path(scratch))
+            times, differing = sweep.measure(commands, arguments.filters, arguments.scale, arguments.runs)
+        except ProgramError as error:
+            return str(error)
+    table, failures = sweep.table(times), dict.fromkeys(differing, "the engines give different results")
+    print(table, end="")
+    return finish(arguments, table, report | {"nanoseconds": times, "speedups": sweep.speedups(times)}, failures)
+
+
+def finish(arguments: argparse.Namespace, table: str, report: dict, failures: dict[str, str]) -> str | None:
+    """Writes the files that were asked for, and returns what went wrong."""
+    if arguments.markdown:
+        arguments.markdown.write_text(table)
+    if arguments.json:
+        arguments.json.write_text(json.dumps(report | {"failures": failures}, indent=2) + "\n")
+    return "\n".join(f"{name}: {error}" for name, error in failures.items()) or None
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
@@ -137,6 +164,7 @@ def positive(text: str) -> int:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/bench", description=__doc__)
     parser.add_argument("filters", nargs="*", metavar="NAME", help="run the programs whose GROUP/NAME contains this")
+    parser.add_argument("--builtins", action="store_true", help="time single builtins, which NAME then selects")
     parser.add_argument("--scale", type=positive, default=3, help="the work of each program (default: 3)")
     parser.add_argument("--runs", type=positive, default=5, help="runs per program and engine (default: 5)")
     parser.add_argument("--compare", type=Path, metavar="INGOT", help="time against another ingot, not Node and Bun")
@@ -148,13 +176,17 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> str | None:
     arguments = parse_arguments()
-    programs = benchmarks(arguments.filters)
+    programs = {} if arguments.builtins else benchmarks(arguments.filters)
     if not arguments.force and (busy := busy_cores()) > MAX_BUSY_CORES:
         return f"the machine is busy ({busy:.1f} cores are in use), so times would mislead; --force times anyway"
 
     rivals = [] if arguments.compare else ["node", "bun"]
     versions = {name: run_checked([js_tool(name), "--version"], name).stdout.decode().strip() for name in rivals}
     print(", ".join([f"Scale {arguments.scale}", f"median of {arguments.runs}", *map(" ".join, versions.items())]))
+    report = {"scale": arguments.scale, "runs": arguments.runs, "versions": versions}
+    if arguments.builtins:
+        return sweep_builtins(arguments, report)
+
     table = Table(["ingot", *(rivals or ["other"])])
     rows, failures = {}, {}
     with tempfile.TemporaryDirectory() as scratch:
@@ -167,13 +199,8 @@ def main() -> str | None:
     for group, mean in means(rows).items():
         table.add_mean(group, **mean)
 
-    if arguments.markdown:
-        arguments.markdown.write_text("".join(table.lines))
-    if arguments.json:
-        report = {"scale": arguments.scale, "runs": arguments.runs, "versions": versions, "failures": failures}
-        report |= {"programs": {name: asdict(row) for name, row in rows.items()}, "means": means(rows)}
-        arguments.json.write_text(json.dumps(report, indent=2) + "\n")
-    return "\n".join(f"{name}: {error}" for name, error in failures.items()) or None
+    report |= {"programs": {name: asdict(row) for name, row in rows.items()}, "means": means(rows)}
+    return finish(arguments, "".join(table.lines), report, failures)
 
 
 if __name__ == "__main__":
