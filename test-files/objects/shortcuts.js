@@ -8,7 +8,9 @@ function strict() { return arguments; }
 const mapped = new Function("a", "a = 'assigned'; return arguments");
 const changes = [
   () => {},
+  (args) => delete args[0],
   (args) => delete args[1],
+  (args) => (args[0] = "stored"),
   (args) => (args.length = 2),
   (args) => (args.length = 4),
   (args) => (args.length = -1),

@@ -2,12 +2,13 @@
 
 use ingot_abi::Representation::Tagged;
 use ingot_abi::ShapeId;
-use ingot_abi::cells::Binding;
+use ingot_abi::cells::{Binding, Elements};
 
 use crate::array::store;
 use crate::intrinsics::THROW_TYPE_ERROR;
 use crate::iteration::ARRAY_VALUES;
-use crate::object::{Accessor, indexed, ordinary};
+use crate::object::indexed::{self, Indexed};
+use crate::object::{Accessor, ordinary};
 use crate::prelude::*;
 use crate::roots::LazyRoot;
 use crate::shape::Known;
@@ -68,15 +69,33 @@ pub(crate) fn unaliased(cx: &mut Context, callee: Value, list: JsArray) -> JsObj
     if is_strict { unmapped(cx, list) } else { mapped(cx, callee, list, &[]) }
 }
 
-fn binding(cx: &mut Context, object: JsObject, key: PropertyKey) -> Option<Gc<Binding>> {
-    let binding = store::as_elements(object.get_hidden(cx, &PARAMETERS)?)?.items().get(key.as_index()? as usize)?;
+/// The store of a mapped object, brought up to date with the parameters that its elements stand for.
+pub(crate) fn current_store(cx: &mut Context, object: JsObject) -> Option<Gc<Elements>> {
+    if object.class() != &MAPPED {
+        return None;
+    }
+    let Indexed::Dense(store) = indexed::of(cx, object)? else { return None };
+    for (index, parameter) in parameters(cx, object)?.items().iter().enumerate() {
+        as_binding(parameter).inspect(|binding| store.set_items_at(index, binding.value()));
+    }
+    Some(store)
+}
+
+fn parameters(cx: &mut Context, object: JsObject) -> Option<Gc<Elements>> {
+    object.get_hidden(cx, &PARAMETERS).and_then(store::as_elements)
+}
+
+fn as_binding(value: Value) -> Option<Gc<Binding>> {
     // SAFETY: the shape of bindings.
-    unsafe { crate::convert::cell_if(binding, |shape| shape == ShapeId::BINDING) }
+    unsafe { crate::convert::cell_if(value, |shape| shape == ShapeId::BINDING) }
+}
+
+fn binding(cx: &mut Context, object: JsObject, key: PropertyKey) -> Option<Gc<Binding>> {
+    as_binding(parameters(cx, object)?.items().get(key.as_index()? as usize)?)
 }
 
 fn unmap(cx: &mut Context, object: JsObject, key: PropertyKey) {
-    if let (Some(map), Some(index)) = (object.get_hidden(cx, &PARAMETERS).and_then(store::as_elements), key.as_index())
-    {
+    if let (Some(map), Some(index)) = (parameters(cx, object), key.as_index()) {
         map.set_items_at(index as usize, Value::UNDEFINED);
     }
 }

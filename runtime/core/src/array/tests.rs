@@ -59,6 +59,10 @@ fn the_elements_of_arguments_are_copied_in_bulk_until_one_is_missing() {
     }
     assert!(arguments.slice_stored(cx, 1..3).unwrap().values().eq(values[1..].iter().copied()));
 
+    let parameter = crate::ops::new_binding(cx, Value::TRUE);
+    let mapped = crate::arguments::mapped(cx, Value::UNDEFINED, list, &[parameter]);
+    assert!(mapped.slice_stored(cx, 0..2).unwrap().values().eq([Value::TRUE, Value::NULL]));
+
     arguments.delete(cx, PropertyKey::index(1)).unwrap();
     assert_eq!((arguments.short_list(cx, &mut buffer), arguments.slice_stored(cx, 1..3)), (None, None));
 }

@@ -56,11 +56,11 @@ pub(crate) fn store_with(cx: &Context, object: JsObject, index: usize) -> Option
     ordinary_store(cx, object).filter(|store| store.items().get(index).is_some_and(|value| !value.is_hole()))
 }
 
-/// The elements in `range`, if the object is ordinary and has them all in a store, as `arguments` usually does.
+/// The elements in `range`, if the object is ordinary or `arguments`, and has them all in a store.
 /// They are to be copied before any code runs.
 #[inline]
-pub(crate) fn values<'a>(cx: &Context, object: JsObject, range: Range<usize>) -> Option<&'a [Value]> {
-    let store = ordinary_store(cx, object)?;
+pub(crate) fn values<'a>(cx: &mut Context, object: JsObject, range: Range<usize>) -> Option<&'a [Value]> {
+    let store = ordinary_store(cx, object).or_else(|| crate::arguments::current_store(cx, object))?;
     let items = store.items().without_barrier().get(range)?;
     // SAFETY: a `Cell` has the layout of its contents, and a pointer into the store pins it.
     let values = unsafe { &*(std::ptr::from_ref(items) as *const [Value]) };

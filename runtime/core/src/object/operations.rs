@@ -144,7 +144,7 @@ impl JsObject {
         Some(list)
     }
 
-    /// A plain array of the elements in `range`, if the object is ordinary and has them all in a store.
+    /// A plain array of the elements in `range`, if the object is ordinary or `arguments`, and has them all in a store.
     pub fn slice_stored(self, cx: &mut Context, range: Range<usize>) -> Option<JsArray> {
         indexed::values(cx, self, range).map(|values| JsArray::from_values(cx, values))
     }
