@@ -17,7 +17,7 @@ use crate::profile::Observations;
 use crate::reach;
 
 /// The ops that a default build optimises, before inlining.
-const BUDGET: usize = 150_000;
+const BUDGET: usize = 400_000;
 /// Of which this many may be in functions of packages that nothing seems to use.
 const DOUBTFUL_BUDGET: usize = 4_000;
 /// The ops of loops that get a second optimised body, which the baseline body can enter after an exit.

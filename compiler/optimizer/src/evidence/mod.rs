@@ -29,7 +29,7 @@ use ingot_ir::ssa::Point;
 
 use self::natives::{NativeId, Owner};
 use self::objects::{Cell, CellId, Object, ObjectId, Origin};
-use self::types::{SetId, Sets, Type};
+use self::types::{Precision, SetId, Sets, Type};
 use crate::cfg::Cfg;
 use crate::layout::constructors::Construction;
 use crate::prelude::Site;
@@ -217,10 +217,6 @@ const MAX_CHAIN: usize = 16;
 /// Each new guess that a number is whole needs the analysis to start again. This many ops may be spent on that.
 const GUESSING_BUDGET: usize = 60_000;
 
-/// The time of the analysis grows with the objects in a type, so a program of more ops than this tracks fewer.
-const LARGE_PROGRAM: usize = 15_000;
-const LARGE_PROGRAM_LIMITS: (usize, usize) = (32, 4);
-
 /// The most ops in the functions of each queue but the last.
 const SIZE_CLASSES: [usize; 2] = [400, 4_000];
 
@@ -239,9 +235,7 @@ pub fn gather(input: Input) -> Evidence {
     let mut whole = HashSet::default();
     loop {
         let mut analysis = Analysis::new(input, whole.clone());
-        if size > LARGE_PROGRAM {
-            analysis.evidence.sets.limits = LARGE_PROGRAM_LIMITS;
-        }
+        analysis.evidence.sets.precision = Precision::for_size(size);
         analysis.run();
         let known = whole.len();
         whole.extend(analysis.used_as_index.iter().map(|&number| analysis.sites[number as usize - 1]));

@@ -175,12 +175,32 @@ impl Type {
     }
 }
 
+/// How much a type can tell. Each detail that it gains has its readers analysed again, so large programs get less.
+#[derive(Clone, Copy)]
+pub struct Precision {
+    /// The most objects in a type.
+    objects: usize,
+    /// The most in one that is unknown too, where they are only guesses.
+    guesses: usize,
+    /// Whether an unknown type tells which primitives have been seen, rather than only whether a fraction has.
+    has_hints: bool,
+}
+
+impl Precision {
+    pub fn for_size(ops: usize) -> Self {
+        match ops {
+            ..15_000 => Self { objects: 64, guesses: 64, has_hints: true },
+            15_000..250_000 => Self { objects: 32, guesses: 4, has_hints: true },
+            _ => Self { objects: 6, guesses: 1, has_hints: false },
+        }
+    }
+}
+
 /// The interned sets of objects. Joining types can add to them, and changes none.
 pub struct Sets {
     members: RefCell<IndexSet<Rc<[ObjectId]>, FixedState>>,
     unions: RefCell<HashMap<(SetId, SetId), SetId>>,
-    /// The most objects in a type, and in one that is unknown too, where they are only guesses.
-    pub limits: (usize, usize),
+    pub precision: Precision,
     /// Objects that a union has dropped, and that must be taken to have escaped.
     pub dropped: RefCell<Vec<ObjectId>>,
 }
@@ -190,7 +210,7 @@ impl Default for Sets {
         Self {
             members: RefCell::new([Rc::default()].into_iter().collect()),
             unions: RefCell::default(),
-            limits: (64, 64),
+            precision: Precision::for_size(0),
             dropped: RefCell::default(),
         }
     }
@@ -225,7 +245,7 @@ impl Sets {
         let mut objects = self.union(a.objects, b.objects);
         if (a.kinds | b.kinds).contains(Kinds::UNKNOWN)
             && objects != SetId::EMPTY
-            && self.count(objects) > self.limits.1
+            && self.count(objects) > self.precision.guesses
         {
             self.dropped.borrow_mut().extend(self.get(objects).iter());
             objects = SetId::MANY;
@@ -238,7 +258,11 @@ impl Sets {
             _ => first(a.read, b.read),
         };
         let (magnitude, guess) = (a.magnitude.max(b.magnitude), first(a.guess, b.guess));
-        Type { kinds: a.kinds | b.kinds | lost, magnitude, objects, guess, read }
+        let kinds = a.kinds | b.kinds | lost;
+        if kinds.contains(Kinds::UNKNOWN) && !self.precision.has_hints {
+            return Type { objects, ..Type::of(kinds & (Kinds::UNKNOWN | Kinds::FRACTION)) };
+        }
+        Type { kinds, magnitude, objects, guess, read }
     }
 
     fn union(&self, a: SetId, b: SetId) -> SetId {
@@ -252,7 +276,7 @@ impl Sets {
             let mut members = [self.get(a), self.get(b)].concat();
             members.sort_unstable();
             members.dedup();
-            if a == SetId::MANY || b == SetId::MANY || members.len() > self.limits.0 {
+            if a == SetId::MANY || b == SetId::MANY || members.len() > self.precision.objects {
                 self.dropped.borrow_mut().extend(members);
                 return SetId::MANY;
             }
