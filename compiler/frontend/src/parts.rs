@@ -32,8 +32,30 @@ pub fn reached_by(program: &Program) -> Vec<&'static str> {
         let is_evaluated = evaluates && (is_global || part.names.iter().any(|name| !name.contains(':')));
         is_evaluated || program.reflects_on_globals && is_global || mentions(part.names) || mentions(part.globals)
     });
-    reached.map(|part| part.symbol).collect()
+    let mut symbols: Vec<_> = reached.map(|part| part.symbol).collect();
+    let has_dates = symbols.contains(&"ingot_part_date") || symbols.contains(&"ingot_part_temporal");
+    if has_dates && (evaluates || mentions(&["toLocaleString", "toLocaleDateString", "toLocaleTimeString"])) {
+        symbols.push("ingot_part_locale_dates");
+    }
+    if symbols.contains(&"ingot_part_intl") {
+        // A program that names no constructor must be finding them by reflection.
+        let takes_all = evaluates || !mentions(&INTL_PARTS.map(|(name, _)| name));
+        symbols.extend(INTL_PARTS.iter().filter(|(name, _)| takes_all || mentions(&[name])).map(|&(_, symbol)| symbol));
+    }
+    symbols
 }
+
+/// The constructors of `Intl` and their parts, each of which has much data of its own.
+const INTL_PARTS: [(&str, &str); 8] = [
+    ("DateTimeFormat", "ingot_part_intl_date_time_format"),
+    ("NumberFormat", "ingot_part_intl_number_format"),
+    ("Collator", "ingot_part_intl_collator"),
+    ("PluralRules", "ingot_part_intl_plural_rules"),
+    ("RelativeTimeFormat", "ingot_part_intl_relative_time_format"),
+    ("ListFormat", "ingot_part_intl_list_format"),
+    ("Locale", "ingot_part_intl_locale"),
+    ("Segmenter", "ingot_part_intl_segmenter"),
+];
 
 pub const EVAL_PART: Part =
     Part { symbol: "ingot_part_eval", globals: &[], names: &[EVAL_MARKER, "evalScript", "_compile", "node:vm"] };
@@ -171,11 +193,7 @@ pub const PARTS: &[Part] = &[
         ],
     },
     Part { symbol: "ingot_part_intl", globals: &["Intl"], names: &[] },
-    Part {
-        symbol: "ingot_part_locale_formats",
-        globals: &[],
-        names: &["toLocaleString", "toLocaleDateString", "toLocaleTimeString"],
-    },
+    Part { symbol: "ingot_part_locale_numbers", globals: &[], names: &["toLocaleString"] },
     Part { symbol: "ingot_part_json", globals: &["JSON"], names: &["%j"] },
     Part { symbol: "ingot_part_math", globals: &["Math"], names: &[] },
     Part { symbol: "ingot_part_normalize", globals: &[], names: &["normalize"] },

@@ -1,10 +1,14 @@
-//! `Intl`, and the `toLocale…String` methods when they get a locale or options. The data is ICU4X's.
+//! `Intl`, and the `toLocale…String` methods when they get a locale or options.
+//!
+//! Each constructor is a part of its own. ICU4X supplies the rules, and [`data`] the patterns that it lacks.
 
 mod collator;
+mod data;
 mod date_time;
 mod digits;
 mod list;
 mod locale;
+mod negotiation;
 mod number;
 mod options;
 mod parts;
@@ -15,7 +19,6 @@ mod service;
 
 use ingot_core::intrinsics::GLOBAL;
 use ingot_core::prelude::*;
-use ingot_text::locale::FORMATTERS;
 
 macro_rules! missing {
     ($name:literal) => {{
@@ -27,16 +30,8 @@ macro_rules! missing {
 }
 
 static INTL: Intrinsic = Intrinsic::object(&[
-    Builtin::method("getCanonicalLocales", 1, options::canonical_locales),
-    Builtin::method("supportedValuesOf", 1, |cx, _, _| unsupported(cx, "Intl.supportedValuesOf")),
-    Builtin::object("DateTimeFormat", &date_time::CONSTRUCTOR),
-    Builtin::object("NumberFormat", &number::CONSTRUCTOR),
-    Builtin::object("Collator", &collator::CONSTRUCTOR),
-    Builtin::object("PluralRules", &plural::CONSTRUCTOR),
-    Builtin::object("ListFormat", &list::CONSTRUCTOR),
-    Builtin::object("Segmenter", &segmenter::CONSTRUCTOR),
-    Builtin::object("RelativeTimeFormat", &relative_time::CONSTRUCTOR),
-    Builtin::object("Locale", &locale::CONSTRUCTOR),
+    Builtin::method("getCanonicalLocales", 1, negotiation::canonical_locales),
+    Builtin::method("supportedValuesOf", 1, supported_values),
     missing!("DisplayNames"),
     missing!("DurationFormat"),
     Builtin::tag("Intl"),
@@ -45,18 +40,13 @@ static INTL: Intrinsic = Intrinsic::object(&[
 #[unsafe(export_name = "ingot_part_intl")]
 pub static PART: Part = Part { extensions: &[(&GLOBAL, &[Builtin::object("Intl", &INTL)])] };
 
-#[unsafe(export_name = "ingot_part_locale_formats")]
-pub static LOCALE_FORMATS: Part = Part {
-    extensions: &[(
-        &FORMATTERS,
-        &[
-            Builtin::method("number", 2, number::to_locale_string),
-            Builtin::method("toLocaleString", 2, |cx, time, args| date_time::localize(cx, time, args, true, true)),
-            Builtin::method("toLocaleDateString", 2, |cx, time, args| date_time::localize(cx, time, args, true, false)),
-            Builtin::method("toLocaleTimeString", 2, |cx, time, args| date_time::localize(cx, time, args, false, true)),
-        ],
-    )],
-};
+fn supported_values(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    let key = args.get(0).to_string(cx)?.to_string();
+    if !["calendar", "collation", "currency", "numberingSystem", "timeZone", "unit"].contains(&key.as_str()) {
+        return cx.range_error(format_args!("Invalid key : {key}"));
+    }
+    Ok(options::strings(cx, data::COMMON.list(&key)))
+}
 
 fn unsupported<T>(cx: &mut Context, what: impl std::fmt::Display) -> JsResult<T> {
     cx.range_error(format_args!("{what} is not supported by ingot"))

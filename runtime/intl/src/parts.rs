@@ -1,68 +1,69 @@
 //! Formatted text in the pieces that `formatToParts` returns.
 
-use std::fmt;
-
 use ingot_core::prelude::*;
-use writeable::{Part as Annotation, PartsWrite, Writeable};
 
-pub struct Parts {
-    /// The type and the text of each.
-    pub pieces: Vec<(&'static str, String)>,
-    current: &'static str,
+use crate::options::Report;
+
+pub const SHARED: &str = "shared";
+pub const START: &str = "startRange";
+pub const END: &str = "endRange";
+
+#[derive(Clone, PartialEq)]
+pub struct Piece {
+    pub kind: &'static str,
+    pub text: String,
+    /// The end of a range that it comes from, or the unit of a relative time.
+    pub note: Option<&'static str>,
 }
 
+#[derive(Clone, Default, PartialEq)]
+pub struct Parts(pub Vec<Piece>);
+
 impl Parts {
-    pub fn new() -> Self {
-        Self { pieces: Vec::new(), current: "literal" }
-    }
-
-    pub fn of(formatted: &impl Writeable) -> Self {
-        let mut parts = Self::new();
-        formatted.write_to_parts(&mut parts).expect("writing to memory succeeds");
-        parts
-    }
-
     pub fn push(&mut self, kind: &'static str, text: &str) {
-        match self.pieces.last_mut() {
+        self.push_noted(kind, text, None);
+    }
+
+    pub fn push_noted(&mut self, kind: &'static str, text: &str, note: Option<&'static str>) {
+        match self.0.last_mut() {
             _ if text.is_empty() => {}
-            Some((last, piece)) if *last == kind => piece.push_str(text),
-            _ => self.pieces.push((kind, text.into())),
+            Some(last) if last.kind == kind && last.note == note => last.text.push_str(text),
+            _ => self.0.push(Piece { kind, text: text.into(), note }),
         }
+    }
+
+    /// Adds a word, with the spaces and direction marks around it as literals.
+    pub fn push_word(&mut self, kind: &'static str, text: &str) {
+        let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}');
+        let rest = text.trim_start_matches(is_blank);
+        let word = rest.trim_end_matches(is_blank);
+        self.push("literal", &text[..text.len() - rest.len()]);
+        self.push(kind, word);
+        self.push("literal", &rest[word.len()..]);
+    }
+
+    pub fn append(&mut self, other: &Self, note: Option<&'static str>) {
+        other.0.iter().for_each(|piece| self.push_noted(piece.kind, &piece.text, note));
     }
 
     pub fn join(&self, cx: &mut Context) -> JsResult {
         let mut joined = StringBuilder::new();
-        self.pieces.iter().for_each(|(_, text)| joined.push_str(text));
+        self.0.iter().for_each(|piece| joined.push_str(&piece.text));
         Ok(joined.finish(cx)?.into())
     }
 
     pub fn to_array(&self, cx: &mut Context) -> JsResult {
         let array = JsArray::new(cx);
-        for (kind, text) in &self.pieces {
-            let values = [JsString::new(cx, kind).into(), JsString::new(cx, text).into()];
-            let piece = JsObject::from_properties(cx, &[key!("type"), key!("value")], &values);
-            array.push(cx, piece.into())?;
+        for piece in &self.0 {
+            let mut report = Report::new(cx);
+            report.text("type", piece.kind);
+            report.text("value", &piece.text);
+            if let Some(note) = piece.note {
+                report.text(if [SHARED, START, END].contains(&note) { "source" } else { "unit" }, note);
+            }
+            let object = report.object;
+            array.push(cx, object.into())?;
         }
         Ok(array.into())
-    }
-}
-
-impl fmt::Write for Parts {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.push(self.current, text);
-        Ok(())
-    }
-}
-
-impl PartsWrite for Parts {
-    type SubPartsWrite = Self;
-
-    fn with_part(&mut self, part: Annotation, mut write: impl FnMut(&mut Self) -> fmt::Result) -> fmt::Result {
-        let outer = self.current;
-        // The digits in a field of a date belong to that field.
-        if outer == "literal" || part.value == "group" {
-            self.current = part.value;
-        }
-        write(self).map(|()| self.current = outer)
     }
 }

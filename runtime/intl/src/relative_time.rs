@@ -1,71 +1,80 @@
-//! `Intl.RelativeTimeFormat`, in the long style of English. ICU4X has no stable data for it.
+//! `Intl.RelativeTimeFormat`.
 
-use icu_decimal::DecimalFormatter;
 use ingot_core::prelude::*;
 
 use crate::digits::{Digits, to_decimal};
-use crate::options::Options;
+use crate::negotiation::Resolved;
+use crate::number::Symbols;
+use crate::options::{LENGTHS, Options, Report};
+use crate::parts::Parts;
+use crate::plural::Rules;
 use crate::service::{Service, formatter, service};
-use crate::unsupported;
 
 service!(
     RelativeTime,
-    "Intl.RelativeTimeFormat",
+    "RelativeTimeFormat",
+    "ingot_part_intl_relative_time_format",
     [
-        Builtin::method("format", 2, format),
-        Builtin::method("formatToParts", 2, |cx, _, _| unsupported(cx, "formatToParts of a relative time")),
+        Builtin::method("format", 2, |cx, this, args| format(cx, this, args, "format")?.join(cx)),
+        Builtin::method("formatToParts", 2, |cx, this, args| format(cx, this, args, "formatToParts")?.to_array(cx)),
     ]
 );
 
 const UNITS: [&str; 8] = ["second", "minute", "hour", "day", "week", "month", "quarter", "year"];
 
 pub struct RelativeTime {
-    numbers: DecimalFormatter,
-    prefers_words: bool,
+    symbols: Symbols,
+    rules: Rules,
+    style: &'static str,
+    numeric: &'static str,
 }
 
 impl Service for RelativeTime {
-    const NAME: &'static str = "RelativeTimeFormat";
+    const NAME: &'static str = "Intl.RelativeTimeFormat";
 
-    fn new(cx: &mut Context, options: &Options, _: Args) -> JsResult<Self> {
-        let locale = &options.locale;
-        if locale.id.language.as_str() != "en" {
-            return unsupported(cx, format_args!("Intl.RelativeTimeFormat in the locale {locale}"));
-        }
-        options.only(cx, "numberingSystem", &[])?;
-        options.only(cx, "style", &["long"])?;
-        options.report_text(cx, "style", "long");
-        let prefers_words = options.resolve(cx, "numeric", &["always", "auto"])? == "auto";
-        let numbers = DecimalFormatter::try_new(locale.into(), Default::default()).or_else(|e| cx.range_error(e))?;
-        Ok(Self { numbers, prefers_words })
+    fn new(cx: &mut Context, resolved: &mut Resolved, options: &Options) -> JsResult<Self> {
+        options.matcher(cx)?;
+        let system = options.keyword(cx, "numberingSystem")?;
+        Ok(Self {
+            style: options.first_or(cx, "style", &LENGTHS)?,
+            numeric: options.first_or(cx, "numeric", &["always", "auto"])?,
+            symbols: Symbols::new(cx, "RelativeTimeFormat", resolved, system)?,
+            rules: Rules::new(cx, resolved, "cardinal")?,
+        })
+    }
+
+    fn report(&self, report: &mut Report) {
+        report.text("style", self.style);
+        report.text("numeric", self.numeric);
+        report.text("numberingSystem", &self.symbols.system);
     }
 }
 
-fn in_words(amount: f64, unit: &str) -> Option<String> {
-    let position = [-1.0, 0.0, 1.0].iter().position(|&near| near == amount)?;
-    match (unit, position) {
-        ("day", _) => Some(["yesterday", "today", "tomorrow"][position].into()),
-        ("second", 1) => Some("now".into()),
-        ("second" | "minute" | "hour", 0 | 2) => None,
-        _ => Some(format!("{} {unit}", ["last", "this", "next"][position])),
-    }
-}
-
-fn format(cx: &mut Context, this: Value, args: Args) -> JsResult {
-    let format = formatter::<RelativeTime>(cx, this, "format")?;
+fn format(cx: &mut Context, this: Value, args: Args, method: &str) -> JsResult<Parts> {
+    let RelativeTime { symbols, rules, style, numeric } = &*formatter(cx, this, method)?;
     let (amount, name) = (args.get(0).to_number(cx)?, args.get(1).to_string(cx)?.to_string());
+    let caller = format_args!("{}.prototype.{method}()", RelativeTime::NAME);
     if !amount.is_finite() {
-        return cx.range_error("Value need to be finite number for Intl.RelativeTimeFormat.prototype.format()");
+        return cx.range_error(format_args!("Value need to be finite number for {caller}"));
     }
-    let unit = name.strip_suffix('s').unwrap_or(&name);
-    if !UNITS.contains(&unit) {
-        return cx.range_error(format_args!("Invalid unit argument for format() '{name}'"));
+    let Some(unit) = UNITS.into_iter().find(|&unit| unit == name.strip_suffix('s').unwrap_or(&name)) else {
+        return cx.range_error(format_args!("Invalid unit argument for {caller} '{name}'"));
+    };
+    let mut parts = Parts::default();
+    // ICU takes what is within half a hundredth of a whole number for that number.
+    let offset = (amount * 100.0).round() / 100.0 + 0.0;
+    if let Some(words) = symbols.table.get(&format!("{offset}/{unit}/{style}")).filter(|_| *numeric == "auto") {
+        parts.push("literal", words);
+        return Ok(parts);
     }
-    let text = in_words(amount, unit).filter(|_| format.prefers_words).unwrap_or_else(|| {
-        let count = Digits::DEFAULT.round(to_decimal(amount.abs()));
-        let span =
-            format!("{} {unit}{}", format.numbers.format(&count), if count.to_string() == "1" { "" } else { "s" });
-        if amount.is_sign_negative() { format!("{span} ago") } else { format!("in {span}") }
-    });
-    Ok(JsString::new(cx, &text).into())
+    let count = Digits::DEFAULT.round(to_decimal(amount.abs()));
+    let key = format!("{}/{unit}/{style}", if amount.is_sign_negative() { "past" } else { "future" });
+    let pattern = symbols.table.plural(&key, rules.category(&count, 0));
+    for (index, text) in pattern.expect("the data has every unit in every locale").split("{0}").enumerate() {
+        if index > 0 {
+            parts.append(&symbols.spell(&count, Some("auto")), Some(unit));
+        }
+        parts.push("literal", text);
+    }
+    Ok(parts)
 }

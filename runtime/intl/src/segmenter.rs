@@ -5,20 +5,27 @@ use ingot_core::foreign::Foreign;
 use ingot_core::intrinsics::ITERATOR_PROTOTYPE;
 use ingot_core::prelude::*;
 
-use crate::options::Options;
+use crate::negotiation::Resolved;
+use crate::options::{Options, Report};
 use crate::service::{Service, formatter, service};
 
-service!(Segmenter, "Intl.Segmenter", [Builtin::method("segment", 1, segment)]);
+service!(Segmenter, "Segmenter", "ingot_part_intl_segmenter", [Builtin::method("segment", 1, segment)]);
 
 pub struct Segmenter {
     granularity: &'static str,
 }
 
 impl Service for Segmenter {
-    const NAME: &'static str = "Segmenter";
+    const NAME: &'static str = "Intl.Segmenter";
+    const COERCES_OPTIONS: bool = false;
 
-    fn new(cx: &mut Context, options: &Options, _: Args) -> JsResult<Self> {
-        Ok(Self { granularity: options.resolve(cx, "granularity", &["grapheme", "word", "sentence"])? })
+    fn new(cx: &mut Context, _: &mut Resolved, options: &Options) -> JsResult<Self> {
+        options.matcher(cx)?;
+        Ok(Self { granularity: options.first_or(cx, "granularity", &["grapheme", "word", "sentence"])? })
+    }
+
+    fn report(&self, report: &mut Report) {
+        report.text("granularity", self.granularity);
     }
 }
 
@@ -51,7 +58,7 @@ fn segment(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let units: Vec<u16> = input.units().iter().collect();
     let breaks: Breaks = match segmenter.granularity {
         "word" => {
-            let words = WordSegmenter::new_for_non_complex_scripts(Default::default()).segment_utf16(&units);
+            let words = WordSegmenter::new_dictionary(Default::default()).segment_utf16(&units);
             words.iter_with_word_type().map(|(end, kind)| (end, Some(kind.is_word_like()))).collect()
         }
         "sentence" => SentenceSegmenter::new(Default::default()).segment_utf16(&units).map(|end| (end, None)).collect(),

@@ -5,36 +5,48 @@ use std::rc::Rc;
 use ingot_core::foreign::Foreign;
 use ingot_core::prelude::*;
 
-use crate::options::Options;
+use crate::negotiation::Resolved;
+use crate::options::{Options, Report};
 
 pub trait Service: Sized + 'static {
+    /// The name with `Intl.` before it.
     const NAME: &'static str;
     /// Whether calling the constructor without `new` makes an object too.
     const IS_CALLABLE: bool = false;
+    /// Whether `options` may be a primitive.
+    const COERCES_OPTIONS: bool = true;
 
-    fn new(cx: &mut Context, options: &Options, args: Args) -> JsResult<Self>;
+    fn new(cx: &mut Context, resolved: &mut Resolved, options: &Options) -> JsResult<Self>;
+
+    /// Gives what `resolvedOptions` has after the locale.
+    fn report(&self, report: &mut Report);
 }
 
 object_class! {
-    struct Instance { formatter: Gc<Foreign>, name: Value, resolved: Value, bound: Value } as Class::new("Intl");
+    struct Instance { formatter: Gc<Foreign>, name: Value, locale: Value, bound: Value } as Class::new("Intl");
 }
 
-/// Declares `CONSTRUCTOR` and its prototype.
+/// Declares `CONSTRUCTOR`, its prototype, and the part that adds it to `Intl`.
 macro_rules! service {
-    ($service:ty, $tag:literal, [$($builtin:expr),* $(,)?]) => {
-        pub static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
-            <$service as $crate::service::Service>::NAME,
+    ($service:ty, $name:literal, $part:literal, [$($builtin:expr),* $(,)?]) => {
+        #[unsafe(export_name = $part)]
+        pub static PART: Part = Part { extensions: &[(&$crate::INTL, &[Builtin::object($name, &CONSTRUCTOR)])] };
+
+        static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
+            $name,
             0,
             |cx, _, args| $crate::service::construct::<$service>(cx, args, &PROTOTYPE),
             &PROTOTYPE,
-            &[Builtin::method("supportedLocalesOf", 1, |cx, _, _| $crate::unsupported(cx, "supportedLocalesOf"))],
+            &[Builtin::method("supportedLocalesOf", 1, |cx, _, args| {
+                $crate::negotiation::supported_locales(cx, concat!("Intl.", $name, ".supportedLocalesOf"), args)
+            })],
         );
 
         static PROTOTYPE: Intrinsic = Intrinsic::object(&[
             Builtin::object("constructor", &CONSTRUCTOR),
             Builtin::method("resolvedOptions", 0, $crate::service::resolved_options::<$service>),
             $($builtin,)*
-            Builtin::tag($tag),
+            Builtin::tag(concat!("Intl.", $name)),
         ]);
     };
 }
@@ -42,18 +54,23 @@ pub(crate) use service;
 
 pub fn construct<T: Service>(cx: &mut Context, args: Args, default: &'static Intrinsic) -> JsResult {
     if !T::IS_CALLABLE {
-        args.require_new(cx, &format!("Intl.{}", T::NAME))?;
+        args.require_new(cx, T::NAME)?;
     }
-    let (prototype, options) = (default.for_new_target(cx, args.new_target())?, Options::new(cx, T::NAME, args)?);
-    let formatter = T::new(cx, &options, args)?;
+    let prototype = default.for_new_target(cx, args.new_target())?;
+    let (mut resolved, options) = Options::with_locale(cx, T::NAME, args)?;
+    if !T::COERCES_OPTIONS && args.get(1).defined().is_some_and(|options| !options.is_object()) {
+        return cx.type_error("Incorrect options information provided");
+    }
+    let formatter = T::new(cx, &mut resolved, &options)?;
     let (formatter, name) = (Foreign::new(cx, formatter), JsString::new(cx, T::NAME));
-    Ok(Instance::create(cx, prototype, formatter, name.into(), options.resolved.into(), Value::UNDEFINED).into())
+    let locale = JsString::new(cx, &resolved.locale.to_string());
+    Ok(Instance::create(cx, prototype, formatter, name.into(), locale.into(), Value::UNDEFINED).into())
 }
 
 fn instance<T: Service>(cx: &mut Context, this: Value, method: &str) -> JsResult<Gc<Instance>> {
     match this.downcast::<Instance>() {
         Some(instance) if instance.name().as_string().is_some_and(|name| name.is(T::NAME)) => Ok(instance),
-        _ => cx.incompatible_receiver(&format!("Intl.{}.prototype.{method}", T::NAME), this),
+        _ => cx.incompatible_receiver(&format!("{}.prototype.{method}", T::NAME), this),
     }
 }
 
@@ -71,7 +88,17 @@ pub fn bound<T: Service>(cx: &mut Context, this: Value, name: &str, code: &'stat
 }
 
 pub fn resolved_options<T: Service>(cx: &mut Context, this: Value, _: Args) -> JsResult {
-    let (resolved, copy) = (instance::<T>(cx, this, "resolvedOptions")?.resolved().to_object(cx)?, JsObject::new(cx));
-    resolved.for_each_enumerable(cx, |_| true, |cx, key, value| copy.create_data_property_or_throw(cx, key, value))?;
-    Ok(copy.into())
+    let instance = instance::<T>(cx, this, "resolvedOptions")?;
+    let mut report = Report::new(cx);
+    report.value("locale", instance.locale());
+    instance.formatter().share::<T>().report(&mut report);
+    Ok(report.object.into())
+}
+
+/// The two arguments of a method for ranges.
+pub fn range_ends(cx: &mut Context, args: Args, names: [&str; 2]) -> JsResult<[Value; 2]> {
+    match (0..2).find(|&index| args.get(index).is_undefined()) {
+        Some(index) => cx.type_error(format_args!("Invalid {} : undefined", names[index])),
+        None => Ok([args.get(0), args.get(1)]),
+    }
 }

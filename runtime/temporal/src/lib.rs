@@ -58,6 +58,7 @@ pub static TEMPORAL: Part = Part {
     extensions: &[
         (&GLOBAL, &[Builtin::object("Temporal", &NAMESPACE)]),
         (&ingot_text::DATE_PROTOTYPE, &[Builtin::method("toTemporalInstant", 0, instant::from_date)]),
+        (&ingot_text::locale::FORMATTERS, &[Builtin::method("describeTemporal", 0, locale::describe_slots)]),
         (&date::PROTOTYPE, basics!(PlainDate, |this| this.to_string())),
         (&date::PROTOTYPE, month_getters!(PlainDate)),
         (&date::PROTOTYPE, day_getters!(PlainDate)),

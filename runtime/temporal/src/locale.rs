@@ -1,72 +1,46 @@
-//! `toLocaleString`, in the default format of `en-US`.
+//! `toLocaleString`, and what `Intl.DateTimeFormat` needs to know of an object. Either can be linked without the
+//! other, so the two meet in [`FORMATTERS`].
 
-use ingot_text::locale::{asks_for_default, group_thousands};
+use ingot_text::locale::{FORMATTERS, asks_for_default, group_thousands};
 
-use crate::now::system_zone;
 use crate::prelude::*;
 
-/// The abbreviations that `en-US` has for zones west of Greenwich. Other zones show their offset.
-const ZONE_NAMES: &[&str] =
-    &["AST", "ADT", "EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT", "AKST", "AKDT", "HST"];
-
-pub fn format(cx: &mut Context, record: Record, args: Args) -> JsResult<String> {
-    if !asks_for_default(args) {
-        return cx.range_error(
-            "Formatting Temporal objects with options, or in a locale other than en-US, is not supported",
-        );
-    }
-    let is_whole_date = !matches!(record, Record::PlainYearMonth(_) | Record::PlainMonthDay(_));
-    let fits = |calendar| calendar == Calendar::GREGORIAN || (is_whole_date && calendar == Calendar::ISO);
-    if !record.calendar().is_none_or(fits) {
-        return cx.range_error("Mismatched calendars.");
-    }
-    Ok(match record {
-        Record::Duration(inner) => duration(&inner),
-        Record::Instant(inner) => {
-            date_time(&inner.to_zoned_date_time_iso(system_zone(cx)?).or_throw(cx)?.to_plain_date_time())
+pub fn format(cx: &mut Context, this: Value, record: Record, args: Args) -> JsResult {
+    match (record, FORMATTERS.get(cx).get(cx, key!("toLocaleString"))?.defined()) {
+        (Record::Duration(inner), _) if asks_for_default(args) => Ok(JsString::new(cx, &duration(&inner)).into()),
+        (Record::Duration(_), _) => {
+            cx.range_error("Formatting a duration with options, or not in en-US, is not supported by ingot")
         }
-        Record::PlainDate(inner) => date(&inner),
-        Record::PlainDateTime(inner) => date_time(&inner),
-        Record::PlainMonthDay(inner) => format!("{}/{}", inner.month_code().to_month_integer(), inner.day()),
-        Record::PlainTime(inner) => time(inner),
-        Record::PlainYearMonth(inner) => format!("{}/{}", inner.month(), year_of_era(inner.year())),
-        Record::ZonedDateTime(inner) => format!("{} {}", date_time(&inner.to_plain_date_time()), zone(cx, &inner)?),
-    })
-}
-
-fn year_of_era(year: i32) -> i32 {
-    if year > 0 { year } else { 1 - year }
-}
-
-fn date(date: &PlainDate) -> String {
-    format!("{}/{}/{}", date.month(), date.day(), year_of_era(date.year()))
-}
-
-fn time(time: PlainTime) -> String {
-    let half = if time.hour() < 12 { "AM" } else { "PM" };
-    format!("{}:{:02}:{:02} {half}", (time.hour() + 11) % 12 + 1, time.minute(), time.second())
-}
-
-fn date_time(both: &PlainDateTime) -> String {
-    format!("{}, {}", date(&both.to_plain_date()), time(both.to_plain_time()))
-}
-
-fn zone(cx: &mut Context, zoned: &ZonedDateTime) -> JsResult<String> {
-    let id = zoned.time_zone().identifier().or_throw(cx)?;
-    let minutes = zoned.offset_nanoseconds() / 60_000_000_000;
-    let instant = jiff::Timestamp::from_millisecond(zoned.epoch_milliseconds());
-    if let (Ok(zone), Ok(instant)) = (jiff::tz::TimeZone::get(&id), instant) {
-        let info = zone.to_offset_info(instant);
-        if info.abbreviation() == "UTC" || (minutes < 0 && ZONE_NAMES.contains(&info.abbreviation())) {
-            return Ok(info.abbreviation().to_owned());
-        }
+        (_, Some(format)) => format.call(cx, this, &args),
+        (_, None) => cx.range_error("Locale data is linked only into programs that name this method"),
     }
-    let sign = if minutes < 0 { '-' } else { '+' };
-    Ok(match (minutes.abs() / 60, minutes.abs() % 60) {
-        (0, 0) => "GMT".to_owned(),
-        (hours, 0) => format!("GMT{sign}{hours}"),
-        (hours, minutes) => format!("GMT{sign}{hours}:{minutes:02}"),
-    })
+}
+
+/// The class of `this`, its milliseconds since the epoch, its calendar and its zone. A plain object counts as UTC.
+pub fn describe_slots(cx: &mut Context, this: Value, _: Args) -> JsResult {
+    let Some(record) = Record::of(this) else { return Ok(Value::UNDEFINED) };
+    let (class, nanoseconds) = match &record {
+        Record::Duration(_) => return Ok(Value::UNDEFINED),
+        Record::Instant(inner) => ("Instant", *inner.epoch_nanoseconds()),
+        Record::PlainDate(inner) => ("PlainDate", inner.epoch_ns_for_utc()),
+        Record::PlainDateTime(inner) => ("PlainDateTime", inner.epoch_ns_for_utc()),
+        Record::PlainMonthDay(inner) => ("PlainMonthDay", inner.epoch_ns_for_utc()),
+        Record::PlainTime(inner) => ("PlainTime", inner.epoch_ns_for_utc()),
+        Record::PlainYearMonth(inner) => ("PlainYearMonth", inner.epoch_ns_for_utc()),
+        Record::ZonedDateTime(inner) => ("ZonedDateTime", *inner.epoch_nanoseconds()),
+    };
+    let zone = match &record {
+        Record::ZonedDateTime(inner) => Some(inner.time_zone().identifier().or_throw(cx)?),
+        _ => None,
+    };
+    let mut text = |text: Option<&str>| text.map_or(Value::UNDEFINED, |text| JsString::new(cx, text).into());
+    let slots = [
+        text(Some(class)),
+        Value::number(nanoseconds.as_i128().div_euclid(1_000_000) as f64),
+        text(record.calendar().map(|calendar| calendar.identifier())),
+        text(zone.as_deref()),
+    ];
+    Ok(JsArray::from_values(cx, &slots).into())
 }
 
 fn duration(duration: &Duration) -> String {

@@ -37,7 +37,10 @@ macro_rules! basics {
         &[
             Builtin::tag(<$kind>::NAME),
             method!("toJSON", 0, |cx, $this: $kind, _| $text),
-            method!("toLocaleString", 0, |cx, this: $kind, args| crate::locale::format(cx, this.into_record(), args)?),
+            Builtin::method("toLocaleString", 0, |cx, this, args| {
+                let record = <$kind>::receiver(cx, this, "toLocaleString")?.into_record();
+                crate::locale::format(cx, this, record, args)
+            }),
             Builtin::method("valueOf", 0, |cx, _, _| {
                 let name = <$kind>::NAME;
                 cx.type_error(format_args!(
