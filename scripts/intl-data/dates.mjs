@@ -4,12 +4,13 @@ const TEXT = [undefined, "short", "long", "narrow"];
 const ZONES = [undefined, "short", "long", "shortOffset", "longOffset", "shortGeneric", "longGeneric"];
 const STYLES = [undefined, "full", "long", "medium", "short"];
 const FIELDS = ["weekday", "era", "year", "month", "day", "dayPeriod", "hour", "minute", "second", "fractionalSecondDigits", "timeZoneName", "dateStyle", "timeStyle"];
-const CODES = { numeric: "1", "2-digit": "2", short: "s", long: "l", narrow: "n", full: "f", medium: "m", shortOffset: "o", longOffset: "O", shortGeneric: "g", longGeneric: "G", 3: "3" };
+const CODES = { numeric: "1", "2-digit": "2", short: "s", long: "l", narrow: "n", full: "f", medium: "m", shortOffset: "o", longOffset: "O", shortGeneric: "g", longGeneric: "G", 1: "1", 2: "2", 3: "3" };
 
 // Each field of these moments has one digit, so that padding shows.
 const at = ({ year = 2009, month = 1, day = 3, hour = 4, minute = 5, second = 6 }) => Date.UTC(year, month, day, hour, minute, second);
 const SAMPLE = at({});
-const LATER = { year: at({ year: 2108 }), month: at({ month: 2 }), day: at({ day: 4 }), dayPeriod: at({ hour: 16 }), hour: at({ hour: 5 }), minute: at({ minute: 6 }), second: at({ second: 7 }) };
+/** For each field, a moment that differs from the sample in no larger one. */
+const OTHER = { era: at({ year: -2107 }), fraction: SAMPLE + 123, year: at({ year: 2108 }), month: at({ month: 2 }), day: at({ day: 4 }), dayPeriod: at({ hour: 16 }), hour: at({ hour: 5 }), minute: at({ minute: 6 }), second: at({ second: 7 }) };
 const times = (length, moment) => Array.from({ length }, (_, index) => moment(index));
 /** The moments that show each name of a field. The last day period is noon sharp. */
 const NAMED = {
@@ -42,12 +43,16 @@ export function dates(locale, lists) {
     const name = format.formatToParts(SAMPLE).find((part) => part.type === "timeZoneName").value;
     table.set(`${timeZoneName}/${sign}${minutes === "00" ? "" : "minutes"}`, name.replace("05", "{HH}").replace("5", "{H}").replace(minutes, "{mm}"));
   }
-  for (const calendar of own.calendar === "buddhist" ? ["gregory", "buddhist"] : ["gregory"]) {
+  // These calendars have the Gregorian months, and years that differ by a constant.
+  const calendars = { gregory: 0, ...(own.calendar === "buddhist" && { buddhist: 543 }), ...(["en", "en-GB"].includes(locale) && { iso8601: 0 }) };
+  for (const [calendar, yearOffset] of Object.entries(calendars)) {
+    table.set(`${calendar}/yearOffset`, String(yearOffset));
     const make = (options) => new Intl.DateTimeFormat(locale, { calendar, numberingSystem: "latn", timeZone: "UTC", ...options });
     const known = new Map();
-    const nameOf = (format, type, moment) => format.formatToParts(moment).find((part) => part.type === type).value;
+    const nameOf = (format, type, moment) => format.formatToParts(moment).find((part) => part.type === type)?.value ?? "";
     const describe = (format, options, { type, value }) => {
       if (type === "literal") return `literal:${value}`;
+      if (type === "fractionalSecond") return `${type}:${value.length}`;
       if (type === "timeZoneName") return `${type}:${options.timeZoneName ?? (options.timeStyle === "full" && value !== "UTC" ? "long" : "short")}`;
       if (/^\d+$/.test(value)) return `${type}:${value.length === 2 ? "2-digit" : "numeric"}`;
       // A name can take another form beside a day or a year, in some months only.
@@ -71,16 +76,17 @@ export function dates(locale, lists) {
     const recordRanges = (options) => {
       const [format, pattern] = [make(options), record(options)];
       if (pattern.length === 0) return;
-      for (const [difference, later] of Object.entries(LATER)) {
-        const parts = format.formatRangeToParts(SAMPLE, later);
+      for (const [difference, other] of Object.entries(OTHER)) {
+        if (difference === "era" && calendar === "buddhist") continue;
+        const parts = format.formatRangeToParts(SAMPLE, other);
         const pieces = parts.map((part) => {
           const mark = { shared: "", startRange: "<", endRange: ">" }[part.source];
           if (!NAMED[part.type] || /^\d+$/.test(part.value)) {
             const isAfternoon = part.type === "hour" && part.value === "16";
             return mark + (isAfternoon ? `hour:${parts.find(({ type }) => type === "hour").value.length === 2 ? "2-digit" : "numeric"}` : describe(format, options, part));
           }
-          const date = new Date(mark === ">" ? later : SAMPLE);
-          const index = { era: 1, month: date.getUTCMonth(), weekday: (date.getUTCDay() + 6) % 7, dayPeriod: date.getUTCHours() }[part.type];
+          const date = new Date(mark === ">" ? other : SAMPLE);
+          const index = { era: Number(date.getUTCFullYear() > 0), month: date.getUTCMonth(), weekday: (date.getUTCDay() + 6) % 7, dayPeriod: date.getUTCHours() }[part.type];
           const fitting = [...known.values()].filter(({ type, names }) => type === part.type && names[index] === part.value);
           const list = fitting.find(({ piece }) => pattern.includes(piece)) ?? fitting[0];
           return list && mark + list.piece;
@@ -96,7 +102,7 @@ export function dates(locale, lists) {
     const clock = { hourCycle: ["h12", "h23"], hour: NUMERIC, minute: NUMERIC, second: NUMERIC };
     for (const options of [
       ...product({ ...clock, timeZoneName: ZONES, weekday: TEXT.slice(0, 3) }),
-      ...product({ ...clock, dayPeriod: TEXT.slice(1) }),
+      ...product({ ...clock, dayPeriod: TEXT.slice(1), timeZoneName: ZONES.slice(0, 3) }),
       ...product({ hourCycle: ["h12"], fractionalSecondDigits: [3] }),
     ]) {
       if ((options.hour || options.hourCycle === "h12") && (options.hour || options.minute || options.second || options.dayPeriod || options.fractionalSecondDigits)) record(options);
@@ -121,6 +127,17 @@ export function dates(locale, lists) {
     for (const options of product({ hourCycle: clock.hourCycle, month: ["numeric", "short", "long"], minute: NUMERIC.slice(1), second: one })) {
       recordRanges({ ...options, year: "numeric", day: "numeric", hour: "numeric" });
     }
+    const [date, time] = [{ year: "numeric", month: "numeric", day: "numeric" }, { hour: "numeric", minute: "numeric", second: "numeric" }];
+    for (const hourCycle of clock.hourCycle) {
+      for (const options of product({ weekday: TEXT.slice(0, 3), year: one, month: ["short", "long"] })) {
+        recordRanges({ ...options, hourCycle, day: "numeric", hour: "numeric", minute: "2-digit" });
+      }
+      recordRanges({ hourCycle, hour: "numeric", minute: "2-digit", timeZoneName: "short" });
+      for (const era of TEXT.slice(1)) recordRanges({ hourCycle, era, ...date, ...time });
+    }
+    for (const options of product({ era: TEXT.slice(1), day: one })) recordRanges({ ...date, ...options });
+    for (const fractionalSecondDigits of [1, 2, 3]) recordRanges({ minute: "numeric", second: "numeric", fractionalSecondDigits });
+    recordRanges({ weekday: "long" });
   }
   return table;
 }

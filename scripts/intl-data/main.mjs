@@ -6,32 +6,40 @@ import { numbers, samplesByCategory } from "./numbers.mjs";
 
 /** Each language with the regions and scripts that have patterns. Its main region is added. */
 const LOCALES = {
-  en: "GB AU CA IN IE NZ SG ZA PH NG HK DE 001 150", de: "AT CH", fr: "CA CH BE", es: "MX US AR CO CL PE 419", pt: "PT", zh: "TW HK SG Hans Hant Hans-CN Hant-TW Hant-HK",
-  ar: "SA AE", nl: "BE", it: "", ja: "", ko: "", ru: "", uk: "", pl: "", cs: "", sk: "", hu: "", ro: "", bg: "", el: "",
-  tr: "", sv: "", da: "", nb: "", fi: "", he: "", hi: "", th: "", vi: "", id: "",
+  en: "GB AU CA IN IE NZ SG ZA PH NG HK DE NL SE DK FI AT CH BE IL AE KE MY PK 001 150", de: "AT CH LU LI BE", fr: "CA CH BE LU MA", es: "MX US AR CO CL PE VE EC UY CR GT DO 419", pt: "PT AO", zh: "TW HK SG Hans Hant Hans-CN Hant-TW Hant-HK",
+  ar: "SA AE MA", nl: "BE", it: "CH", ja: "", ko: "", ru: "UA KZ", uk: "", pl: "", cs: "", sk: "", hu: "", ro: "", bg: "", el: "",
+  tr: "", sv: "FI", da: "", nb: "", fi: "", he: "", hi: "", th: "", vi: "", id: "",
   no: "", ca: "", hr: "", sl: "", sr: "", lt: "", lv: "", et: "", ms: "", bn: "", fa: "",
 };
 
 const file = (name) => new URL(`../../runtime/intl/data/${name}`, import.meta.url);
 const lines = (table) => [...table].map(([key, value]) => `${key}\t${value}\n`).join("");
 
-/** A line with a tag, the deflated length and the full length, then the deflated lines. */
-function section(tag, table) {
+/** A line with a tag, the two lengths and the tag of any parent, then the deflated lines. */
+function section(tag, table, parent = "") {
   const bytes = deflateRawSync(lines(table), { level: 9 });
-  return [Buffer.from(`${tag} ${bytes.length} ${Buffer.byteLength(lines(table))}\n`), bytes];
+  return [Buffer.from(`${tag} ${bytes.length} ${Buffer.byteLength(lines(table))} ${parent}\n`), bytes];
+}
+
+function differences(parent, table) {
+  const removed = [...parent.keys()].filter((key) => !table.has(key)).map((key) => [key, "\0"]);
+  return [...[...table].filter(([key, value]) => parent.get(key) !== value), ...removed];
 }
 
 function patterns(record) {
   const sections = Object.entries(LOCALES).flatMap(([language, variants]) => {
     const lists = new Map();
     const base = record(language, lists);
+    const done = new Map([[language, base]]);
     const suffixes = [new Intl.Locale(language).maximize().region, ...variants.split(" ").filter(Boolean)];
     return [section(language, base), ...suffixes.map((suffix, index) => {
+      const tag = `${language}-${suffix}`;
       // A language has the patterns of its main region, except that Arabic has other digits in Egypt.
-      const table = index === 0 && language !== "ar" ? base : record(`${language}-${suffix}`, lists);
-      const changed = [...table].filter(([key, value]) => base.get(key) !== value);
-      const removed = [...base.keys()].filter((key) => !table.has(key)).map((key) => [key, "\0"]);
-      return section(`${language}-${suffix}`, [...changed, ...removed]);
+      const table = index === 0 && language !== "ar" ? base : record(tag, lists);
+      const candidates = [...done].map(([parent, entries]) => ({ parent, changes: differences(entries, table) }));
+      const [{ parent, changes }] = candidates.sort((a, b) => a.changes.length - b.changes.length);
+      done.set(tag, table);
+      return section(tag, changes, parent);
     })];
   });
   return Buffer.concat(sections.flat());
@@ -70,6 +78,10 @@ function common() {
   for (const language of languages) {
     const rules = new Intl.PluralRules(language);
     const samples = samplesByCategory(language);
+    table.set(`list/${language}`, new Intl.ListFormat(language).format(["a", "b", "c"]));
+    for (const type of ["cardinal", "ordinal"]) {
+      table.set(`${type}/${language}`, new Intl.PluralRules(language, { type }).resolvedOptions().pluralCategories.length);
+    }
     for (const [first, start] of samples) {
       for (const [second, end] of samples) {
         const category = rules.selectRange(start, end);
@@ -81,6 +93,7 @@ function common() {
     const locale = new Intl.Locale("und", { region });
     const { firstDay, weekend } = locale.getWeekInfo();
     table.set(`week/${region}`, [firstDay, ...weekend].join("|"));
+    table.set(`cycles/${region}`, locale.getHourCycles().join("|"));
     table.set(`calendars/${region}`, locale.getCalendars().join("|"));
     table.set(`zones/${region}`, locale.getTimeZones().join("|"));
   }

@@ -152,6 +152,18 @@ fn explain_accounts_for_the_size_of_the_executable() {
 }
 
 #[test]
+fn a_program_links_only_the_formats_that_it_names() {
+    for (source, wanted, unwanted) in [
+        ("console.log((1.5).toLocaleString('de'));", "intl::number", "intl::date_time"),
+        ("console.log(new Intl.DateTimeFormat('de').format(0));", "intl::date_time", "intl::number"),
+    ] {
+        let sandbox = with_file("app.ts", source);
+        let report = capture(&mut sandbox.ingot(&["explain", "--size", "app.ts"])).success().text();
+        assert!(report.contains(wanted) && !report.contains(unwanted), "{report}");
+    }
+}
+
+#[test]
 fn bash_completes_commands_and_options() {
     let sandbox = Sandbox::new();
     sandbox.write("script", &capture(&mut sandbox.ingot(&["completions", "bash"])).success().text());

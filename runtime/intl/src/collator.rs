@@ -21,7 +21,7 @@ static COMPARE: NativeCode = NativeCode::new("", 2, |cx, _, args| {
     let (left, right) = (args.get(0).to_string(cx)?, args.get(1).to_string(cx)?);
     match formatter::<Collator>(cx, args.capture(0), "compare")?.order {
         Some(order) => order.compare(cx, left, right),
-        None => unsupported(cx, "The Intl.Collator usage \"search\" in this language"),
+        None => unsupported(cx, "Comparing with these options in this language"),
     }
 });
 
@@ -66,7 +66,8 @@ impl Service for Collator {
                 .unwrap_or_else(|| if matches!(language, "da" | "mt") { "upper" } else { "false" }.into()),
             order: None,
         };
-        if usage == "sort" || SEARCHABLE.contains(&language) {
+        // `Collation` cannot turn off the default of Thai, which is to ignore punctuation.
+        if (usage == "sort" || SEARCHABLE.contains(&language)) && (language != "th" || collator.ignores_punctuation) {
             let mut locale = resolved.locale.clone();
             let is_german_search = usage == "search" && language == "de";
             set_keyword(&mut locale, "co", if is_german_search { "phonebk" } else { &collator.collation });

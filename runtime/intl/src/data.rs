@@ -1,7 +1,7 @@
 //! The CLDR data that ICU4X lacks, in the files that `scripts/intl-data` writes.
 //!
 //! A file has a deflated section for each locale, with a key and a value on each line. The section of a region holds
-//! only what differs from its language.
+//! only what differs from its parent, which is the most similar locale of its language.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -12,17 +12,16 @@ use zlib_rs::{InflateConfig, decompress_slice};
 
 use crate::unsupported;
 
-/// The value of a key that a language has and one of its regions lacks.
+/// The value of a key that only the parent has.
 const REMOVED: &str = "\0";
 
 /// What is not about one locale's patterns: the lists of locales, currencies and zones, digits, and facts of regions.
-pub static COMMON: LazyLock<Table> = LazyLock::new(|| {
-    Table::read(include_bytes!("../data/common.bin"), "und", None).expect("the file has this one section")
-});
+pub static COMMON: LazyLock<Table> =
+    LazyLock::new(|| Table::read(include_bytes!("../data/common.bin"), "und").expect("the file has this one section"));
 
 pub struct Table {
     entries: HashMap<&'static str, &'static str>,
-    language: Option<&'static Table>,
+    parent: Option<&'static Table>,
 }
 
 impl Table {
@@ -37,14 +36,14 @@ impl Table {
         }
         let key = (file.as_ptr(), tag.to_owned());
         LOADED.with_borrow(|loaded| loaded.get(&key).copied()).or_else(|| {
-            let language = tag.split_once('-').and_then(|(language, _)| Self::cached(file, language));
-            let table: &Self = Box::leak(Box::new(Self::read(file, tag, language)?));
+            let table: &Self = Box::leak(Box::new(Self::read(file, tag)?));
             LOADED.with_borrow_mut(|loaded| loaded.insert(key, table));
             Some(table)
         })
     }
 
-    fn read(mut file: &[u8], tag: &str, language: Option<&'static Self>) -> Option<Self> {
+    fn read(whole: &'static [u8], tag: &str) -> Option<Self> {
+        let mut file = whole;
         loop {
             let (header, rest) = file.split_at(file.iter().position(|&byte| byte == b'\n')? + 1);
             let mut words = str::from_utf8(header).ok()?.split_ascii_whitespace();
@@ -53,7 +52,7 @@ impl Table {
                 let config = InflateConfig { window_bits: -15 };
                 let (text, _) = decompress_slice(vec![0; full].leak(), &rest[..deflated], config);
                 let entries = str::from_utf8(text).ok()?.lines().filter_map(|line| line.split_once('\t')).collect();
-                return Some(Self { entries, language });
+                return Some(Self { entries, parent: words.next().and_then(|parent| Self::cached(whole, parent)) });
             }
             file = &rest[deflated..];
         }
@@ -62,7 +61,7 @@ impl Table {
     pub fn get(&self, key: &str) -> Option<&'static str> {
         match self.entries.get(key) {
             Some(&value) => (value != REMOVED).then_some(value),
-            None => self.language?.get(key),
+            None => self.parent?.get(key),
         }
     }
 

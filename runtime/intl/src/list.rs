@@ -4,9 +4,11 @@ use std::fmt;
 
 use icu_list::ListFormatter;
 use icu_list::options::{ListFormatterOptions, ListLength};
+use icu_locale::Locale;
 use ingot_core::prelude::*;
 use writeable::{Part as Annotation, PartsWrite, Writeable};
 
+use crate::data::COMMON;
 use crate::negotiation::Resolved;
 use crate::options::{LENGTHS, Options, Report};
 use crate::parts::{Parts, Piece};
@@ -36,6 +38,13 @@ impl Service for ListFormat {
         options.matcher(cx)?;
         let kind = options.first_or(cx, "type", &["conjunction", "disjunction", "unit"])?;
         let style = options.first_or(cx, "style", &LENGTHS)?;
+        // For a language that it does not know, ICU4X gives the patterns of the root locale.
+        let language = resolved.locale.id.language;
+        let probe = ListFormatter::try_new_and((&Locale::from(language)).into(), Default::default());
+        let probe = probe.ok().map(|probe| plain_hyphens(&probe.format(["a", "b", "c"].iter()).to_string()));
+        if probe.as_deref() != COMMON.get(&format!("list/{language}")) {
+            return crate::unsupported(cx, format_args!("Intl.ListFormat in the locale {language}"));
+        }
         let load = match kind {
             "disjunction" => ListFormatter::try_new_or,
             "unit" => ListFormatter::try_new_unit,
@@ -71,10 +80,14 @@ fn format(cx: &mut Context, this: Value, args: Args, method: &str) -> JsResult<P
     format.formatter.format(items.iter()).write_to_parts(&mut sink).expect("writing to memory succeeds");
     sink.0.0.retain(|piece| !piece.text.is_empty());
     for piece in sink.0.0.iter_mut().filter(|piece| piece.kind == "literal") {
-        // ICU4X has a non-breaking hyphen after the Hebrew "and".
-        piece.text = piece.text.replace('\u{2011}', "-");
+        piece.text = plain_hyphens(&piece.text);
     }
     Ok(sink.0)
+}
+
+/// ICU4X has a non-breaking hyphen after the Hebrew "and".
+fn plain_hyphens(text: &str) -> String {
+    text.replace('\u{2011}', "-")
 }
 
 /// ICU4X writes all the text of a list within annotations, which do not nest.

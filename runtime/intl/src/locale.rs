@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::str::FromStr;
 
-use icu_locale::subtags::{Variant as Subtag, Variants};
+use icu_locale::subtags::{Region, Variant as Subtag, Variants, language};
 use icu_locale::{Locale, LocaleDirectionality, LocaleExpander};
 use ingot_core::foreign::Foreign;
 use ingot_core::prelude::*;
@@ -55,7 +55,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     method!("toString", |cx, locale| JsString::new(cx, &locale.to_string()).into()),
     method!("maximize", |cx, locale| wrap(cx, maximized(locale))),
     method!("minimize", |cx, locale| {
-        let mut locale = locale.clone();
+        let mut locale = maximized(locale);
         LocaleExpander::new_extended().minimize(&mut locale.id);
         wrap(cx, locale)
     }),
@@ -75,9 +75,7 @@ static PROTOTYPE: Intrinsic = Intrinsic::object(&[
     subtag!("numberingSystem", |locale| keyword(locale, "nu")),
     method!("getCalendars", |cx, locale| preferred(cx, locale, "ca", regional(locale, "calendars"))),
     method!("getCollations", |cx, locale| preferred(cx, locale, "co", collations(data_tag(locale)))),
-    method!("getHourCycles", |cx, locale| {
-        preferred(cx, locale, "hc", [COMMON.get(&format!("cycle/{}", data_tag(locale))).unwrap_or("h23")])
-    }),
+    method!("getHourCycles", hour_cycles),
     method!("getNumberingSystems", |cx, locale| {
         preferred(cx, locale, "nu", [default_numbering_system(data_tag(locale))])
     }),
@@ -105,7 +103,13 @@ fn wrap(cx: &mut Context, locale: Locale) -> Value {
 
 fn maximized(locale: &Locale) -> Locale {
     let mut locale = locale.clone();
-    LocaleExpander::new_extended().maximize(&mut locale.id);
+    let expander = LocaleExpander::new_extended();
+    expander.maximize(&mut locale.id);
+    if locale.id.language.is_unknown() {
+        // CLDR has English as the likeliest of all languages. ICU4X leaves that entry out.
+        locale.id.language = language!("en");
+        expander.maximize(&mut locale.id);
+    }
     locale
 }
 
@@ -113,9 +117,25 @@ fn data_tag(locale: &Locale) -> &'static str {
     available(locale).unwrap_or("und")
 }
 
+/// The region with which the value of an extension key begins.
+fn region_in(locale: &Locale, key: &str) -> Option<Region> {
+    keyword(locale, key)?.get(..2)?.parse().ok()
+}
+
+fn hour_cycles(cx: &mut Context, locale: &Locale) -> Value {
+    // A language can have its own custom within a region, as French has in Canada.
+    let tag = data_tag(locale);
+    if tag == locale.id.to_string() && region_in(locale, "rg").is_none() {
+        return preferred(cx, locale, "hc", [COMMON.get(&format!("cycle/{tag}")).unwrap_or("h23")]);
+    }
+    preferred(cx, locale, "hc", regional(locale, "cycles"))
+}
+
 /// A list of the locale's region, or else of the world.
 fn regional(locale: &Locale, topic: &str) -> impl Iterator<Item = &'static str> + use<> {
-    let key = maximized(locale).id.region.map(|region| format!("{topic}/{region}"));
+    let subdivision = || region_in(locale, "sd").filter(|_| locale.id.region.is_none());
+    let region = region_in(locale, "rg").or_else(subdivision).or_else(|| maximized(locale).id.region);
+    let key = region.map(|region| format!("{topic}/{region}"));
     COMMON.list(&key.filter(|key| COMMON.get(key).is_some()).unwrap_or_else(|| format!("{topic}/001")))
 }
 

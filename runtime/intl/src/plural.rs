@@ -29,7 +29,12 @@ impl Rules {
     pub fn new(cx: &mut Context, resolved: &Resolved, kind: &str) -> JsResult<Self> {
         let load = if kind == "ordinal" { PluralRules::try_new_ordinal } else { PluralRules::try_new_cardinal };
         let rules = load((&resolved.locale).into()).or_else(|error| cx.range_error(error))?;
-        Ok(Self { rules, language: resolved.locale.id.language })
+        let language = resolved.locale.id.language;
+        // For a language that it does not know, ICU4X gives the rules of the root locale.
+        if COMMON.get(&format!("{kind}/{language}")) != Some(&rules.categories().count().to_string()) {
+            return crate::unsupported(cx, format_args!("Intl.PluralRules in the locale {language}"));
+        }
+        Ok(Self { rules, language })
     }
 
     /// The category of `significand` times ten to the `exponent`.

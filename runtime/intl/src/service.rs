@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use ingot_core::foreign::Foreign;
+use ingot_core::operators::ordinary_has_instance;
 use ingot_core::prelude::*;
 
 use crate::negotiation::Resolved;
@@ -13,6 +14,8 @@ pub trait Service: Sized + 'static {
     const NAME: &'static str;
     /// Whether calling the constructor without `new` makes an object too.
     const IS_CALLABLE: bool = false;
+    /// Whether such a call can turn its receiver into an instance, as ECMA-402 first had it.
+    const IS_CHAINABLE: bool = false;
     /// Whether `options` may be a primitive.
     const COERCES_OPTIONS: bool = true;
 
@@ -35,7 +38,7 @@ macro_rules! service {
         static CONSTRUCTOR: Intrinsic = Intrinsic::constructor(
             $name,
             0,
-            |cx, _, args| $crate::service::construct::<$service>(cx, args, &PROTOTYPE),
+            |cx, this, args| $crate::service::construct::<$service>(cx, this, args, [&CONSTRUCTOR, &PROTOTYPE]),
             &PROTOTYPE,
             &[Builtin::method("supportedLocalesOf", 1, |cx, _, args| {
                 $crate::negotiation::supported_locales(cx, concat!("Intl.", $name, ".supportedLocalesOf"), args)
@@ -52,7 +55,12 @@ macro_rules! service {
 }
 pub(crate) use service;
 
-pub fn construct<T: Service>(cx: &mut Context, args: Args, default: &'static Intrinsic) -> JsResult {
+pub fn construct<T: Service>(
+    cx: &mut Context,
+    this: Value,
+    args: Args,
+    [constructor, default]: [&'static Intrinsic; 2],
+) -> JsResult {
     if !T::IS_CALLABLE {
         args.require_new(cx, T::NAME)?;
     }
@@ -64,7 +72,31 @@ pub fn construct<T: Service>(cx: &mut Context, args: Args, default: &'static Int
     let formatter = T::new(cx, &mut resolved, &options)?;
     let (formatter, name) = (Foreign::new(cx, formatter), JsString::new(cx, T::NAME));
     let locale = JsString::new(cx, &resolved.locale.to_string());
-    Ok(Instance::create(cx, prototype, formatter, name.into(), locale.into(), Value::UNDEFINED).into())
+    let instance = Instance::create(cx, prototype, formatter, name.into(), locale.into(), Value::UNDEFINED).into();
+    let constructor = constructor.value(cx);
+    if !T::IS_CHAINABLE || !args.new_target().is_undefined() || !ordinary_has_instance(cx, constructor, this)? {
+        return Ok(instance);
+    }
+    let (object, key) = (this.to_object(cx)?, fallback_key(cx)?);
+    object.define_property_or_throw(cx, key, Descriptor::value(instance))?;
+    Ok(this)
+}
+
+/// The key of the instance within an object that a constructor was called on.
+fn fallback_key(cx: &mut Context) -> JsResult<PropertyKey> {
+    static HOLDER: Intrinsic = Intrinsic::object(&[Builtin::computed("symbol", |cx| {
+        JsSymbol::new(cx, Some(string!("IntlLegacyConstructedSymbol"))).into()
+    })]);
+    HOLDER.get(cx).get(cx, key!("symbol"))?.to_property_key(cx)
+}
+
+/// ECMA-402 `sec-unwrapnumberformat`
+fn unwrap<T: Service>(cx: &mut Context, this: Value) -> JsResult {
+    if !T::IS_CHAINABLE || !this.is_object() || this.downcast::<Instance>().is_some() {
+        return Ok(this);
+    }
+    let key = fallback_key(cx)?;
+    Ok(this.get(cx, key)?.defined().unwrap_or(this))
 }
 
 fn instance<T: Service>(cx: &mut Context, this: Value, method: &str) -> JsResult<Gc<Instance>> {
@@ -80,6 +112,7 @@ pub fn formatter<T: Service>(cx: &mut Context, this: Value, method: &str) -> JsR
 
 /// The one function that the getter `name` returns for `this`, which is its first capture.
 pub fn bound<T: Service>(cx: &mut Context, this: Value, name: &str, code: &'static NativeCode) -> JsResult {
+    let this = unwrap::<T>(cx, this)?;
     let instance = instance::<T>(cx, this, name)?;
     if instance.bound().is_undefined() {
         instance.set_bound(code.instantiate(cx, &[this]).into());
@@ -88,6 +121,7 @@ pub fn bound<T: Service>(cx: &mut Context, this: Value, name: &str, code: &'stat
 }
 
 pub fn resolved_options<T: Service>(cx: &mut Context, this: Value, _: Args) -> JsResult {
+    let this = unwrap::<T>(cx, this)?;
     let instance = instance::<T>(cx, this, "resolvedOptions")?;
     let mut report = Report::new(cx);
     report.value("locale", instance.locale());

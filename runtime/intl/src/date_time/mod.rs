@@ -109,7 +109,6 @@ pub struct DateTimeFormat {
     /// For the names of zones, with the numbering system.
     locale: Locale,
     calendar: String,
-    default_calendar: &'static str,
     system: String,
     numerals: Numerals,
     hour_cycle: String,
@@ -124,6 +123,7 @@ pub struct DateTimeFormat {
 impl Service for DateTimeFormat {
     const NAME: &'static str = "Intl.DateTimeFormat";
     const IS_CALLABLE: bool = true;
+    const IS_CHAINABLE: bool = true;
 
     fn new(cx: &mut Context, resolved: &mut Resolved, options: &Options) -> JsResult<Self> {
         Self::create(cx, resolved, options, [BOTH, DATE], None)
@@ -193,7 +193,6 @@ impl DateTimeFormat {
             table,
             locale,
             calendar: calendar.unwrap_or_else(|| default_calendar.into()),
-            default_calendar,
             system,
             numerals,
             hour_cycle: hour_cycle.unwrap_or_else(|| cycle.into()),

@@ -38,11 +38,7 @@ impl DateTimeFormat {
     }
 
     fn year_offset(&self) -> Option<i32> {
-        match self.calendar.as_str() {
-            "gregory" => Some(0),
-            "buddhist" if self.default_calendar == "buddhist" => Some(543),
-            _ => None,
-        }
+        self.table.get(&format!("{}/yearOffset", self.calendar))?.parse().ok()
     }
 
     fn key(&self, request: &Request) -> String {
@@ -71,6 +67,9 @@ impl DateTimeFormat {
         let fraction = request[Fraction];
         if fraction.is_some() && request[Minute].is_some() {
             request[Second] = request[Second].or(Some("numeric"));
+        }
+        if fraction.is_some() && request[Hour].is_some() && request[Minute].is_none() {
+            return None;
         }
         request[Fraction] = fraction.filter(|_| request[Second].is_none()).map(|_| "3");
         let mut pattern = self.recorded(&request).or_else(|| self.joined(&request))?;

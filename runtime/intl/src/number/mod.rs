@@ -149,6 +149,7 @@ fn grouping(cx: &mut Context, options: &Options, default: &'static str) -> JsRes
 impl Service for NumberFormat {
     const NAME: &'static str = "Intl.NumberFormat";
     const IS_CALLABLE: bool = true;
+    const IS_CHAINABLE: bool = true;
 
     fn new(cx: &mut Context, resolved: &mut Resolved, options: &Options) -> JsResult<Self> {
         options.matcher(cx)?;
