@@ -66,11 +66,10 @@ impl Piece {
         };
         let functions = plan.functions.iter().map(|&id| (id, id, ops(id)));
 
-        let optimized = bodies(ssa::Effort::Full).chain(bodies(ssa::Effort::Frugal)).map(|(optimized, cost)| Self {
-            optimized,
-            cost,
-            ..Self::default()
-        });
+        let optimized = [ssa::Effort::Full, ssa::Effort::Frugal, ssa::Effort::Forced]
+            .into_iter()
+            .flat_map(bodies)
+            .map(|(optimized, cost)| Self { optimized, cost, ..Self::default() });
         let baseline =
             cut(plan, functions, BASELINE_PIECE).map(|(baseline, cost)| Self { baseline, cost, ..Self::default() });
         let data = Self { data: true, cost: plan.functions.len() * FUNCTION_DATA_COST, ..Self::default() };
@@ -80,7 +79,7 @@ impl Piece {
     fn effort(&self, plan: &Plan) -> Effort {
         match self.optimized.iter().map(|&body| plan.unit.bodies[body].effort).max() {
             None if self.data => Effort::Data,
-            None => Effort::Quick,
+            None | Some(ssa::Effort::Forced) => Effort::Quick,
             Some(ssa::Effort::Frugal) => Effort::Frugal,
             Some(ssa::Effort::Full) => Effort::Full,
         }

@@ -34,6 +34,8 @@ const VAGUE_WEIGHT: usize = 4;
 pub struct Hotness {
     /// The bodies to build, the most promising first.
     pub bodies: Vec<(FunctionId, Entry)>,
+    /// The functions that `--optimize-all` is taken to be the only reason to optimise.
+    pub forced: EntitySet<FunctionId>,
     /// The ops in each function, weighed by the code that they take.
     pub sizes: SecondaryMap<FunctionId, usize>,
     /// The size of a function and all that it calls; `usize::MAX` if any of them loops or recurses.
@@ -89,8 +91,9 @@ pub fn rank(
 
     let (mut budget, mut reentry_budget) = (if level == Level::All { usize::MAX } else { BUDGET }, REENTRY_BUDGET);
     let spend = |budget: &mut usize, cost| budget.checked_sub(cost).map(|left| *budget = left).is_some();
-    let mut bodies = Vec::new();
+    let (mut bodies, mut forced) = (Vec::new(), EntitySet::new());
     for id in candidates {
+        forced.extend((is_forced(id) && usize::from(heat[id]) + depth(id) < 2).then_some(id));
         if is_doubtful(id) {
             budget = budget.min(DOUBTFUL_BUDGET);
         }
@@ -110,7 +113,7 @@ pub fn rank(
             }
         }
     }
-    Hotness { bodies, sizes, weights }
+    Hotness { bodies, forced, sizes, weights }
 }
 
 fn callees(id: FunctionId, evidence: &Evidence) -> impl Iterator<Item = FunctionId> {

@@ -19,7 +19,7 @@ mod reach;
 use cranelift_entity::{EntitySet, PrimaryMap};
 use ingot_ir::Unit;
 use ingot_ir::ops::{FunctionId, Program};
-use ingot_ir::ssa::Rep;
+use ingot_ir::ssa::{Effort, Rep};
 use ingot_profile::Profile;
 
 use crate::build::{Knowledge, Tables};
@@ -88,7 +88,8 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
     let mut tables = Tables::default();
     let mut pools = effort::Pools::default();
     let mut build = |&(function, entry)| {
-        let effort = pools.effort(&knowledge, function);
+        let effort =
+            if hotness.forced.contains(function) { Effort::Forced } else { pools.effort(&knowledge, function) };
         let body = build::body(&knowledge, &mut tables, function, entry, effort);
         pools.charge(&knowledge, &body);
         body

@@ -141,7 +141,7 @@ impl Builder<'_> {
         let value = if ty.rep() == Rep::Tagged { self.tagged(value) } else { value };
         self.arrive(&mut arrivals, Item { value, ty });
         self.finish_with(arrivals, others, |builder| match builder.body.effort {
-            Effort::Full => builder.on_any_numbers(op, operands, ty, fast),
+            Effort::Full | Effort::Forced => builder.on_any_numbers(op, operands, ty, fast),
             Effort::Frugal => builder.general_operator(op, operands, ty),
         })
     }

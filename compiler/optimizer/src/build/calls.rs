@@ -64,7 +64,7 @@ impl Builder<'_> {
         };
         let tested: Vec<_> = all.iter().copied().filter(is_worthwhile).collect();
         let most = match self.body.effort {
-            Effort::Full => MAX_TARGETS,
+            Effort::Full | Effort::Forced => MAX_TARGETS,
             Effort::Frugal if callee.ty.may_be(Kinds::UNKNOWN) => 1,
             Effort::Frugal => 2,
         };
@@ -223,8 +223,8 @@ impl Builder<'_> {
         let (budget, depth) = match self.body.effort {
             Effort::Frugal if size > TINY => return false,
             Effort::Frugal => (BODY_BUDGET, FRUGAL_DEPTH),
-            Effort::Full if size > TINY => (BODY_BUDGET, MAX_DEPTH),
-            Effort::Full => (4 * BODY_BUDGET, 2 * MAX_DEPTH),
+            Effort::Full | Effort::Forced if size > TINY => (BODY_BUDGET, MAX_DEPTH),
+            Effort::Full | Effort::Forced => (4 * BODY_BUDGET, 2 * MAX_DEPTH),
         };
         let general_paths = if size > TINY { MAX_GENERAL_PATHS } else { 3 * MAX_GENERAL_PATHS };
         self.frames.len() < depth

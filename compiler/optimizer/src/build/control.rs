@@ -295,7 +295,7 @@ impl Builder<'_> {
         graph.loops[index].is_innermost
             && weight <= MAX_PEELED
             && self.is_first_choice()
-            && self.body.effort == Effort::Full
+            && self.body.effort != Effort::Frugal
             && !self.is_cold_at(graph.loops[index].header)
     }
 

@@ -35,7 +35,7 @@ impl Builder<'_> {
     pub(super) fn array_kinds(&self, ty: Type) -> Vec<Representation> {
         let mut kinds = match self.body.effort {
             _ if !ty.may_be(Kinds::UNKNOWN) => Vec::new(),
-            Effort::Full => Representation::ALL.to_vec(),
+            Effort::Full | Effort::Forced => Representation::ALL.to_vec(),
             Effort::Frugal => vec![Representation::Tagged],
         };
         for (array, _) in self.known.evidence.origins(ty).filter(|(_, origin)| origin.is_array()) {

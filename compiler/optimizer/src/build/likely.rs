@@ -26,7 +26,7 @@ impl Parts {
 impl Builder<'_> {
     /// Whether a variable of this type is worth keeping in parts.
     pub(super) fn is_likely_float(&self, ty: Type) -> bool {
-        self.body.effort == Effort::Full
+        self.body.effort != Effort::Frugal
             && ty.rep() == Rep::Tagged
             && ty.may_be(Kinds::INEXACT)
             && ty.is(Kinds::NUMBER | Kinds::UNKNOWN)

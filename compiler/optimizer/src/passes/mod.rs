@@ -17,7 +17,7 @@ mod tidy;
 use cranelift_entity::PrimaryMap;
 use ingot_ir::StaticShape;
 use ingot_ir::ops::StaticShapeId;
-use ingot_ir::ssa::{self, Body};
+use ingot_ir::ssa::{self, Body, Effort};
 use rayon::prelude::*;
 
 pub type Shapes = PrimaryMap<StaticShapeId, StaticShape>;
@@ -36,6 +36,8 @@ pub fn run_on_all(bodies: &mut [Body], shapes: &Shapes) {
 }
 
 fn run(body: &mut Body, shapes: &Shapes) {
+    let (allocates, is_frugal) =
+        (body.insts.keys().any(|value| body.as_allocation(value).is_some()), body.effort == Effort::Frugal);
     let mut pass = |name: &str, run: &dyn Fn(&mut Body) -> bool| {
         let changed = run(body);
         if cfg!(debug_assertions)
@@ -48,7 +50,7 @@ fn run(body: &mut Body, shapes: &Shapes) {
     let simplify = |body: &mut Body| simplify::run(body, shapes) | tidy::run(body);
     pass("building", &tidy::run);
     pass("simplify", &simplify);
-    for _ in 0..ESCAPE_ROUNDS {
+    for _ in (0..ESCAPE_ROUNDS).filter(|_| allocates) {
         let split = pass("split_merges", &|body| split_merges::run(body, shapes));
         let replaced = pass("escape", &|body| escape::run(body, shapes));
         if !split && !replaced {
@@ -58,11 +60,14 @@ fn run(body: &mut Body, shapes: &Shapes) {
     }
     pass("strengthen", &strengthen::run);
     pass("integer bounds", &loops::make_bounds_integers);
-    pass("ranges", &ranges::run);
-    pass("simplify", &simplify);
+    if pass("ranges", &ranges::run) || !is_frugal {
+        pass("simplify", &simplify);
+    }
     pass("hoist bounds checks", &loops::hoist_bounds_checks);
     pass("dead", &dead::run);
-    pass("sink", &sink::run);
-    pass("barriers", &barriers::run);
+    if allocates {
+        pass("sink", &sink::run);
+        pass("barriers", &barriers::run);
+    }
     pass("keep_alive", &keep_alive::run);
 }
