@@ -12,7 +12,9 @@ fn main() {
     let out_dir = PathBuf::from(variable("OUT_DIR"));
     // `OUT_DIR` is `TARGET_DIR/PROFILE/build/PACKAGE/out`. Beside the profiles, the runtime outlives this script's directory.
     let target_dir = out_dir.ancestors().nth(4).expect("the target directory").join("runtime");
-    let profile = if variable("PROFILE") == "release" { "runtime" } else { "runtime-dev" };
+    println!("cargo::rerun-if-env-changed=INGOT_RELEASE_RUNTIME");
+    let is_release = variable("PROFILE") == "release" || env::var_os("INGOT_RELEASE_RUNTIME").is_some();
+    let profile = if is_release { "runtime" } else { "runtime-dev" };
 
     let mut cargo = Command::new(variable("CARGO"));
     cargo.args(["build", "--package", "ingot-runtime", "--profile", profile]).current_dir(&workspace);
