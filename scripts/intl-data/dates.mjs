@@ -44,7 +44,7 @@ export function dates(locale, lists) {
     table.set(`${timeZoneName}/${sign}${minutes === "00" ? "" : "minutes"}`, name.replace("05", "{HH}").replace("5", "{H}").replace(minutes, "{mm}"));
   }
   // These calendars have the Gregorian months, and years that differ by a constant.
-  const calendars = { gregory: 0, ...(own.calendar === "buddhist" && { buddhist: 543 }), ...(["en", "en-GB"].includes(locale) && { iso8601: 0 }) };
+  const calendars = { gregory: 0, ...(own.calendar === "buddhist" && { buddhist: 543 }), ...(["en", "en-US", "en-GB"].includes(locale) && { iso8601: 0 }) };
   for (const [calendar, yearOffset] of Object.entries(calendars)) {
     table.set(`${calendar}/yearOffset`, String(yearOffset));
     const make = (options) => new Intl.DateTimeFormat(locale, { calendar, numberingSystem: "latn", timeZone: "UTC", ...options });
@@ -101,7 +101,7 @@ export function dates(locale, lists) {
     }
     const clock = { hourCycle: ["h12", "h23"], hour: NUMERIC, minute: NUMERIC, second: NUMERIC };
     for (const options of [
-      ...product({ ...clock, timeZoneName: ZONES, weekday: TEXT.slice(0, 3) }),
+      ...product({ ...clock, timeZoneName: ZONES, weekday: TEXT }),
       ...product({ ...clock, dayPeriod: TEXT.slice(1), timeZoneName: ZONES.slice(0, 3) }),
       ...product({ hourCycle: ["h12"], fractionalSecondDigits: [3] }),
     ]) {

@@ -32,10 +32,9 @@ function patterns(record) {
     const base = record(language, lists);
     const done = new Map([[language, base]]);
     const suffixes = [new Intl.Locale(language).maximize().region, ...variants.split(" ").filter(Boolean)];
-    return [section(language, base), ...suffixes.map((suffix, index) => {
+    return [section(language, base), ...suffixes.map((suffix) => {
       const tag = `${language}-${suffix}`;
-      // A language has the patterns of its main region, except that Arabic has other digits in Egypt.
-      const table = index === 0 && language !== "ar" ? base : record(tag, lists);
+      const table = record(tag, lists);
       const candidates = [...done].map(([parent, entries]) => ({ parent, changes: differences(entries, table) }));
       const [{ parent, changes }] = candidates.sort((a, b) => a.changes.length - b.changes.length);
       done.set(tag, table);

@@ -40,8 +40,8 @@ export function numbers(locale) {
       const format = make({ ...options, signDisplay });
       table.set(`${key}/${sign}`, pieces(format.formatToParts(factor)));
       table.set(`${key}/${sign}word`, pieces(format.formatToParts(factor * Infinity)));
+      table.set(`${key}/~${sign}`, pieces(format.formatRangeToParts(factor, factor)));
     }
-    table.set(`${key}/~`, pieces(make(options).formatRangeToParts(1, 1)));
   };
   const magnitudes = Array.from({ length: 17 }, (_, index) => index + 3);
   const scaledSamples = magnitudes.map((_, zeros) => {
@@ -80,18 +80,20 @@ export function numbers(locale) {
   const fallback = classOf({ style: "currency", currency: "XYZ" }).split("|")[0];
   const samples = samplesByCategory(locale);
   for (const currency of ["XYZ", ...currencies]) {
-    for (const currencyDisplay of ["symbol", "narrowSymbol"]) {
+    for (const currencyDisplay of ["symbol", "narrowSymbol", "code"]) {
       const entry = classOf({ style: "currency", currency, currencyDisplay });
       if (entry !== `${fallback}|${currency}`) table.set(`${currencyDisplay}/${currency}`, entry);
     }
     const format = make({ style: "currency", currency, currencyDisplay: "name", minimumFractionDigits: 0, maximumFractionDigits: 1 });
-    putPlurals(table, `name/${currency}`, samples, (n) => format.formatToParts(n).map((part) => part.type === "currency" ? part.value : "").join(""));
-    if (currency === "XYZ") putPlurals(table, "named", samples, (n) => text(format.formatToParts(n)).replace("XYZ", "{1}"));
+    // Where the region's own currency has a pattern, ICU mixes a symbol into the name. An empty entry says so.
+    if (format.formatToParts(1).filter((part) => part.type === "currency").length > 1) table.set(`name/${currency}`, "");
+    else putPlurals(table, `name/${currency}`, samples, (n) => text(format.formatToParts(n)));
   }
 
   const probe = (numberingSystem) => {
     const parts = make({ numberingSystem, style: "percent", minimumFractionDigits: 1 }).formatToParts(-12345);
-    return pieces(parts) + find(parts, "group") + find(parts, "decimal");
+    const money = make({ numberingSystem, style: "currency", currency: "XYZ" }).formatToParts(1);
+    return pieces(parts) + pieces(money) + find(parts, "group") + find(parts, "decimal");
   };
   const own = new Intl.NumberFormat(locale).resolvedOptions().numberingSystem;
   const latin = probe("latn");

@@ -28,8 +28,10 @@ pub struct Rules {
 impl Rules {
     pub fn new(cx: &mut Context, resolved: &Resolved, kind: &str) -> JsResult<Self> {
         let load = if kind == "ordinal" { PluralRules::try_new_ordinal } else { PluralRules::try_new_cardinal };
-        let rules = load((&resolved.locale).into()).or_else(|error| cx.range_error(error))?;
         let language = resolved.locale.id.language;
+        // In Node, Portugal's rules do not extend to the regions that inherit its patterns.
+        let locale = if resolved.tag == "pt-PT" { resolved.locale.clone() } else { language.into() };
+        let rules = load((&locale).into()).or_else(|error| cx.range_error(error))?;
         // For a language that it does not know, ICU4X gives the rules of the root locale.
         if COMMON.get(&format!("{kind}/{language}")) != Some(&rules.categories().count().to_string()) {
             return crate::unsupported(cx, format_args!("Intl.PluralRules in the locale {language}"));

@@ -89,10 +89,11 @@ impl DateTimeFormat {
         }
         if is_partial && request[DateStyle].is_some() {
             let pattern = self.pattern(cx, &request.only(&[DateStyle]))?;
+            let name_width = if matches!(request[DateStyle], Some("full" | "long")) { "long" } else { "short" };
             let mut widths = Request::default();
             for &field in fields {
                 let item = pattern.iter().find(|item| item.kind == FIELDS[field as usize].1);
-                widths[field] = item.map(|item| item.detail).filter(|width| !width.is_empty()).or(Some("long"));
+                widths[field] = item.map(|item| item.detail).filter(|width| !width.is_empty()).or(Some(name_width));
             }
             return Ok(widths);
         }

@@ -109,12 +109,12 @@ impl NumberFormat {
         // In a compact pattern, the sign for "about" stands where a plus would.
         let shown = if is_approximate && sign.is_empty() { "+" } else { sign };
         let pattern = compact.and_then(|(key, form)| self.symbols.table.plural(&format!("{key}/{shown}"), form));
-        let plain = if is_approximate && sign.is_empty() { "~" } else { sign };
-        let pattern = pattern.unwrap_or_else(|| self.symbols.get(&format!("{}/{plain}", self.pattern)));
+        let (is_compact, about) = (pattern.is_some(), if is_approximate { "~" } else { "" });
+        let pattern = pattern.unwrap_or_else(|| self.symbols.get(&format!("{}/{about}{sign}", self.pattern)));
         let mut affixes = Affixes { hides_number: true, ..Affixes::default() };
         for (kind, text) in pieces(pattern) {
             let side = if affixes.hides_number { &mut affixes.before } else { &mut affixes.after };
-            if is_approximate && matches!(kind, "plusSign" | "minusSign") {
+            if is_approximate && is_compact && matches!(kind, "plusSign" | "minusSign") {
                 side.push("approximatelySign", self.symbols.get("approximately"));
             }
             match kind {
@@ -136,8 +136,8 @@ impl NumberFormat {
             Style::Decimal => return Affixes::default(),
             Style::Percent => ("unit", form("percent/short").map(str::to_owned)),
             Style::Currency { code, .. } => {
-                let name = form(&format!("name/{code}")).unwrap_or(code);
-                ("currency", form("named").map(|pattern| pattern.replace("{1}", name)))
+                let unknown = || form("name/XYZ").map(|pattern| pattern.replace("XYZ", code));
+                ("currency", form(&format!("name/{code}")).map(str::to_owned).or_else(unknown))
             }
             Style::Unit { name, display } => {
                 let ratio = || {

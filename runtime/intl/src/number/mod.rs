@@ -154,7 +154,7 @@ impl Service for NumberFormat {
     fn new(cx: &mut Context, resolved: &mut Resolved, options: &Options) -> JsResult<Self> {
         options.matcher(cx)?;
         let system = options.keyword(cx, "numberingSystem")?;
-        let style = Style::new(cx, options)?;
+        let mut style = Style::new(cx, options)?;
         let (notation, digits) = Notation::with_digits(cx, options, |notation| match &style {
             Style::Currency { code, .. } if notation == "standard" => {
                 let count = COMMON.get(&format!("decimals/{code}")).and_then(|count| count.parse().ok()).unwrap_or(2);
@@ -166,6 +166,10 @@ impl Service for NumberFormat {
         let grouping = grouping(cx, options, if notation.is_compact() { "min2" } else { "auto" })?;
         let sign_display =
             options.first_or(cx, "signDisplay", &["auto", "never", "always", "exceptZero", "negative"])?;
+
+        if let (Style::Currency { sign, .. }, "never") = (&mut style, sign_display) {
+            *sign = "standard";
+        }
 
         let mut symbols = Symbols::new(cx, "NumberFormat", resolved, system)?;
         let (mut pattern, mut compact_pattern) = ("decimal".to_owned(), notation.length.to_owned());
@@ -179,6 +183,8 @@ impl Service for NumberFormat {
                 if *display != "name" {
                     (pattern, compact_pattern) = (format!("{class}/{sign}"), class.into());
                     currency_symbol = symbol.into();
+                } else if [code, "XYZ"].iter().find_map(|code| symbols.table.get(&format!("name/{code}"))) == Some("") {
+                    return crate::unsupported(cx, format_args!("Naming a currency in the locale {}", resolved.tag));
                 }
             }
             Style::Percent if !notation.is_compact() => pattern = "percent".into(),
