@@ -254,7 +254,21 @@ fn small_builtins_are_not_called() {
 }
 
 #[test]
-fn a_sum_of_unknown_values_is_not_tested_again() {
-    let source = "function f(a: any, b: any) { return (a + b) * 2; }";
+fn a_sum_of_likely_floats_is_not_tested_again() {
+    let source = "function f(a: number, b: number) { return (a + b) * 2; }";
     assert_count(&hot_ssa(&called_in_loop(source, "JSON.parse('1'), JSON.parse('2')"), "f"), "IsNumber", 2);
+}
+
+#[test]
+fn operators_try_smis_first_unless_something_suggests_a_fraction() {
+    let ssa = |source| hot_ssa(&called_in_loop(source, "JSON.parse('1')"), "f");
+    assert_count(&ssa("function f(a: any) { return a + 1; }"), "IsSmi", 1);
+    assert_count(&ssa("function f(a: any) { return a + 0.5; }"), "IsSmi", 0);
+}
+
+#[test]
+fn a_function_that_only_reads_its_arguments_makes_no_object() {
+    let ssa = |source| hot_ssa(&called_in_loop(source, "1, 2"), "f");
+    assert_count(&ssa("function f() { return arguments.length + arguments[1]; }"), "Arguments)", 0);
+    assert_count(&ssa("function f() { return arguments; }"), "Arguments)", 1);
 }
