@@ -16,7 +16,7 @@ function total(boxes) {
     return sum;
 }
 const hide = (value) => Reflect.get({ value }, "value");
-const size = process.env.SIZE ?? 2;
+const size = JSON.parse(process.env.SIZE ?? "2");
 const boxes = hide(Array.from({ length: 3 }, () => new Box(hide(size))));
 let last;
 for (let round = 0; round < 300; round++) last = total(boxes);
@@ -58,8 +58,8 @@ fn a_profile_replaces_caches_and_survives_edits_to_other_functions() {
 fn a_wrong_profile_changes_no_result() {
     let sandbox = trained();
     compile(&sandbox, &["--profile-use", "app.profile", "-o", "fast"]).success();
-    let outcome = sandbox.run("fast", &[("SIZE", "x"), ("INGOT_STATS", "1")]).success();
-    assert_eq!(outcome.text(), "0xxx 12\n");
+    let outcome = sandbox.run("fast", &[("SIZE", "0.5"), ("INGOT_STATS", "1")]).success();
+    assert_eq!(outcome.text(), "1.5 12\n");
     assert!(!outcome.stderr.contains("\"guard_exits\":0"), "the profile was meant to be wrong");
 }
 
@@ -70,7 +70,7 @@ fn runs_merge_and_record_no_data() {
     let blocks = |profile: Profile| profile.functions.values().flat_map(|found| found.blocks.values()).sum::<u64>();
     let once = blocks(read());
     let path = sandbox.path("app.profile");
-    sandbox.run("app", &[("INGOT_PROFILE", path.to_str().unwrap()), ("SIZE", "secret")]).success();
+    sandbox.run("app", &[("INGOT_PROFILE", path.to_str().unwrap()), ("SIZE", "\"secret\"")]).success();
     assert!(blocks(read()) > once * 3 / 2);
     let text = fs::read_to_string(path).unwrap();
     assert!(["secret", "private", "size"].iter().all(|data| !text.contains(data)));
