@@ -13,6 +13,8 @@ export interface Warning extends Error {
   detail?: string;
 }
 
+const { apply } = Reflect;
+
 let capture: Capture | null = null;
 
 const members = {
@@ -51,16 +53,17 @@ export function upgrade(target: Emitting): (name: string, ...args: unknown[]) =>
   if (target.env.NODE_NO_WARNINGS !== "1") target.on("warning", (warning: Warning) => printWarning(target, warning));
   if (target.env.NODE_CHANNEL_FD !== undefined) openParentChannel(target);
 
-  return (name, ...args) => {
-    if (name === "exit") target._exiting = true;
-    if (name === "uncaughtException") {
-      target.emit("uncaughtExceptionMonitor", ...args);
+  // The runtime calls this when the program ends, whatever that has done to the iteration of arrays.
+  return (...event) => {
+    if (event[0] === "exit") target._exiting = true;
+    if (event[0] === "uncaughtException") {
+      target.emit("uncaughtExceptionMonitor", event[1], event[2]);
       if (capture !== null) {
-        capture(args[0]);
+        capture(event[1]);
         return true;
       }
     }
-    return target.emit(name, ...args);
+    return apply(target.emit, target, event);
   };
 }
 
