@@ -126,7 +126,9 @@ struct Modules<'a> {
 
 impl Modules<'_> {
     fn start(&self, entries: &[ModuleId], mut writer: Writer) -> Function {
-        let reachable = self.graph.reachable(entries);
+        let mut reachable = self.graph.reachable(entries);
+        // A script can also be imported, as a module, which must then be the last to take its path.
+        reachable.sort_by_key(|&id| self.graph.modules[id].format != Format::Script);
         let uses_registry = self.uses_registry(&reachable);
         for &id in &reachable {
             let mark = writer.code.mark();
