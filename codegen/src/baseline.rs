@@ -24,6 +24,7 @@ use inkwell::values::{BasicMetadataValueEnum, IntValue, PointerValue};
 use crate::emitter::{Built, Emitter};
 use crate::locations::Spot;
 use crate::record::Record;
+use crate::rows::Rows;
 
 pub const GUARD_FAILED: u32 = 1 << 30;
 /// An exception that the function has no handler for is pending.
@@ -75,6 +76,7 @@ pub fn define(emitter: &Emitter, id: FunctionId) {
         resumed: HashMap::default(),
         after_check: Cell::new(None),
         returned: Cell::new(None),
+        next_constant: Cell::new(None),
         next_cache: Cell::new(plan.first_cache(id)),
     };
     for &block in &graph.order {
@@ -100,6 +102,8 @@ struct Translator<'e, 'a> {
     after_check: Cell<Option<BasicBlock<'a>>>,
     /// The register that is returned right after the current op, until that op has done the returning.
     returned: Cell<Option<Reg>>,
+    /// Within [`Rows`], the place in their table of the next constant that is read.
+    next_constant: Cell<Option<PointerValue<'a>>>,
     next_cache: Cell<usize>,
 }
 
@@ -138,7 +142,8 @@ impl<'a> Translator<'_, 'a> {
         if e.plan.has_body(self.id, Entry::Loop(id)) {
             self.enter_loop(id);
         }
-        for index in 0..=block.ops.len() {
+        let mut indexes = 0..=block.ops.len();
+        while let Some(index) = indexes.next() {
             let point = Point { block: id, index: index as u32 };
             let is_resumed = |point| e.plan.resume_points(self.id).binary_search(&point).is_ok();
             if is_resumed(point) {
@@ -156,6 +161,15 @@ impl<'a> Translator<'_, 'a> {
             if is_traced || e.plan.options.debug_info {
                 e.locations.set(&e.builder, &[Spot::at(&e.plan.unit.program, self.id, point)]);
             }
+            // No row may be resumed in its middle.
+            let resume_points = e.plan.resume_points(self.id);
+            let next_resumed = resume_points.get(resume_points.partition_point(|&other| other <= point));
+            let end = next_resumed.filter(|next| next.block == id).map_or(block.ops.len(), |next| next.index as usize);
+            if let Some(rows) = Rows::find(&block.ops[index..end]) {
+                self.build_rows(&rows);
+                indexes = index + rows.length()..=block.ops.len();
+                continue;
+            }
             let returned = match block.terminator.item {
                 Terminator::Return(Operand::Reg(register)) if index + 1 == block.ops.len() => Some(register),
                 _ => None,
@@ -168,6 +182,24 @@ impl<'a> Translator<'_, 'a> {
             }
         }
         self.terminator(&block.terminator.item, block.ops.last().map(|op| &op.item));
+    }
+
+    fn build_rows(&self, rows: &Rows) {
+        let e = self.emitter;
+        let words: Vec<_> =
+            rows.constants().map(|constant| Record::of::<u64>().word(0, e.constant(constant))).collect();
+        let size = words.len() * size_of::<u64>();
+        let table = e.private_constant("rows", words.into_iter().collect());
+        let (before, body) = (e.current_block(), e.context.insert_basic_block_after(e.current_block(), ""));
+        e.jump(body);
+        e.enter(body);
+        let row = e.builder.build_phi(e.pointer, "").built();
+        self.next_constant.set(Some(row.as_basic_value().into_pointer_value()));
+        rows.first().for_each(|op| self.op(op));
+        let next = self.next_constant.take().expect("it was set above");
+        row.add_incoming(&[(&table, before), (&next, e.current_block())]);
+        let end = e.to_address(e.offset(table, size));
+        self.check(e.compare(IntPredicate::EQ, e.to_address(next), end), body);
     }
 
     /// The current block, if only a check leads to it and it is still empty. A jump out of it would be wasted.
@@ -219,7 +251,13 @@ impl<'a> Translator<'_, 'a> {
     fn read(&self, operand: impl Into<Operand>) -> IntValue<'a> {
         match operand.into() {
             Operand::Reg(register) => self.emitter.load(self.register(register)),
-            Operand::Constant(constant) => self.emitter.constant(constant),
+            Operand::Constant(constant) => match self.next_constant.get() {
+                Some(place) => {
+                    self.next_constant.set(Some(self.emitter.offset(place, size_of::<u64>())));
+                    self.emitter.load(place)
+                }
+                None => self.emitter.constant(constant),
+            },
         }
     }
 

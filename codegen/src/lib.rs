@@ -15,10 +15,12 @@ mod optimized;
 mod piece;
 mod plan;
 mod record;
+mod rows;
 mod target;
 mod trace_data;
 
 use std::fmt;
+use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ingot_ir::Unit;
@@ -36,6 +38,8 @@ pub struct Options {
     pub debug_info: bool,
     /// Whether the text of the sources is left out.
     pub strip_source: bool,
+    /// One guard in this many fails although its condition holds.
+    pub failing_guards: Option<NonZeroU32>,
 }
 
 /// What surrounds a compilation. Its methods are called from several threads.

@@ -167,6 +167,7 @@ impl<'a> Translator<'_, 'a> {
             return returned;
         }
         let (result, status) = self.split_pair(returned);
+        let status = self.forced_status(status, result, inst.rep);
         let (here, unexpected) = (self.current_block(), self.new_block());
         self.enter(unexpected);
         self.check_thrown(status, inst.state);

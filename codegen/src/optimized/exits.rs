@@ -78,7 +78,9 @@ impl<'a> Description<'a> {
 
 impl<'a> Translator<'_, 'a> {
     pub(super) fn guard_exit(&mut self, guard: Value) -> BasicBlock<'a> {
-        self.exit(self.body.insts[guard].state.expect("a guard has a state"), false)
+        let exit = self.exit(self.body.insts[guard].state.expect("a guard has a state"), false);
+        self.is_spared().inspect(|&spared| self.expect(spared, exit));
+        exit
     }
 
     pub(super) fn exit(&mut self, state: StateId, throwing: bool) -> BasicBlock<'a> {

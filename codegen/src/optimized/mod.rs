@@ -5,6 +5,7 @@ mod caches;
 mod calls;
 mod entry;
 mod exits;
+mod forced;
 mod memory;
 mod strings;
 mod values;

@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -183,6 +184,10 @@ pub struct Build {
     #[arg(long)]
     optimize_all: bool,
 
+    /// Make one guard in N fail although it holds, which changes no result (for testing the compiler)
+    #[arg(long, value_name = "N", conflicts_with_all = ["level", "profile_generate"])]
+    fail_guards: Option<NonZeroU32>,
+
     /// Build a slow executable that adds what it does to ./NAME.profile, or to the file that INGOT_PROFILE names
     #[arg(long, conflicts_with_all = ["optimize_all", "profile_use"])]
     profile_generate: bool,
@@ -278,6 +283,17 @@ impl Build {
         let Platform { is_static, target, runtime } = platform;
         let symbols = if self.symbols { Symbols::Debug } else { Symbols::Strip };
         let linker = Linker { target: target.unwrap_or_else(ingot::host), symbols, is_static, runtime };
-        Ok((Job { level, profiling, cpu: self.cpu, strip_source: self.strip_source, linker, ..job }, name))
+        Ok((
+            Job {
+                level,
+                profiling,
+                cpu: self.cpu,
+                strip_source: self.strip_source,
+                failing_guards: self.fail_guards,
+                linker,
+                ..job
+            },
+            name,
+        ))
     }
 }

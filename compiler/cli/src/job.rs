@@ -1,5 +1,6 @@
 //! The stages of one build.
 
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -89,13 +90,23 @@ pub struct Job {
     pub profiling: Profiling,
     pub cpu: Option<String>,
     pub strip_source: bool,
+    pub failing_guards: Option<NonZeroU32>,
     pub linker: Linker,
 }
 
 impl Job {
     pub fn new(entry: PathBuf) -> Self {
-        let (frontend, profiling, linker) = Default::default();
-        Self { entry, frontend, level: Level::Default, profiling, cpu: None, strip_source: false, linker }
+        let (frontend, profiling, failing_guards, linker) = Default::default();
+        Self {
+            entry,
+            frontend,
+            level: Level::Default,
+            profiling,
+            cpu: None,
+            strip_source: false,
+            failing_guards,
+            linker,
+        }
     }
 
     /// Writes an executable or an intermediate form, or else leaves whatever is at `output` untouched.
@@ -134,13 +145,13 @@ impl Job {
         Ok(lowered)
     }
 
-    pub(crate) fn optimize(&self, session: &Session, lowered: Lowered) -> Unit {
+    pub fn optimize(&self, session: &Session, lowered: Lowered) -> Unit {
         session.stage("Optimising", || {
             ingot_optimizer::optimize(lowered.program, &lowered.prelude, self.level, &self.profiling)
         })
     }
 
-    pub(crate) fn generate(&self, session: &Session, unit: &Unit) -> Result<Vec<u8>> {
+    pub fn generate(&self, session: &Session, unit: &Unit) -> Result<Vec<u8>> {
         let (target, options) = (self.target()?, self.codegen_options());
         let object = session.stage("Compiling", || ingot_codegen::emit_object(unit, &target, options, session));
         session.cache.trim();
@@ -151,7 +162,7 @@ impl Job {
         Ok(object?)
     }
 
-    pub(crate) fn link(&self, session: &Session, object: &[u8], executable: &Path) -> Result<()> {
+    pub fn link(&self, session: &Session, object: &[u8], executable: &Path) -> Result<()> {
         session.stage("Linking", || self.linker.link(object, executable, &session.cache))
     }
 
@@ -160,6 +171,10 @@ impl Job {
     }
 
     fn codegen_options(&self) -> ingot_codegen::Options {
-        ingot_codegen::Options { debug_info: self.linker.symbols == Symbols::Debug, strip_source: self.strip_source }
+        ingot_codegen::Options {
+            debug_info: self.linker.symbols == Symbols::Debug,
+            strip_source: self.strip_source,
+            failing_guards: self.failing_guards,
+        }
     }
 }

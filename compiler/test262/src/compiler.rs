@@ -3,6 +3,7 @@
 //! The compiler runs in a child process, a copy of this program, so that its crash or hang costs only one batch.
 
 use std::io::{Seek, Write};
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
@@ -29,6 +30,8 @@ pub enum Mode {
     Default,
     /// --optimize-all
     All,
+    /// --optimize-all --fail-guards 7
+    Guards,
 }
 
 /// One script or module of a program.
@@ -93,10 +96,12 @@ fn build(programs: Vec<Program>, mode: Mode, executable: Option<&Path>) -> Resul
         let level = match mode {
             Mode::Baseline => Level::Baseline,
             Mode::Default => Level::Default,
-            Mode::All => Level::All,
+            Mode::All | Mode::Guards => Level::All,
         };
         let unit = ingot_optimizer::optimize(lowered.program, &lowered.prelude, level, &Profiling::None);
-        let object = ingot_codegen::emit_object(&unit, &Target::new(&ingot::host(), None)?, Default::default(), &())?;
+        let failing_guards = NonZeroU32::new(7).filter(|_| matches!(mode, Mode::Guards));
+        let options = ingot_codegen::Options { failing_guards, ..Default::default() };
+        let object = ingot_codegen::emit_object(&unit, &Target::new(&ingot::host(), None)?, options, &())?;
         ingot::Linker::default().link(&object, executable, &ingot::Cache::from_environment()?)?;
     }
     Ok(failures.iter().map(|diagnostics| diagnostics.first().map(ToString::to_string)).collect())

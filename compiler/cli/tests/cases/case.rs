@@ -8,14 +8,17 @@ use crate::support::{Outcome, Sandbox, capture};
 #[derive(Clone, Copy)]
 pub struct Mode {
     pub name: &'static str,
-    flag: Option<&'static str>,
+    flags: &'static [&'static str],
 }
 
-pub const MODES: [Mode; 3] = [
-    Mode { name: "baseline", flag: Some("-O0") },
-    Mode { name: "default", flag: None },
-    Mode { name: "all", flag: Some("--optimize-all") },
-];
+const BASELINE: Mode = Mode { name: "baseline", flags: &["-O0"] };
+const DEFAULT: Mode = Mode { name: "default", flags: &[] };
+const ALL: Mode = Mode { name: "all", flags: &["--optimize-all"] };
+pub const GUARDS: Mode = Mode { name: "guards", flags: &["--optimize-all", "--fail-guards", "7"] };
+
+pub const MODES: &[Mode] = &[BASELINE, DEFAULT, ALL, GUARDS];
+/// The benchmarks do too much work for baseline bodies, and are there to test the optimised ones.
+pub const BENCHMARK_MODES: &[Mode] = &[DEFAULT, ALL, Mode { flags: &["--fail-guards", "1009"], ..GUARDS }];
 
 const EXECUTABLE: &str = "program";
 
@@ -30,7 +33,7 @@ impl Case {
     pub fn check(&self) -> Result<(), String> {
         let text = String::from_utf8_lossy(&self.sibling(None)?).into_owned();
         let sandbox = Sandbox::new();
-        let flags = directives(&text, "flags").flat_map(str::split_whitespace).chain(self.mode.flag);
+        let flags = directives(&text, "flags").flat_map(str::split_whitespace).chain(self.mode.flags.iter().copied());
         let compiled = capture(sandbox.compile_command().arg(&self.source).args(["-o", EXECUTABLE]).args(flags));
         if compiled.code() != Some(0) {
             return Err(format!("does not compile: {}", compiled.summary()));
@@ -38,6 +41,7 @@ impl Case {
         let plain = self.run(&sandbox, "")?;
         let for_this_mode = format!("stats {}", self.mode.name);
         directives(&text, "stats")
+            .filter(|_| self.mode.name != GUARDS.name)
             .chain(directives(&text, &for_this_mode))
             .try_for_each(|claim| check_claim(claim, &plain))?;
         self.gc.as_deref().map_or(Ok(()), |gc| self.run_stressed(&sandbox, gc))

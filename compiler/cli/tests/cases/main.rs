@@ -10,11 +10,13 @@ mod support;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use case::{Case, MODES};
+use case::{BENCHMARK_MODES, Case, GUARDS, MODES};
 use libtest_mimic::{Arguments, Failed, Trial};
 use rules::Rules;
 
 const SOURCE_EXTENSIONS: [&str; 8] = ["ts", "mts", "cts", "tsx", "js", "mjs", "cjs", "jsx"];
+/// The other programs are run in that mode with `--include-ignored`.
+const ALWAYS_WITH_FAILING_GUARDS: &str = "optimizer/";
 
 fn main() -> ExitCode {
     let root = support::test_files();
@@ -28,15 +30,15 @@ fn main() -> ExitCode {
     let gc_settings = Rules::read(&root.join("gc-settings.txt"));
     let (mut trials, mut names) = (Vec::new(), Vec::new());
     for source in sources {
-        // The benchmarks do too much work for baseline bodies, and are there to test the optimised ones.
-        let is_benchmark = source.starts_with(root.join("bench"));
-        for mode in MODES.into_iter().filter(|mode| !(is_benchmark && mode.name == "baseline")) {
+        for &mode in if source.starts_with(root.join("bench")) { BENCHMARK_MODES } else { MODES } {
             let name = format!("{}::{}", source.strip_prefix(&root).expect("a test file").display(), mode.name);
             let gc = gc_settings.find(&name).filter(|&settings| settings != "none").map(str::to_owned);
             let case = Case { source: source.clone(), mode, gc };
             let known_failure = known_failures.find(&name).map(str::to_owned);
             let kind = if known_failure.is_some() { "known failure" } else { "" };
-            trials.push(Trial::test(&name, move || judge(case.check(), known_failure)).with_kind(kind));
+            let is_optional = mode.name == GUARDS.name && !name.starts_with(ALWAYS_WITH_FAILING_GUARDS);
+            let trial = Trial::test(&name, move || judge(case.check(), known_failure));
+            trials.push(trial.with_kind(kind).with_ignored_flag(is_optional));
             names.push(name);
         }
     }
