@@ -10,6 +10,7 @@ use swc_ecma_parser::lexer::Lexer;
 use swc_ecma_parser::{EsSyntax, Parser, StringInput, Syntax};
 use swc_ecma_visit::{VisitMut, VisitMutWith};
 
+use crate::nesting::{self, Ration, Rationed};
 use crate::{Goal, SyntaxError, syntax};
 
 /// The grammar of standard JavaScript. Scope analysis decides where `super` may stand.
@@ -50,12 +51,18 @@ fn parse_once(
     comments: Option<&dyn Comments>,
 ) -> Result<Program, Vec<SyntaxError>> {
     let input = StringInput::new(text, BytePos(1), BytePos(1 + text.len() as u32));
-    let mut parser = Parser::new_from(Lexer::new(syntax, EsVersion::latest(), input, comments));
+    let ration = Ration::new(text);
+    let mut parser = Parser::new_from(Rationed(Lexer::new(syntax, EsVersion::latest(), input, comments), &ration));
     let result = match goal {
         Goal::Module | Goal::Prelude => parser.parse_module().map(Program::Module),
         Goal::CommonJs => parser.parse_commonjs().map(Program::Script),
         Goal::Script | Goal::Eval => parser.parse_script().map(Program::Script),
     };
+    if let Some(span) = ration.exhausted_at.get().or_else(|| nesting::too_deep(result.as_ref().ok()?, text)) {
+        // Dropping it would recurse too.
+        std::mem::forget(result);
+        return Err(vec![SyntaxError::new(span, nesting::TOO_DEEP)]);
+    }
     let mut errors = parser.take_errors();
     errors.retain(|error| !is_checked_later(error.kind(), goal));
     match result {

@@ -79,7 +79,9 @@ fn run(cx: &mut Context, text: Text, cells: &[Value]) -> JsResult {
     let code = match COMPILED.with_borrow(|compiled| compiled.get(&text).copied()) {
         Some(code) => code,
         None => {
-            let compiled = text.compile(cx.program().expose_home_object).or_else(|message| cx.syntax_error(message))?;
+            let compiled = text.compile(cx.program().expose_home_object).or_else(|message| {
+                if message == ingot_lowering::TOO_DEEP { cx.stack_overflow() } else { cx.syntax_error(message) }
+            })?;
             let code = Code::load(cx, compiled);
             if code.is_reusable() {
                 COMPILED.with_borrow_mut(|compiled| compiled.insert(text, code));

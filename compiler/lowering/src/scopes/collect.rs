@@ -22,8 +22,6 @@ pub(super) struct Collector {
     pub scope: ScopeId,
     pub activation: Activation,
     pub expose_home_object: bool,
-    /// How deep the walk is in expressions and statements.
-    pub depth: usize,
     /// Functions in blocks of sloppy code, each with its block.
     pub block_functions: Vec<(Node, Atom, ScopeId)>,
     /// The scopes of the `super(...)` calls of the constructor being walked.
@@ -86,7 +84,6 @@ pub fn collect(
         scope: top,
         activation: Activation::default(),
         expose_home_object,
-        depth: 0,
         block_functions: vec![],
         super_calls: vec![],
         private_uses: vec![],

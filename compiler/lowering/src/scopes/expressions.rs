@@ -1,14 +1,11 @@
 //! The walk over expressions and patterns.
 
-use swc_common::{Span, Spanned};
+use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use super::collect::Collector;
 use super::{Access, Kind, ScopeKind, hidden, reach};
 use crate::syntax::{self, Callable, Form, Node, Target};
-
-/// The deepest nesting of expressions and statements, which the stack is sized for.
-const MAX_DEPTH: usize = 100_000;
 
 /// What a pattern does to the names in it.
 #[derive(Clone, Copy)]
@@ -19,15 +16,6 @@ pub(super) enum Binder {
 }
 
 impl Collector {
-    pub fn deeper(&mut self, span: impl FnOnce() -> Span, walk: impl FnOnce(&mut Self)) {
-        if self.depth == MAX_DEPTH {
-            return self.error(span(), "The code is nested too deeply");
-        }
-        self.depth += 1;
-        walk(self);
-        self.depth -= 1;
-    }
-
     /// The access of an assignment whose value is not used.
     pub fn whole_write(&self) -> Access {
         if self.activation.in_expression { Access::NestedWrite } else { Access::Write }
@@ -52,7 +40,7 @@ impl Collector {
 
     pub fn expression(&mut self, expr: &Expr) {
         let outer = std::mem::replace(&mut self.activation.in_expression, true);
-        self.deeper(|| expr.span(), |this| this.expression_by_kind(expr));
+        self.expression_by_kind(expr);
         self.activation.in_expression = outer;
     }
 
@@ -293,7 +281,7 @@ impl Collector {
     pub fn element(&mut self, pattern: &Pat, binder: Binder) {
         let (target, default) = Target::of_element(pattern);
         default.iter().for_each(|default| self.expression(default));
-        self.deeper(|| pattern.span(), |this| this.target(target, binder));
+        self.target(target, binder);
     }
 
     pub fn target(&mut self, target: Target, binder: Binder) {

@@ -33,7 +33,7 @@ impl Collector {
         if !self.activation.in_expression {
             self.activation.statement = self.tick();
         }
-        self.deeper(|| statement.span(), |this| this.statement_by_kind(statement, at_top));
+        self.statement_by_kind(statement, at_top);
         self.activation.statement = outer;
     }
 

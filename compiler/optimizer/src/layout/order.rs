@@ -1,7 +1,7 @@
 //! The order in which an instance gets the keys that its constructor leaves to other functions, as in
 //! `Parent.call(this)` or `this.reset()`. Objects that get their keys in another order have no static shape.
 
-use cranelift_entity::{EntitySet, PrimaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use indexmap::IndexSet;
 use ingot_ir::ops::{Function, FunctionId, Key, Op, Program, Terminator};
 use ingot_ir::ssa::Point;
@@ -48,8 +48,14 @@ impl Walk<'_> {
         }
         let (function, graph) = (&self.program.functions[id], &self.cfgs[id].graph);
         let returns = |&block: &_| matches!(function.blocks[block].terminator.item, Terminator::Return(_));
+        // The ops that run on every path to the end of each block.
+        let mut extents = SecondaryMap::<_, usize>::new();
+        for &block in &graph.order {
+            let before = graph.dominator(block).map_or(0, |dominator| extents[dominator]);
+            extents[block] = before + function.blocks[block].ops.len();
+        }
         // The others are mostly guards, such as the one that adds a missing `new`.
-        let last = graph.order.iter().copied().filter(returns).max_by_key(|&block| self.extent(id, block));
+        let last = graph.order.iter().copied().filter(returns).max_by_key(|&block| extents[block]);
         for &block in graph.order.iter().filter(|&&block| graph.dominates(block, last.unwrap_or(Function::ENTRY))) {
             for (op, index) in function.blocks[block].ops.iter().zip(0..) {
                 let facts = self.evidence.at((id, Point { block, index }));
@@ -61,12 +67,5 @@ impl Walk<'_> {
                 }
             }
         }
-    }
-
-    /// The ops that run on every path to the end of a block.
-    fn extent(&self, id: FunctionId, end: ingot_ir::ops::BlockId) -> usize {
-        let graph = &self.cfgs[id].graph;
-        let before = graph.order.iter().filter(|&&block| graph.dominates(block, end));
-        before.map(|&block| self.program.functions[id].blocks[block].ops.len()).sum()
     }
 }
