@@ -11,7 +11,7 @@ use crate::prelude::*;
 use crate::{error, function, output, stats, trace};
 
 /// The machine stack that programs run on. With it, every kind of recursion goes deeper than in Node.
-const STACK_SIZE: usize = 8 << 20;
+const STACK_SIZE: usize = 24 << 20;
 /// Kept free below the limit, for code that does not check it and for throwing the `RangeError`.
 const STACK_RESERVE: usize = 512 << 10;
 
@@ -100,6 +100,7 @@ pub(crate) fn reserve_memory(size: usize) -> *mut u8 {
 /// # Safety
 /// The operands are those of `ingot_start`, and this is called once.
 pub unsafe fn start(argc: c_int, argv: *const *const c_char, program: &'static Program, host: &'static Host) -> ! {
+    crate::table::seed_hashes();
     let options = Options::from_env().unwrap_or_else(|error| {
         output::write_stderr(format!("{error}\n").as_bytes());
         std::process::exit(9)

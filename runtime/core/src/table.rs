@@ -5,6 +5,7 @@
 //! finds them. A table that is full, or mostly holes, is replaced by a new one.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use ingot_abi::cells::RawElements;
 use ingot_abi::{Gc, Header, Value, heap_layout};
@@ -48,10 +49,21 @@ unsafe impl CellType for Table {
     }
 }
 
+/// Differs from run to run, so that input cannot be prepared to collide.
+static SEED: AtomicU64 = AtomicU64::new(0x243F_6A88_85A3_08D3);
+
+/// Takes the seed from the random bytes that the kernel gives each process. No word may have been hashed yet.
+pub(crate) fn seed_hashes() {
+    // SAFETY: the entry is zero or the address of 16 bytes.
+    let bytes = unsafe { (libc::getauxval(libc::AT_RANDOM) as *const [[u8; 8]; 2]).as_ref() };
+    // The C library makes a secret of each half, which the mixture of both does not give away.
+    bytes.inspect(|[low, high]| SEED.store(u64::from_ne_bytes(*low) ^ u64::from_ne_bytes(*high), Ordering::Relaxed));
+}
+
 /// Mixes all the bits of a word into 32.
 #[inline(always)]
 pub(crate) fn hash_word(word: u64) -> u32 {
-    let product = u128::from(word ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
+    let product = u128::from(word ^ SEED.load(Ordering::Relaxed)) * 0x9E37_79B9_7F4A_7C15;
     let folded = product as u64 ^ (product >> 64) as u64;
     (folded ^ folded >> 32) as u32
 }

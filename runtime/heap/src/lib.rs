@@ -12,6 +12,7 @@ mod embedder;
 mod format;
 mod heap;
 mod inspect;
+mod machine;
 mod options;
 mod policy;
 mod roots;

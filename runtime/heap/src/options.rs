@@ -5,6 +5,8 @@ use std::num::NonZeroU64;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use crate::machine;
+
 const VARIABLE: &str = "INGOT_GC";
 
 const NURSERY_SIZES: RangeInclusive<usize> = 4 << 10..=128 << 20;
@@ -26,11 +28,14 @@ pub struct Options {
     pub nursery: Option<usize>,
     /// The most bytes that live cells may take.
     pub limit: usize,
+    /// Whether the limit may still be lowered to suit the control groups.
+    pub fits_cgroup: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { diag: false, zeal: None, protect: false, verify: false, nursery: None, limit: 4 << 30 }
+        let limit = machine::share_of_memory().clamp(*LIMITS.start(), *LIMITS.end());
+        Self { diag: false, zeal: None, protect: false, verify: false, nursery: None, limit, fits_cgroup: true }
     }
 }
 
@@ -55,6 +60,7 @@ impl Options {
             }
             ("limit", size) => {
                 self.limit = parse_size(size, LIMITS).ok_or("expected a size from 1M to 15G, as in limit=512M")?;
+                self.fits_cgroup = false;
             }
             _ => return Err("expected diag, zeal=N, protect, verify, nursery=SIZE or limit=SIZE"),
         }
@@ -110,7 +116,8 @@ mod tests {
     fn reads_every_setting() {
         let options: Options = "diag, zeal=7,protect,verify,nursery=64K,limit=2g,".parse().unwrap();
         let (zeal, nursery) = (NonZeroU64::new(7), Some(64 << 10));
-        assert_eq!(options, Options { diag: true, zeal, protect: true, verify: true, nursery, limit: 2 << 30 });
+        let (limit, fits_cgroup) = (2 << 30, false);
+        assert_eq!(options, Options { diag: true, zeal, protect: true, verify: true, nursery, limit, fits_cgroup });
         assert_eq!("".parse(), Ok(Options::default()));
     }
 

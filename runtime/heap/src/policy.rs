@@ -73,6 +73,11 @@ impl Policy {
         }
     }
 
+    pub fn lower_limit(&mut self, limit: usize) {
+        self.limit = limit;
+        self.nursery_bounds.1 = self.nursery_bounds.1.min(limit / 8).max(self.nursery_bounds.0);
+    }
+
     /// The bytes of large cells that may be allocated between collections.
     pub fn large_allowance(&self) -> usize {
         self.nursery.max(MIN_LARGE_ALLOWANCE)

@@ -61,7 +61,7 @@ fn name_of(cx: &mut Context, function: Value) -> JsResult<String> {
 /// The name of the nearest constructor on the chain of which the object is an instance.
 fn constructor_name(cx: &mut Context, object: JsObject) -> JsResult<Option<String>> {
     let mut next = Some(object);
-    while let Some(holder) = next.filter(|holder| holder.proxy_target().is_none()) {
+    while let Some(holder) = next {
         let own = holder.get_own_property(cx, key!("constructor"))?.and_then(Property::value);
         if let Some(constructor) = own.filter(|constructor| constructor.is_callable()) {
             let (name, matches) = (name_of(cx, constructor)?, operators::instance_of(cx, object.into(), constructor));
@@ -69,7 +69,7 @@ fn constructor_name(cx: &mut Context, object: JsObject) -> JsResult<Option<Strin
                 return Ok(Some(name));
             }
         }
-        next = holder.prototype(cx);
+        next = holder.get_prototype_of(cx)?;
     }
     let Some(parent) = object.prototype(cx) else { return Ok(None) };
     let parent = inspect(cx, parent.into(), Options { depth: -1, custom: false, ..Options::default() })?;

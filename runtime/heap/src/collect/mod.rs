@@ -18,7 +18,7 @@ use crate::policy::{MinorOutcome, Policy};
 use crate::space::young::CHUNK;
 use crate::space::{MAX_SMALL_CELL, Spaces, memory};
 use crate::stats::Stats;
-use crate::{inspect, roots, stack};
+use crate::{inspect, machine, roots, stack};
 pub use finalizers::Finalizer;
 use finalizers::Finalizers;
 use trace::{Plan, Tally, Trace};
@@ -29,6 +29,7 @@ const ZEAL_MAJOR_PERIOD: u64 = 16;
 const MIN_EVACUATION_BUDGET: usize = 2 << 20;
 /// If blocks take this much more than thrice the live cells, the next major collection is not waited for.
 const MAX_FRAGMENTATION: usize = 16 << 20;
+const FITS_ANY_CGROUP: usize = 2 << 20;
 
 pub struct Collector {
     pub spaces: Spaces,
@@ -116,7 +117,16 @@ impl Collector {
         Some(chunk.start)
     }
 
+    /// Reading the control groups would slow the start of every program, so it waits for a heap that could matter.
+    fn fit_cgroup(&mut self, bytes: usize) {
+        if bytes > FITS_ANY_CGROUP && std::mem::take(&mut self.options.fits_cgroup) {
+            self.options.limit = self.options.limit.min(machine::share_of_cgroup());
+            self.policy.lower_limit(self.options.limit);
+        }
+    }
+
     fn allocate_large(&mut self, size: usize) -> Option<usize> {
+        self.fit_cgroup(size);
         let Spaces { large, blocks, .. } = &mut self.spaces;
         if size > self.options.limit.saturating_sub(self.old_bytes.max(large.bytes())) {
             return None;
@@ -260,6 +270,7 @@ impl Collector {
     fn after_major(&mut self, tally: &Tally, embedder: &dyn Embedder, external: usize) -> Option<Collection> {
         self.stats.major_collections += 1;
         self.old_bytes = tally.live;
+        self.fit_cgroup(tally.live);
         if tally.live > self.options.limit {
             self.exhausted(embedder);
         }
