@@ -1,92 +1,200 @@
-"""Runs generated programs under Node and under ingot in each mode, and reports the seeds on which they differ."""
+"""Runs generated programs under Node and under ingot in each mode, and reports those on which they differ."""
 
 import argparse
+import itertools
+import json
 import os
+import random
+import re
+import resource
 import subprocess
 import sys
 import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import generate
 import project
+import shrink
 
-MODES = {"baseline": ["-O0"], "default": [], "all": ["--optimize-all"]}
-BATCH = 20
-TIME_LIMIT = 120
+TIME_LIMIT = 300
+RUN_LIMIT = 20
+STRESSED_GC = "zeal=23,protect,verify"
+# A profile adds up its runs, and a function must have done some work before it is optimised.
+TRAINING_RUNS = 20
+# The largest batches pass the size at which the optimizer's evidence turns coarse.
+BATCH_SIZES = [50, 100, 100, 200]
+
+BUILDS = {
+    "baseline": ["-O0"],
+    "default": [],
+    "all": ["--optimize-all"],
+    "guards": ["--optimize-all", "--fail-guards", "13"],
+    "profile": ["--profile-use", "case.profile"],
+}
+# The file that holds the programs, and its first line.
+FORMS = {
+    "typescript": ("case.ts", "export {};\n"),
+    "sloppy": ("case.cjs", ""),
+    "dependency": ("node_modules/generated/index.js", '"use strict";\n'),
+}
 
 
-def run(command: list, environment: dict[str, str]) -> str:
-    """What a command prints, and how it ended if it failed."""
-    try:
-        result = subprocess.run(command, capture_output=True, timeout=TIME_LIMIT, env=environment, check=False)
-    except subprocess.TimeoutExpired:
-        return "failed: out of time"
-    failure = f"failed with status {result.returncode}: {result.stderr.decode(errors='replace')[:400]}"
-    return result.stdout.decode(errors="replace") + (failure if result.returncode else "")
+@dataclass(frozen=True)
+class Batch:
+    """Programs that share an executable."""
+
+    programs: list[str]
+    form: str
+    builds: list[str]
+
+    def text(self) -> str:
+        body = generate.source(self.programs, typed=self.form == "typescript", trained="profile" in self.builds)
+        return FORMS[self.form][1] + body
+
+    def write(self, directory: Path) -> str:
+        """Returns the entry."""
+        name = FORMS[self.form][0]
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (directory / name).write_text(self.text())
+        if self.form != "dependency":
+            return name
+        (directory / "case.cjs").write_text('require("generated");\n')
+        return "case.cjs"
 
 
-def difference(source: str, modes: list[str], gc: str | None) -> str | None:
-    """Describes the first line that ingot gets wrong. A program that fails under Node shows nothing."""
-    environment = project.program_environment()
+@dataclass(frozen=True)
+class Difference:
+    # `node` if the programs fail there, which is a fault of the generator.
+    build: str
+    # The line that Node printed instead, if ingot's run came to an end.
+    expected: str
+    detail: str
+
+
+class Trial:
+    """One batch in a directory of its own."""
+
+    def __init__(self, directory: Path, batch: Batch, totals: Counter) -> None:
+        self.directory, self.entry, self.totals = directory, batch.write(directory), totals
+
+    def run(self, command: list, limit: int = RUN_LIMIT, **environment: str) -> subprocess.CompletedProcess:
+        environment = project.program_environment() | environment
+        what = Path(command[0]).name
+        try:
+            return project.run_checked(command, what, cwd=self.directory, env=environment, timeout=limit)
+        except subprocess.TimeoutExpired:
+            raise project.ProgramError(f"{what} ran out of time") from None
+
+    def compile(self, flags: list[str]) -> Path:
+        command = [Path(os.environ["INGOT"]).resolve(), "compile", self.entry, "-o", "case", *flags]
+        self.run(command, TIME_LIMIT, INGOT_CACHE_SIZE="0")
+        return self.directory / "case"
+
+    def outputs(self, build: str) -> Iterator[tuple[str, bytes]]:
+        """What a build prints, with each setting of the collector."""
+        if build == "profile":
+            recorder = self.compile(["--profile-generate"])
+            for _ in range(TRAINING_RUNS):
+                self.run([recorder, "training"], INGOT_PROFILE="case.profile")
+        executable = self.compile(BUILDS[build])
+        for gc in ["", STRESSED_GC]:
+            result = self.run([executable], INGOT_GC=gc, INGOT_STATS="1")
+            stats = json.loads(result.stderr.splitlines()[-1])
+            self.totals["collections"] += stats["minor_collections"] + stats["major_collections"]
+            self.totals[f"exits ({build})"] += 0 if gc else stats["guard_exits"]
+            yield gc, result.stdout
+
+    def difference(self, builds: list[str]) -> Difference | None:
+        build = "node"
+        try:
+            expected = self.run([project.js_tool("node"), self.entry]).stdout.decode(errors="replace").split("\n")
+            for build in builds:
+                for gc, output in self.outputs(build):
+                    actual = output.decode(errors="replace").split("\n")
+                    for wanted, got in itertools.zip_longest(expected, actual, fillvalue=""):
+                        if wanted != got:
+                            setting = f"with INGOT_GC={gc}\n" if gc else ""
+                            return Difference(build, wanted, f"{setting}node:  {wanted}\ningot: {got}")
+        except project.ProgramError as error:
+            return Difference(build, "", str(error))
+        return None
+
+
+def difference(batch: Batch, totals: Counter) -> Difference | None:
     with tempfile.TemporaryDirectory() as directory:
-        path, executable = Path(directory, "case.ts"), Path(directory, "case")
-        path.write_text(source)
-        expected = run([project.js_tool("node"), path], environment)
-        for mode in modes if "failed" not in expected else []:
-            actual = run([os.environ["INGOT"], "compile", path, "-o", executable, *MODES[mode]], environment)
-            actual = actual or run([executable], environment | ({"INGOT_GC": gc} if gc else {}))
-            for wanted, got in zip(expected.split("\n"), [*actual.split("\n"), ""], strict=False):
-                if wanted != got:
-                    return f"{mode}:\n  node:  {wanted}\n  ingot: {got if 'failed' not in got else actual[-500:]}"
-        return None if "failed" not in expected else "rejected"
+        return Trial(Path(directory), batch, totals).difference(batch.builds)
 
 
-def shrink(source: str, modes: list[str], gc: str | None) -> str:
-    """Drops lines, and the blocks that they open, for as long as a difference remains."""
-    lines, start = source.split("\n"), generate.PREAMBLE.count("\n")
-    while start < len(lines):
-        end, open_blocks = start, 0
-        while end < len(lines) and (end == start or open_blocks > 0):
-            open_blocks += lines[end].count("{") - lines[end].count("}")
-            end += 1
-        smaller = lines[:start] + lines[end:]
-        if open_blocks == 0 and difference("\n".join(smaller), modes, gc) not in (None, "rejected"):
-            lines = smaller
-        else:
-            start += 1
-    return "\n".join(lines)
+def smallest(batch: Batch, found: Difference) -> tuple[Batch, Difference]:
+    """The fewest programs that differ in the same build, and then the least of their text."""
+    batch = batch if found.build == "node" else replace(batch, builds=[found.build])
+
+    def differs(programs: list[str]) -> bool:
+        nonlocal found
+        outcome = difference(replace(batch, programs=programs), Counter())
+        is_alike = outcome is not None and outcome.build == found.build
+        found = outcome if is_alike else found
+        return is_alike
+
+    label = re.match(r"#\d+", found.expected)
+    suspects = [program for program in batch.programs if label and f'"{label[0]}"' in program]
+    programs = suspects if suspects and differs(suspects) else shrink.items(batch.programs, differs)
+    if found.build != "node":
+        programs = [shrink.text("".join(programs), lambda text: differs([text]))]
+    return replace(batch, programs=programs), found
+
+
+def batches(first: int, count: int, builds: list[str] | None, form: str | None) -> Iterator[tuple[int, Batch]]:
+    """Each with its first seed, which also decides how it is built."""
+    end = first + count
+    while first < end:
+        choices = random.Random(f"batch {first}")
+        seeds = range(first, min(first + choices.choice(BATCH_SIZES), end))
+        extra = choices.choice([[]] * 6 + [["guards"]] * 3 + [["profile"]])
+        chosen_form = choices.choice(["typescript", "typescript", "sloppy", "dependency"])
+        programs = [generate.Program(seed).write() for seed in seeds]
+        yield first, Batch(programs, form or chosen_form, builds or ["baseline", "default", "all", *extra])
+        first = seeds.stop
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/fuzz", description=__doc__)
-    parser.add_argument("--seed", type=int, default=0, help="the first seed (0)")
-    parser.add_argument("--count", type=int, default=1000, help="how many cases to run (1000)")
-    parser.add_argument("--mode", choices=MODES, action="append", help="a mode to compile in (all three)")
-    parser.add_argument("--gc", help="the INGOT_GC to run under")
-    parser.add_argument("--keep", type=Path, help="write each case that differs into this directory")
-    parser.add_argument("--shrink", action="store_true", help="shrink the cases that are kept")
+    parser.add_argument("--seed", type=int, help="the first seed (a fresh one)")
+    parser.add_argument("--count", type=int, default=1000, help="how many programs to run (1000)")
+    parser.add_argument("--build", choices=BUILDS, action="append", help="a build to try (the first three, and more)")
+    parser.add_argument("--form", choices=FORMS, help="how the programs are written (each in turn)")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many batches run at once (the cores)")
+    parser.add_argument("--keep", type=Path, help="shrink each difference, and write it into this directory")
+    parser.add_argument("--first", action="store_true", help="stop at the first difference")
     options = parser.parse_args()
-    modes, end = options.mode or list(MODES), options.seed + options.count
+    seed = random.randrange(10**9) if options.seed is None else options.seed
+    print(f"fuzz: {options.count} programs from seed {seed}", flush=True)
+    failures = []
 
-    failed = rejected = 0
-    pending = [range(first, min(first + BATCH, end)) for first in reversed(range(options.seed, end, BATCH))]
-    while pending:
-        seeds = pending.pop()
-        found = difference(generate.program(seeds), modes, options.gc)
-        if found is not None and len(seeds) > 1:
-            pending += [seeds[len(seeds) // 2 :], seeds[: len(seeds) // 2]]
-        elif found == "rejected":
-            rejected += 1
-        elif found is not None:
-            failed += 1
-            print(f"seed {seeds[0]}, {found}", flush=True)
+    def examine(numbered: tuple[int, Batch]) -> Counter:
+        (first, batch), totals = numbered, Counter()
+        if failures and options.first:
+            return totals
+        totals["programs"] = len(batch.programs)
+        if found := difference(batch, totals):
+            failures.append(first)
+            where = f"--seed {first} --count {len(batch.programs)} --form {batch.form}"
             if options.keep:
-                source = generate.program(seeds)
-                options.keep.mkdir(parents=True, exist_ok=True)
-                kept = shrink(source, modes, options.gc) if options.shrink else source
-                Path(options.keep, f"seed-{seeds[0]}.ts").write_text(kept)
-    print(f"fuzz: {options.count - failed - rejected} passed, {failed} failed, {rejected} skipped")
-    sys.exit(1 if failed or rejected * 10 > options.count else 0)
+                batch, found = smallest(batch, found)
+                batch.write(options.keep / str(first))
+            print(f"{found.build} differs with {where}\n  " + found.detail.replace("\n", "\n  "), flush=True)
+        return totals
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        totals = sum(pool.map(examine, batches(seed, options.count, options.build, options.form)), Counter())
+    usages = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
+    totals["CPU seconds"] = round(sum(usage.ru_utime + usage.ru_stime for usage in usages))
+    print(f"fuzz: {len(failures)} differences; " + ", ".join(f"{count} {name}" for name, count in totals.items()))
+    sys.exit(1 if failures else 0)
 
 
 if __name__ == "__main__":

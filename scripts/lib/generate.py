@@ -1,295 +1,227 @@
-"""Writes random programs that terminate, and that print every result so that a wrong one shows.
+"""Writes small random programs that terminate, from the rules in grammar.txt.
 
-A program is a list of independent cases. Values are mostly of the type that a variable is meant for, so that the
-optimizer guesses, and now and then at an edge or of another type, so that the guesses fail.
+Values are mostly of the type that a variable is meant for, so that the optimizer guesses, and now and then at an edge
+or of another type, so that the guesses fail. Each line that a program prints starts with `#SEED`, and each of its global
+names ends in the seed, so any number of programs can share a file.
 """
 
 import random
-from collections.abc import Callable
+import re
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-PREAMBLE = """export {};
-function show(v: any, depth: number = 0): string {
-  if (typeof v === "function") return "fn";
-  if (typeof v !== "object" || v === null)
-    return Object.is(v, -0) ? "-0" : typeof v === "string" ? `'${v.slice(0, 40)}'` : String(v);
-  if (depth > 2) return "...";
-  const keys = Object.keys(v).slice(0, 12);
-  return `{${Array.isArray(v) ? v.length + "|" : ""}${keys.map((key) => key + ":" + show(v[key], depth + 1)).join()}}`;
+HOLE = re.compile(r"<([A-Za-z][\w.]*)( [^<>]*)?>|([@$][A-Za-z]\w*)")
+CHOICE = re.compile(r"\{\{(.*?)\}\}(?!\})")
+ANNOTATION = re.compile(r"<:([^<>]*)>")
+# What a rule of a `!` scope must not have: a declaration, or a hole that leads to one.
+IMPURE = re.compile(r"[@$][A-Za-z]|<[NOAV]>|<effect")
+RARE = {"patched builtins": 0.004}
+EXPRESSION_DEPTH = 2
+
+PATCHING = """const patches = [];
+function patch(holder, key, value) {
+  patches[patches.length] = { holder, key, before: Object.getOwnPropertyDescriptor(holder, key) };
+  Object.defineProperty(holder, key, { value, writable: true, configurable: true });
 }
-function report(name: string, run: () => unknown) {
-  try { console.log(name, show(run())); }
-  catch (e: any) { console.log(name, "throws", e instanceof Error ? e.name : show(e)); }
+function unpatch() {
+  for (; patches.length > 0; patches.length--) {
+    const { holder, key, before } = patches[patches.length - 1];
+    if (before) Object.defineProperty(holder, key, before);
+    else delete holder[key];
+  }
+  Array.prototype.length = 0;
 }
 """
+CALLING = """function failed(label, error) {
+  console.log(label, "throws", error instanceof Error ? error.name : error);
+}
+function attempt(label, main, inputs, q) {
+  for (const p of inputs) {
+    try { console.log(label, main(p, q)); } catch (error) { failed(label, error); }
+  }
+}
+"""
+# A run with an argument leaves out the last call of each program, so a profile of it is incomplete.
+TRAINING = "const training = process.argv.length > 2;\n"
 
-SMALL = ["0", "1", "2", "3", "-1", "-2", "5", "7", "255", "1000"]
-EDGES = ["-0", "0.5", "-1.5", "NaN", "Infinity", "2147483647", "-2147483648", "4294967295", "94906267"]
-EDGES += ["4503599627370497", "9007199254740991", "-9007199254740992", "1e21"]
-LIES = ["undefined", "null", "true", '"7"', '"x"', "({ valueOf() { return 3; } })", "[2]"]
-TEXTS = ['""', '"a"', '"abc"', '"7"', '"añ語"', '"kind"', '"x"']
-ARITHMETIC = ["+", "+", "-", "-", "*", "*", "%", "/", "&", "|", "^", "<<", ">>", ">>>"]
-COMPARISONS = ["<", "<=", ">", ">=", "===", "!==", "==", "!="]
-MATH = ["floor", "ceil", "round", "trunc", "abs", "sqrt", "fround", "clz32", "sign"]
-TYPED = ["Int8", "Uint8", "Uint8Clamped", "Int16", "Int32", "Uint32", "Float32", "Float64"]
-KINDS = ["number", "number", "number", "text", "array", "object"]
 
 
 @dataclass
+class Grammar:
+    """The rules of each section by kind, each as often as its weight; the sections that each needs; declarations."""
+
+    rules: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    needs: dict[str, list[str]] = field(default_factory=dict)
+    declarations: dict[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def read(path: Path) -> "Grammar":
+        grammar, section = Grammar(), ""
+        for entry in re.split(r"\n(?! )", re.sub(r"(?m)^#.*\n", "", path.read_text())):
+            if entry.startswith("["):
+                section, _, needed = entry.strip("[]").partition(": ")
+                grammar.rules[section], grammar.needs[section] = defaultdict(list), [needed] if needed else []
+            elif entry:
+                head, text = entry.replace("\n  ", "\n").split(": ", 1)
+                kind, _, weight = head.partition(" ")
+                if kind == "show" or kind[0] in "@$":
+                    grammar.declarations[head] = text
+                else:
+                    grammar.rules[section][kind] += [text] * int(weight or 1)
+        return grammar
+
+
+GRAMMAR = Grammar.read(Path(__file__).with_name("grammar.txt"))
+COMMON = [section for section in GRAMMAR.rules if section != "core" and section not in RARE]
+COMMON += ["arithmetic"] * 4 + ["arrays", "control", "closures"] * 2
+
+
+@dataclass(frozen=True)
 class Scope:
-    variables: dict[str, list[str]] = field(default_factory=lambda: {kind: [] for kind in KINDS})
-    counters: list[str] = field(default_factory=list)
-    functions: list[str] = field(default_factory=list)
+    variables: tuple[tuple[str, str], ...] = ()
+    # `@` in the main function, `=` in another one, and `!` where nothing may be called.
+    reach: str = "@"
+    depth: int = EXPRESSION_DEPTH
+    nesting: int = 1
     in_loop: bool = False
-    in_generator: bool = False
+    # `yield` or `await`, where the function has it.
+    suspend: str = ""
 
-    def inner(self, **changes: object) -> "Scope":
-        variables = {kind: list(names) for kind, names in self.variables.items()}
-        copy = replace(self, variables=variables, counters=list(self.counters), functions=list(self.functions))
-        return replace(copy, **changes)
+    def under(self, modifiers: str) -> "Scope":
+        """The scope of a hole such as `<S loop +n:i>`."""
+        scope = self
+        for word in modifiers.split():
+            if word == "loop":
+                scope = replace(scope, in_loop=True)
+            elif word in ("function", "generator"):
+                scope = replace(scope, in_loop=False, suspend="yield" if word == "generator" else "")
+            else:
+                if word[0] in "=!":
+                    scope = Scope(reach="!" if self.reach == "!" else word[0], depth=scope.depth, nesting=0)
+                kind, _, names = word.lstrip("+=!").partition(":")
+                added = tuple((kind, name) for name in names.split(",") if name)
+                scope = replace(scope, variables=scope.variables + added)
+        return scope
 
 
-class Case:
-    """One case. Its top-level names end in its number."""
+MAIN = Scope(variables=(("n", "p"), ("n", "q")))
 
+
+class Program:
     def __init__(self, seed: int) -> None:
-        self.random, self.seed, self.names = random.Random(seed), seed, 0
-        # Most cases are tame, as those keep the optimizer's guesses narrow.
-        self.edges = self.random.choice([0, 0.03, 0.2])
-        self.lies = self.random.choice([0, 0, 0, 0.03])
-        self.base, self.derived = f"Base_{seed}", f"Derived_{seed}"
+        self.random, self.seed = random.Random(seed), seed
+        # Many programs are tame, as those keep the optimizer's guesses narrow.
+        self.edges = self.random.choice([0, 0.1, 0.3])
+        self.lies = self.random.choice([0, 0, 0.08])
+        self.sections = self.random.sample(COMMON, self.random.choice([1, 2, 2, 3]))
+        self.sections += [section for section, chance in RARE.items() if self.random.random() < chance]
+        self.sections += sorted({needed for section in self.sections for needed in GRAMMAR.needs[section]})
+        self.declared: dict[str, str] = {}
+        self.declaring: list[str] = []
 
-    def name(self, prefix: str) -> str:
-        self.names += 1
-        return f"{prefix}{self.names}_{self.seed}"
+    def expand(self, text: str, scope: Scope) -> str:
+        def fill(hole: re.Match) -> str:
+            return self.name(hole[3]) if hole[3] else self.derive(hole[1], scope.under(hole[2] or ""))
 
-    def pick(self, *choices: Callable[[], str]) -> str:
-        return self.random.choice(choices)()
+        return HOLE.sub(fill, text)
 
-    def any_of(self, *choices: str) -> str:
-        return self.random.choice(choices)
+    def choose(self, text: str) -> str:
+        return CHOICE.sub(lambda choice: self.random.choice(choice[1].split("~")), text)
 
-    def literal(self) -> str:
+    def name(self, name: str) -> str:
+        """Declares `name` if this is its first use, after all that its declaration uses."""
+        if name not in self.declared and name not in self.declaring:
+            self.declaring.append(name)
+            scope = replace(MAIN if name[0] == "@" else Scope(reach="="), depth=1, nesting=0)
+            self.declared[name] = self.expand(self.choose(GRAMMAR.declarations[name]), scope)
+            self.declaring.pop()
+        return name[1:] if name[0] == "@" else f"{name[1:]}_{self.seed}"
+
+    def derive(self, kind: str, scope: Scope) -> str:
         roll = self.random.random()
-        return f"({self.random.choice(LIES if roll < self.lies else EDGES if roll < self.edges else SMALL)})"
+        if kind == "k":
+            kind = "lie" if roll < self.lies else "edge" if roll < self.lies + self.edges else "small"
+        elif kind == "m":
+            # A number may be a string where values lie, and a sum of two would double in each iteration.
+            return self.expand(self.choose("{{<k>~+<n>}}" if self.lies else "<n>"), scope)
+        elif kind == "label":
+            return f'"#{self.seed}"'
+        elif kind == "jump":
+            return self.expand(self.choose("{{break~continue}}" if scope.in_loop else "return <n>"), scope)
+        elif kind == "S" and scope.suspend and roll < 0.3:
+            return self.expand(self.choose("{{~<N> = }}" + scope.suspend + " <n>;"), scope)
 
-    def value(self, kind: str, scope: Scope, depth: int) -> str:
-        names = scope.variables[kind] + (scope.counters if kind == "number" else [])
-        if names and (depth <= 0 or self.random.random() < 0.35):
-            return self.random.choice(names)
-        return getattr(self, kind)(scope, depth - 1)
-
-    def index(self, scope: Scope, depth: int) -> str:
-        number = self.value("number", scope, depth)
-        return self.any_of("0", "1", f"{number} & 1", f"{number} & 3", f"({number} | 0) % 3", *scope.counters)
-
-    def number(self, scope: Scope, depth: int) -> str:
-        if depth < 0:
-            return self.literal()
-        n, text = (lambda: self.value("number", scope, depth)), (lambda: self.value("text", scope, depth))
-        array, held = (lambda: self.value("array", scope, depth)), (lambda: self.value("object", scope, depth))
-        return self.pick(
-            self.literal,
-            *[lambda: f"({n()} {self.random.choice(ARITHMETIC)} {self.any_of(n(), self.literal())})"] * 6,
-            lambda: f"({self.any_of('-', '~', '+')}{n()})",
-            lambda: f"Math.{self.random.choice(MATH)}({n()})",
-            lambda: f"Math.{self.any_of('min', 'max', 'imul')}({n()}, {n()})",
-            lambda: f"({self.test(scope, depth)} ? {n()} : {n()})",
-            lambda: f"({n()} {self.any_of('||', '&&', '??')} {n()})",
-            lambda: f"{array()}[{self.index(scope, depth)}]",
-            lambda: f"({array()}[{self.index(scope, depth)}] ?? {n()})",
-            lambda: f"{self.any_of(array(), text())}.length",
-            lambda: f"{text()}.charCodeAt({self.index(scope, depth)})",
-            *[lambda: f"{held()}.{self.any_of('x', 'y')}"] * 2,
-            lambda: f"({held()}.{self.any_of('extra', 'sum')} ?? {n()})",
-            lambda: f"({held()}.scaled?.({n()}) ?? 0)",
-            lambda: f"{self.random.choice(scope.functions)}({n()}, {held()})" if scope.functions else n(),
-            lambda: f"{array()}.reduce({self.callback(scope, depth)}, {n()})",
-            lambda: f"(+({self.test(scope, depth)}))",
-        )
-
-    def callback(self, scope: Scope, depth: int) -> str:
-        inner, a, b = scope.inner(in_generator=False), self.name("a"), self.name("b")
-        inner.variables["number"] += [a, b]
-        return f"({a}, {b}) => {self.number(inner, depth)}"
-
-    def text(self, scope: Scope, depth: int) -> str:
-        if depth < 0:
-            return self.random.choice(TEXTS)
-        n, text = (lambda: self.value("number", scope, depth)), (lambda: self.value("text", scope, depth))
-        return self.pick(
-            lambda: self.random.choice(TEXTS),
-            lambda: f"({text()} + {self.any_of(n(), text())}).slice(-9)",
-            lambda: f"`${{{n()}}}`",
-            lambda: f"{text()}.charAt({self.index(scope, depth)})",
-            lambda: f'({text()}[{self.index(scope, depth)}] ?? "?")',
-            lambda: f"(typeof {n()})",
-            lambda: f'({self.value("object", scope, depth)}.kind ?? "none")',
-        )
-
-    def array(self, scope: Scope, depth: int) -> str:
-        def items() -> str:
-            return ", ".join(self.value("number", scope, depth) for _ in range(self.random.randint(2, 4)))
-
-        if depth < 0:
-            return f"[{self.literal()}, {self.literal()}, {self.literal()}, {self.literal()}]"
-        array = self.value("array", scope, depth)
-        return self.pick(
-            *[lambda: f"[{items()}]"] * 4,
-            lambda: f"new Array(4).fill({self.value('number', scope, depth)})",
-            lambda: self.any_of("new Array(3)", "[1, , 3]", "[]"),
-            lambda: f"[...{array}.slice(0, 3), {items()}]",
-            lambda: f"{array}.{self.any_of('map', 'filter')}({self.callback(scope, depth)})",
-            lambda: f"Array.from({{ length: 3 }}, (_, i) => i * {self.value('number', scope, depth)})",
-            lambda: f"new {self.random.choice(TYPED)}Array([{items()}])" if self.seed % 4 == 0 else array,
-        )
-
-    def object(self, scope: Scope, depth: int) -> str:
-        x, y = (self.literal() if depth < 0 else self.value("number", scope, depth) for _ in range(2))
-        return self.pick(
-            *[lambda: f"({{ x: {x}, y: {y} }})"] * 2,
-            lambda: f'({{ kind: "{self.any_of("a", "b")}", y: {y}, x: {x} }})',
-            *[lambda: f"new {self.any_of(self.base, self.derived)}({x}, {y})"] * 2,
-            lambda: f"({{ ...{self.value('object', scope, depth)}, y: {y} }})" if depth >= 0 else "({ x: 1, y: 2 })",
-        )
-
-    def test(self, scope: Scope, depth: int) -> str:
-        def compare(kind: str) -> str:
-            left, right = self.value(kind, scope, depth), self.value(kind, scope, depth)
-            return f"{left} {self.random.choice(COMPARISONS[4:6] if kind == 'object' else COMPARISONS)} {right}"
-
-        held = self.value("object", scope, depth)
-        return self.pick(
-            *[lambda: compare("number")] * 4,
-            lambda: compare("text"),
-            lambda: compare("object"),
-            lambda: self.value("number", scope, depth),
-            lambda: f"!{self.value(self.any_of('number', 'text'), scope, depth)}",
-            lambda: f'{held}.kind === "a"',
-            lambda: f"{held} instanceof {self.any_of(self.base, self.derived)}",
-            lambda: f'"{self.any_of("extra", "kind")}" in {held}',
-            lambda: f'typeof {self.value("number", scope, depth)} === "number"',
-        )
-
-    def declare(self, scope: Scope) -> str:
-        kind, name = self.random.choice(KINDS), self.name("v")
-        text = f"let {name}{': number' if kind == 'number' else ''} = {self.value(kind, scope, 2)};"
-        scope.variables[kind].append(name)
-        return text
-
-    def assign(self, scope: Scope) -> str:
-        n, held, array = (self.value(kind, scope, 2) for kind in ("number", "object", "array"))
-        kind = self.random.choice([kind for kind in KINDS if scope.variables[kind]])
-        numbers = scope.variables["number"]
-        operator = self.any_of("", "", self.random.choice(ARITHMETIC))
-        return self.pick(
-            *[lambda: f"{self.random.choice(scope.variables[kind])} = {self.value(kind, scope, 3)};"] * 3,
-            *[lambda: f"{self.random.choice(numbers)} {operator}= {n};"] * 2,
-            lambda: f"{self.random.choice(numbers)}{self.any_of('++', '--')};",
-            *[lambda: f"{held}.{self.any_of('x', 'y', 'y', 'extra')} {operator}= {n};"] * 2,
-            *[lambda: f"{array}[{self.index(scope, 1)}] {operator}= {n};"] * 2,
-            lambda: f"[{self.random.choice(numbers)}, {self.random.choice(numbers)} = {n}] = {array};",
-            lambda: f"({{ x: {self.random.choice(numbers)}, extra: {self.random.choice(numbers)} = 1 }} = {held});",
-            lambda: f"{{ const a: any = {array}; if (a.push && a.length < 6) a.push({n}); else a.pop?.(); }}",
-            lambda: self.disturb(scope, held, array) if self.random.random() < 0.25 else ";",
-        )
-
-    def disturb(self, scope: Scope, held: str, array: str) -> str:
-        """Something that ends what optimised code takes for granted."""
-        change = self.any_of(
-            f"delete {held}.y",
-            f"Object.defineProperty({held}, 'x', {{ get: () => 9, set() {{}}, configurable: true }})",
-            f"Object.setPrototypeOf({held}, {{ extra: 4 }})",
-            f"{held}.kind = 'b'",
-            f"Reflect.set({held}, 'x', {self.random.choice(LIES + EDGES)})",
-            f"Reflect.set({array}, 1, {self.random.choice(LIES + EDGES)})",
-            f"Reflect.set({array}, 'length', {self.any_of('1', '5')})",
-            f"{self.base}.prototype.scaled = function (by: number) {{ return by - this.y; }}",
-        )
-        return f"if ({self.test(scope, 1)}) {change};"
-
-    def loop(self, scope: Scope, depth: int) -> str:
-        inner, name = scope.inner(in_loop=True), self.name("i")
-        if self.random.random() < 0.25:
-            inner.variables["number"].append(name)
-            head = f"let {name} of {self.value('array', scope, 1)}.slice(0, 4)"
+        if kind == "S":
+            is_leaf = scope.nesting <= 0 or self.random.random() < 0.6
+            scope = replace(scope, depth=EXPRESSION_DEPTH, nesting=scope.nesting - 1)
+        elif kind in ("n", "s", "a", "o", "t", "i"):
+            is_leaf = scope.depth <= 0 or roll < (0.6 if kind in "aoi" else 0.25)
+            names = [name for held, name in scope.variables if held == kind]
+            if names and is_leaf and self.random.random() < (0.85 if scope.reach == "!" else 0.55):
+                return self.random.choice(names)
+            scope = replace(scope, depth=scope.depth - 1)
         else:
-            inner.counters.append(name)
-            head = self.any_of(
-                f"let {name} = 0; {name} < {self.any_of('2', '3', '4', '2.5')}; {name}++",
-                f"let {name} = 3; {name} >= {self.any_of('0', '-1')}; {name}--",
-            )
-        return f"for ({head}) {self.block(inner, depth - 1)}"
+            is_leaf = kind in ("N", "O", "A", "V")
+        return self.expand(self.rule(f"{kind}.leaf" if is_leaf else kind, scope), scope)
 
-    def closure(self, scope: Scope, depth: int, generator: bool = False) -> str:
-        inner = scope.inner(in_loop=False, in_generator=generator)
-        name, n, held = self.name("f"), self.name("n"), self.name("o")
-        inner.variables["number"].append(n)
-        inner.variables["object"].append(held)
-        # Calling only the latest function bounds the work.
-        inner.functions = inner.functions[-1:]
-        body = "\n".join(self.statement(inner, depth - 1) for _ in range(self.random.randint(0, 3)))
-        body, head = f"{{\n{body}\nreturn {self.value('number', inner, 3)};\n}}", f"({n}: number, {held}: any)"
-        scope.functions.append(name)
-        if generator:
-            total = f"{{ let t = 0; for (const y of {name}g({n}, {held})) t += y; return t; }}"
-            return f"function* {name}g{head} {body}\nconst {name} = {head} => {total};"
-        return self.any_of(f"const {name} = {head}: number => {body};", f"function {name}{head}: number {body}")
+    def rule(self, kind: str, scope: Scope) -> str:
+        """A rule that is allowed here, with its choices made. Those of the program's own sections are preferred."""
+        special = [rule for section in self.sections for rule in GRAMMAR.rules[section].get(kind, ())]
+        core = GRAMMAR.rules["core"].get(kind, [])
+        while True:
+            text = self.choose(self.random.choice(special if special and (not core or self.random.random() < 0.7) else core))
+            if self.is_allowed(text, scope):
+                return text
 
-    def block(self, scope: Scope, depth: int) -> str:
-        inner = scope.inner()
-        return "{\n" + "\n".join(self.statement(inner, depth) for _ in range(self.random.randint(1, 3))) + "\n}"
+    def is_allowed(self, text: str, scope: Scope) -> bool:
+        if scope.reach == "!":
+            return not IMPURE.search(text)
+        names = re.findall(r"[@$][A-Za-z]\w*", text)
+        return not any(name in self.declaring or (name[0] == "@" and scope.reach != "@") for name in names)
 
-    def statement(self, scope: Scope, depth: int) -> str:
-        simple = [lambda: self.declare(scope), *[lambda: self.assign(scope)] * 3]
-        if scope.in_generator:
-            simple += [lambda: f"yield {self.value('number', scope, 2)};"] * 2
-        if depth <= 0:
-            return self.pick(*simple)
-        jump = self.any_of("break", "continue") if scope.in_loop else f"return {self.value('number', scope, 1)}"
-        body = lambda: self.block(scope, depth - 1)  # noqa: E731
-        throw = f"if ({self.test(scope, 1)}) throw 1;"
-        return self.pick(
-            *simple,
-            *[lambda: self.loop(scope, depth)] * 2,
-            lambda: f"if ({self.test(scope, 2)}) {body()} else {body()}",
-            lambda: f"if ({self.test(scope, 2)}) {jump};",
-            lambda: f"try {{ {body()} {throw} {body()} }} {self.any_of('catch', 'catch {} finally')} {body()}",
-            lambda: f"switch ({self.index(scope, 1)}) {{ case 0: {body()} case 1: {body()} break; default: {body()} }}",
-            lambda: self.closure(scope, depth, self.random.random() < 0.2),
-        )
+    def shown(self, sigil: str) -> str:
+        """The statement that prints the local or the global variables."""
+        texts = [GRAMMAR.declarations.get(f"show {name}") for name in self.declared if name[0] == sigil]
+        values = [self.expand(self.choose(text), MAIN) for text in texts if text]
+        return f'console.log("#{self.seed}", {", ".join(values)});' if values else ""
 
-    def classes(self) -> str:
-        inside = Scope()
-        inside.variables["number"] += ["x", "y"]
-        early = self.any_of("", "", "", "this.scaled(1);", "if (x > y) this.extra = x;")
-        arithmetic = lambda: f"(x {self.random.choice(ARITHMETIC)} {self.any_of('y', self.literal())})"  # noqa: E731
-        return f"""class {self.base} {{
-{self.any_of("x: number; y: number;", "", "y = 0;")}
-constructor(x: number, y: number) {{ this.x = x; {early} this.y = {arithmetic()}; }}
-get sum() {{ return this.x + this.y; }}
-scaled(by: number) {{ return this.x * by; }}
-}}
-class {self.derived} extends {self.base} {{
-#z = {self.literal()};
-{self.any_of("", f"constructor(x: number, y: number) {{ super(y, x); this.#z = {arithmetic()}; }}")}
-scaled(by: number) {{ return super.scaled(by) + (#z in this ? this.#z++ : 0); }}
-}}"""
+    def declarations(self, sigil: str) -> list[str]:
+        return [text for name, text in self.declared.items() if name[0] == sigil]
 
     def write(self) -> str:
-        scope, shared, main = Scope(), self.name("g"), self.name("main")
-        scope.variables["number"].append(shared)
-        parts = [self.classes(), f"let {shared} = {self.literal()};", self.declare(scope)]
-        parts += [self.closure(scope, 2) for _ in range(self.random.randint(0, 2))]
-        inner = scope.inner()
-        inner.variables["number"] += ["p", "q"]
-        body = [self.declare(inner) for _ in range(3)] + [self.statement(inner, 3) for _ in range(4)]
-        results = ", ".join(name for names in inner.variables.values() for name in names if self.random.random() < 0.8)
-        parts.append(f"function {main}(p: number, q: number) {{\n" + "\n".join(body) + f"\nreturn [{results}];\n}}")
-        inputs = ", ".join(f"[{self.literal()}, {self.literal()}]" for _ in range(4))
-        parts.append(f'for (const [p, q] of [{inputs}]) report("{self.seed}", () => {main}(p, q));')
-        return "\n".join(parts)
+        """A main function and its calls. It has a loop, or is called in one, or both: each is optimised in its own way."""
+        patches = "patched builtins" in self.sections
+        suspend = self.random.choice([""] * 12 + ["yield", "yield" if patches else "await"])
+        has_loop, is_in_loop = self.random.choice([(True, False)] * 9 + [(False, True)] * 10 + [(True, True)])
+        scope = replace(MAIN, suspend=suspend)
+        body = self.expand("<loop>" if has_loop else "<S>\n<S.leaf>", scope)
+        label, main = f'"#{self.seed}"', f"main_{self.seed}"
+        head = {"": "function", "yield": "function*", "await": "async function"}[suspend]
+        result = self.expand("<n>", replace(scope, depth=1))
+
+        def call(first: str, head: str = "") -> str:
+            text = f"{main}({self.expand(first, MAIN)}, {self.expand('<input>', MAIN)})"
+            if suspend == "await":
+                return f"{head}{text}.then((x) => console.log({label}, x), (error) => failed({label}, error));"
+            text = f"{head}console.log({label}, {'...' if suspend else ''}{text});"
+            return f"try {{ {text} }} catch (error) {{ failed({label}, error); }}{' unpatch();' if patches else ''}"
+
+        inputs = self.expand("[<input>, <k>, <k>, <k>, <k>]", MAIN)
+        if is_in_loop and not suspend and not patches and self.random.random() < 0.6:
+            # Flow loses track here, which leaves the optimizer with the annotations.
+            calls = [f"attempt({label}, {main}, {inputs}, {self.expand('<k>', MAIN)});"]
+        else:
+            calls = [call("p", f"for (const p of {inputs}) ") if is_in_loop else call("<small>")]
+        calls.append(f"if (!training) {{ {call('<input>')} }}")
+        lines = [*self.declarations("$"), f"{head} {main}(p<:number>, q<:number>) {{", *self.declarations("@"), body]
+        lines += [self.shown("@"), f"return {result};", "}", *calls, self.shown("$")]
+        return "".join(f"{line}\n" for line in "\n".join(lines).split("\n") if line)
 
 
-def program(seeds: range) -> str:
-    return PREAMBLE + "\n".join(Case(seed).write() for seed in seeds) + "\n"
+def source(programs: list[str], typed: bool, trained: bool = False) -> str:
+    """One file of TypeScript or JavaScript with these programs."""
+    text = "".join(programs)
+    prelude = CALLING + (TRAINING if trained else "") + (PATCHING if "unpatch()" in text else "")
+    text = text if trained else text.replace("if (!training) ", "")
+    return prelude + ANNOTATION.sub(r": \1" if typed else "", text)
