@@ -20,7 +20,7 @@ fn main() {
     cargo.args(["build", "--package", "ingot-runtime", "--profile", profile]).current_dir(&workspace);
     cargo.arg("--target-dir").arg(&target_dir);
     // This also displaces Clippy, which would lint the runtime and make the next real build start again.
-    cargo.env("RUSTC_WORKSPACE_WRAPPER", workspace.join("runtime/frame-pointers")).env_remove("CARGO_BUILD_TARGET");
+    cargo.env("RUSTC_WORKSPACE_WRAPPER", workspace.join("runtime/rustc-flags")).env_remove("CARGO_BUILD_TARGET");
     let mut products = target_dir;
     if variable("TARGET") != variable("HOST") {
         cargo.args(["--target", &variable("TARGET")]);
