@@ -77,7 +77,7 @@ pub fn define(emitter: &Emitter, id: FunctionId) {
         after_check: Cell::new(None),
         returned: Cell::new(None),
         next_constant: Cell::new(None),
-        next_cache: Cell::new(plan.first_cache(id)),
+        next_cache: Cell::new(plan.caches_of(id).start),
     };
     for &block in &graph.order {
         translator.block(block);

@@ -16,6 +16,7 @@ mod piece;
 mod plan;
 mod record;
 mod rows;
+mod shortcut;
 mod target;
 mod trace_data;
 
@@ -30,9 +31,10 @@ use rayon::prelude::*;
 use crate::piece::Piece;
 use crate::plan::Plan;
 pub use crate::plan::function_of_symbol;
+use crate::shortcut::Outlines;
 pub use crate::target::{Target, llvm_version};
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Options {
     /// Whether the object has DWARF for debuggers.
     pub debug_info: bool,
@@ -42,6 +44,16 @@ pub struct Options {
     pub failing_guards: Option<NonZeroU32>,
 }
 
+/// Where the object of a piece has come from.
+#[derive(Clone, Copy, Debug)]
+pub enum Provenance {
+    Compiler,
+    /// The cache, by the hash of the piece's LLVM module.
+    Cache,
+    /// The cache, without translating the piece.
+    Shortcut,
+}
+
 /// What surrounds a compilation. Its methods are called from several threads.
 pub trait Surroundings: Sync {
     /// The object that has been kept under `key`, if it still is.
@@ -49,6 +61,8 @@ pub trait Surroundings: Sync {
 
     /// Offers an object that a later compilation may ask for.
     fn keep(&self, key: u128, object: &[u8]);
+
+    fn found(&self, provenance: Provenance);
 
     /// Tells that `done` of `total` units of work are finished.
     fn progress(&self, done: usize, total: usize);
@@ -61,6 +75,8 @@ impl Surroundings for () {
     }
 
     fn keep(&self, _: u128, _: &[u8]) {}
+
+    fn found(&self, _: Provenance) {}
 
     fn progress(&self, _: usize, _: usize) {}
 }
@@ -91,14 +107,14 @@ pub fn emit_object(
     around: &dyn Surroundings,
 ) -> Result<Vec<u8>, Error> {
     let plan = Plan::new(unit, target, options);
-    let pieces = Piece::split(&plan);
+    let (pieces, outlines) = rayon::join(|| Piece::split(&plan), || Outlines::new(&plan));
     let (total, done) = (pieces.iter().map(|piece| piece.cost).sum(), AtomicUsize::new(0));
-    // The slowest pieces come first, so that the threads finish together.
+    // The slowest pieces come first, so that the threads finish together. In a rebuild the data is the slowest.
     let mut order: Vec<_> = (0..pieces.len()).collect();
-    order.sort_by_key(|&index| std::cmp::Reverse(pieces[index].cost));
+    order.sort_by_key(|&index| std::cmp::Reverse((pieces[index].data, pieces[index].cost)));
     let compile = |index: usize| {
         let piece = &pieces[index];
-        let object = stacker::grow(LLVM_STACK, || piece.compile(&plan, around));
+        let object = stacker::grow(LLVM_STACK, || piece.compile(&plan, &outlines, around));
         around.progress(done.fetch_add(piece.cost, Ordering::Relaxed) + piece.cost, total);
         (index, object)
     };

@@ -55,7 +55,7 @@ impl Spot {
 }
 
 /// For each site but [`HIDDEN`], its spots, outermost first.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Sites {
     spots: Vec<Spot>,
     starts: Vec<usize>,
@@ -67,10 +67,18 @@ impl Sites {
         &self.spots[start..self.starts.get(site as usize).copied().unwrap_or(self.spots.len())]
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &[Spot]> {
+        (1..=self.starts.len() as u32).map(|site| self.get(site))
+    }
+
+    pub fn push(&mut self, spots: &[Spot]) {
+        self.starts.push(self.spots.len());
+        self.spots.extend(spots);
+    }
+
     fn number(&mut self, spots: &[Spot]) -> u32 {
         if self.get(self.starts.len() as u32) != spots {
-            self.starts.push(self.spots.len());
-            self.spots.extend(spots);
+            self.push(spots);
         }
         self.starts.len() as u32
     }

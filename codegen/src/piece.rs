@@ -18,8 +18,9 @@ use crate::emitter::Emitter;
 use crate::imports::Import;
 use crate::locations::Sites;
 use crate::plan::Plan;
-use crate::target::{self, Effort};
-use crate::{Error, Surroundings, baseline, data, optimized};
+use crate::shortcut::{Outlines, Route, Shortcut};
+use crate::target::{self, Effort, llvm_version};
+use crate::{Error, Provenance, Surroundings, baseline, data, optimized};
 
 /// The mean cost of a piece. It does not depend on the machine, so that the same input gives the same bytes everywhere.
 const BASELINE_PIECE: usize = 10_000;
@@ -31,7 +32,7 @@ const FUNCTION_DATA_COST: usize = 4;
 /// The contents of one LLVM module.
 #[derive(Default)]
 pub struct Piece {
-    data: bool,
+    pub data: bool,
     baseline: Vec<FunctionId>,
     /// Indexes of bodies.
     optimized: Vec<usize>,
@@ -108,26 +109,58 @@ impl Piece {
         Ok((emitter, machine))
     }
 
-    pub fn compile(&self, plan: &Plan, around: &dyn Surroundings) -> Result<Compiled, Error> {
-        let context = Context::create();
-        let (emitter, machine) = self.translate(plan, &context)?;
+    pub fn compile(&self, plan: &Plan, outlines: &Outlines, around: &dyn Surroundings) -> Result<Compiled, Error> {
         // Nearly every edit changes the data.
-        let key = (!self.data).then(|| {
-            let mut hasher = Xxh3::new();
-            (plan.target, self.effort(plan), target::RECIPE).hash(&mut hasher);
-            hasher.update(emitter.module.write_bitcode_to_memory().as_slice());
-            hasher.digest128()
-        });
-        let object = match key.and_then(|key| around.recall(key)) {
-            Some(object) => object,
+        let shortcut = (!self.data).then(|| Shortcut::new(plan, outlines, &self.baseline, &self.optimized));
+        let known = shortcut.as_ref().and_then(|shortcut| shortcut.decode(&around.recall(shortcut.key)?));
+        let (object, route) = match known.and_then(|route| Some((around.recall(route.key)?, route))) {
+            Some((object, route)) => {
+                debug_assert!(self.translates_to(plan, &route)?, "translation depends on more than a shortcut covers");
+                around.found(Provenance::Shortcut);
+                (object, route)
+            }
             None => {
-                let object = target::compile(&emitter.module, &machine, self.effort(plan))?;
-                key.inspect(|&key| around.keep(key, &object));
-                object
+                let (object, route) = self.translate_and_compile(plan, around)?;
+                if let Some(shortcut) = shortcut {
+                    shortcut.encode(&route).inspect(|encoded| around.keep(shortcut.key, encoded));
+                }
+                (object, route)
             }
         };
         let rows = code_map::read(&object, plan.options.debug_info)?;
-        Ok(Compiled { object, imports: emitter.imports.take(), sites: emitter.locations.take_sites(), rows })
+        Ok(Compiled { object, imports: route.imports, sites: route.sites, rows })
+    }
+
+    fn route(&self, emitter: &Emitter) -> Route {
+        let mut hasher = Xxh3::new();
+        if !self.data {
+            (emitter.plan.target, self.effort(emitter.plan), target::RECIPE, llvm_version()).hash(&mut hasher);
+            hasher.update(emitter.module.write_bitcode_to_memory().as_slice());
+        }
+        Route { key: hasher.digest128(), imports: emitter.imports.take(), sites: emitter.locations.take_sites() }
+    }
+
+    fn translates_to(&self, plan: &Plan, route: &Route) -> Result<bool, Error> {
+        let context = Context::create();
+        Ok(self.route(&self.translate(plan, &context)?.0) == *route)
+    }
+
+    fn translate_and_compile(&self, plan: &Plan, around: &dyn Surroundings) -> Result<(Vec<u8>, Route), Error> {
+        let context = Context::create();
+        let (emitter, machine) = self.translate(plan, &context)?;
+        let route = self.route(&emitter);
+        if !self.data
+            && let Some(object) = around.recall(route.key)
+        {
+            around.found(Provenance::Cache);
+            return Ok((object, route));
+        }
+        let object = target::compile(&emitter.module, &machine, self.effort(plan))?;
+        if !self.data {
+            around.keep(route.key, &object);
+            around.found(Provenance::Compiler);
+        }
+        Ok((object, route))
     }
 }
 

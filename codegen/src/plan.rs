@@ -1,5 +1,7 @@
 //! What all modules of a program must agree on: symbols, offsets into shared data, and resume points.
 
+use std::ops::Range;
+
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use foldhash::HashSet;
 use ingot_abi::cells::{self, Latin1Str, Symbol, Utf16Str};
@@ -37,7 +39,8 @@ pub struct Plan<'a> {
     /// The index of each function in `functions`.
     ranks: SecondaryMap<FunctionId, usize>,
     string_offsets: SecondaryMap<StringId, usize>,
-    first_caches: SecondaryMap<FunctionId, usize>,
+    /// The start and the end of the caches of each baseline body.
+    cache_bounds: SecondaryMap<FunctionId, (usize, usize)>,
     /// Where optimised bodies hand over to the baseline body, sorted.
     resume_points: SecondaryMap<FunctionId, Vec<Point>>,
     /// The indexes of each function's optimised bodies.
@@ -54,7 +57,7 @@ impl<'a> Plan<'a> {
             caches: unit.caches as usize,
             ranks: SecondaryMap::new(),
             string_offsets: SecondaryMap::new(),
-            first_caches: SecondaryMap::new(),
+            cache_bounds: SecondaryMap::new(),
             resume_points: SecondaryMap::new(),
             bodies: SecondaryMap::new(),
         };
@@ -66,12 +69,13 @@ impl<'a> Plan<'a> {
         }
         for (rank, &id) in plan.functions.iter().enumerate() {
             plan.ranks[id] = rank;
-            plan.first_caches[id] = plan.caches;
+            let first = plan.caches;
             let ops = unit.program.functions[id].blocks.values().flat_map(|block| &block.ops);
             plan.caches += ops.filter(|op| has_cache(&op.item)).count();
+            plan.cache_bounds[id] = (first, plan.caches);
         }
         let survey = |body: &Body| {
-            let states = body.graph().order.into_iter().flat_map(|block| body.states_of(block));
+            let states = body.order().into_iter().flat_map(|block| body.states_of(block));
             let frames = states.flat_map(|state| &body.states[state].frames);
             let points = frames.flat_map(|frame| {
                 frame.handler.map(Point::start).into_iter().chain([frame.point]).map(|point| (frame.function, point))
@@ -121,9 +125,9 @@ impl<'a> Plan<'a> {
         (self.functions[self.ranks[id]] == id).then_some(self.ranks[id] as u32)
     }
 
-    /// The index of the first cache of the function's baseline body.
-    pub fn first_cache(&self, id: FunctionId) -> usize {
-        self.first_caches[id]
+    /// The indexes of the caches of the function's baseline body.
+    pub fn caches_of(&self, id: FunctionId) -> Range<usize> {
+        self.cache_bounds[id].0..self.cache_bounds[id].1
     }
 
     pub fn resume_points(&self, id: FunctionId) -> &[Point] {
@@ -140,8 +144,19 @@ impl<'a> Plan<'a> {
         (self.unit.program.functions[id].blocks.len().next_multiple_of(64) + rank) as u32
     }
 
+    /// How the function's optimised bodies are entered.
+    pub fn entries(&self, id: FunctionId) -> impl Iterator<Item = Entry> {
+        self.bodies[id].iter().map(|&index| self.unit.bodies[index].entry)
+    }
+
     pub fn has_body(&self, id: FunctionId, entry: Entry) -> bool {
-        self.bodies[id].iter().any(|&index| self.unit.bodies[index].entry == entry)
+        self.entries(id).any(|other| other == entry)
+    }
+
+    /// Every symbol that the function can have.
+    pub fn symbols(&self, id: FunctionId) -> impl Iterator<Item = String> {
+        let bodies = self.entries(id).map(move |entry| self.body_symbol(id, entry));
+        [self.baseline_symbol(id), self.entry_symbol(id)].into_iter().chain(bodies)
     }
 
     pub fn baseline_symbol(&self, id: FunctionId) -> String {

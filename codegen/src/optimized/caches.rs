@@ -1,4 +1,6 @@
 //! The accesses that a site's [`PropertyCache`] lets optimised code do without the runtime.
+//!
+//! They have no alias class, since the operation may change anything.
 
 use std::mem::offset_of;
 
@@ -8,59 +10,72 @@ use ingot_abi::program::PropertyCache;
 use ingot_ir::ssa::{Arithmetic, Inst, IntegerOp, Member};
 use inkwell::IntPredicate;
 use inkwell::basic_block::BasicBlock;
-use inkwell::values::{IntValue, PointerValue};
+use inkwell::values::{BasicValueEnum, IntValue, PointerValue};
 
 use super::Translator;
 use crate::emitter::Built;
 
 impl<'a> Translator<'_, 'a> {
-    /// Does what `op` would if its cache hits, and goes to `missed` otherwise. `None` if `op` has no cache.
-    ///
-    /// The accesses have no alias class, since the operation may change anything.
-    pub(super) fn try_cache(
+    /// Does what `op` would if a cache hits, and calls it otherwise. `None` if `op` has no cache.
+    pub(super) fn cached_operation(&mut self, op: RuntimeOp, inst: &Inst) -> Option<BasicValueEnum<'a>> {
+        use RuntimeOp::*;
+        matches!(op, GetGlobal | GetProperty | SetProperty | DefineProperty).then_some(())?;
+        let caches: Vec<_> =
+            inst.args[op.row().parameters.len() - 1..].iter().map(|&cache| self.pointer_of(cache)).collect();
+        let (mut merge, missed, first) = (self.emitter.merge(), self.new_block(), self.int_of(inst.args[0]));
+        if op == GetGlobal {
+            let constant = self.field(caches[0], offset_of!(PropertyCache, constant));
+            self.expect(self.differs(constant, 0), missed);
+            merge.give(constant);
+        } else {
+            self.expect(self.is_pointer(first), missed);
+            let shape = self.half(self.to_pointer(first), Member::SHAPE.offset as usize);
+            for (index, &cache) in caches.iter().enumerate() {
+                let next = if index + 1 == caches.len() { missed } else { self.new_block() };
+                merge.give(self.access(op, inst, cache, shape, next));
+                self.enter(next);
+            }
+        }
+        self.enter(missed);
+        // Two caches take the misses in turn.
+        let misses = |cache| self.field(cache, offset_of!(PropertyCache, misses));
+        let cache = caches.into_iter().reduce(|first, second| {
+            let is_due = self.compare(IntPredicate::ULE, misses(first), misses(second));
+            self.select(is_due, first, second).into_pointer_value()
+        });
+        Some(merge.finish(self.call_runtime(op, inst, cache)))
+    }
+
+    /// Goes to `missed` unless the cache has `shape`.
+    fn access(
         &self,
         op: RuntimeOp,
         inst: &Inst,
-        missed: impl FnOnce() -> BasicBlock<'a>,
-    ) -> Option<IntValue<'a>> {
-        let cache = || self.pointer_of(inst.args[inst.args.len() - 1]);
-        let field = |offset| self.load(self.offset(cache(), offset));
-        let add = |lhs, rhs| self.integer_op(IntegerOp::Exact(Arithmetic::Add), lhs, rhs);
-        match op {
-            RuntimeOp::GetGlobal => {
-                let constant = field(offset_of!(PropertyCache, constant));
-                self.expect(self.differs(constant, 0), missed());
-                Some(constant)
-            }
-            RuntimeOp::GetProperty => {
-                let object = self.int_of(inst.args[0]);
-                let mask = self.widen(self.mode_for(object, cache(), missed()), true);
-                let base = self.integer_op(IntegerOp::And, object, mask);
-                Some(self.load(self.to_pointer(add(base, field(offset_of!(PropertyCache, offset))))))
-            }
-            RuntimeOp::SetProperty | RuntimeOp::DefineProperty => {
-                let (object, value) = (self.int_of(inst.args[0]), self.int_of(inst.args[2]));
-                let shape = self.mode_for(object, cache(), missed());
-                let slot = self.to_pointer(add(object, field(offset_of!(PropertyCache, offset))));
-                self.store(slot, value);
-                self.store(self.offset(self.to_pointer(object), Member::SHAPE.offset as usize), shape);
-                if self.body.may_be_young(inst.args[2]) {
-                    self.barrier(object, value, false, || slot);
-                }
-                Some(self.immediate(Value::UNDEFINED))
-            }
-            _ => None,
+        cache: PointerValue<'a>,
+        shape: IntValue<'a>,
+        missed: BasicBlock<'a>,
+    ) -> IntValue<'a> {
+        self.expect(self.compare(IntPredicate::EQ, shape, self.half(cache, offset_of!(PropertyCache, shape))), missed);
+        let (object, mode) = (self.int_of(inst.args[0]), self.half(cache, offset_of!(PropertyCache, mode)));
+        let offset = self.field(cache, offset_of!(PropertyCache, offset));
+        let place = |base| self.to_pointer(self.integer_op(IntegerOp::Exact(Arithmetic::Add), base, offset));
+        if op == RuntimeOp::GetProperty {
+            return self.load(place(self.integer_op(IntegerOp::And, object, self.widen(mode, true))));
         }
+        let (slot, value) = (place(object), self.int_of(inst.args[2]));
+        self.store(slot, value);
+        self.store(self.offset(self.to_pointer(object), Member::SHAPE.offset as usize), mode);
+        if self.body.may_be_young(inst.args[2]) {
+            self.barrier(object, value, false, || slot);
+        }
+        self.immediate(Value::UNDEFINED)
     }
 
-    /// The cache's `mode`, if it has the shape of `object`.
-    fn mode_for(&self, object: IntValue<'a>, cache: PointerValue<'a>, missed: BasicBlock<'a>) -> IntValue<'a> {
-        let half = |base, offset| {
-            self.builder.build_load(self.context.i32_type(), self.offset(base, offset), "").built().into_int_value()
-        };
-        self.expect(self.is_pointer(object), missed);
-        let shape = half(self.to_pointer(object), Member::SHAPE.offset as usize);
-        self.expect(self.compare(IntPredicate::EQ, shape, half(cache, offset_of!(PropertyCache, shape))), missed);
-        half(cache, offset_of!(PropertyCache, mode))
+    fn field(&self, base: PointerValue<'a>, offset: usize) -> IntValue<'a> {
+        self.load(self.offset(base, offset))
+    }
+
+    fn half(&self, base: PointerValue<'a>, offset: usize) -> IntValue<'a> {
+        self.builder.build_load(self.context.i32_type(), self.offset(base, offset), "").built().into_int_value()
     }
 }

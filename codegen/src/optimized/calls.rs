@@ -19,7 +19,7 @@ use inkwell::basic_block::BasicBlock;
 use inkwell::intrinsics::Intrinsic;
 use inkwell::module::Linkage;
 use inkwell::types::{BasicMetadataTypeEnum, StructType};
-use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, FunctionValue, IntValue};
+use inkwell::values::{BasicMetadataValueEnum, BasicValueEnum, FunctionValue, IntValue, PointerValue};
 
 use super::Translator;
 use crate::emitter::{Built, Emitter};
@@ -128,18 +128,16 @@ impl<'a> Translator<'_, 'a> {
     }
 
     pub(super) fn runtime_operation(&mut self, op: RuntimeOp, inst: &Inst) -> BasicValueEnum<'a> {
-        let mut missed = None;
-        let (Some(cached), Some(missed)) = (self.try_cache(op, inst, || *missed.insert(self.new_block())), missed)
-        else {
-            return self.call_runtime(op, inst);
-        };
-        let mut merge = self.emitter.merge();
-        merge.give(cached);
-        self.enter(missed);
-        merge.finish(self.call_runtime(op, inst))
+        self.cached_operation(op, inst).unwrap_or_else(|| self.call_runtime(op, inst, None))
     }
 
-    fn call_runtime(&mut self, op: RuntimeOp, inst: &Inst) -> BasicValueEnum<'a> {
+    /// `cache` takes the place of the instruction's own.
+    pub(super) fn call_runtime(
+        &mut self,
+        op: RuntimeOp,
+        inst: &Inst,
+        cache: Option<PointerValue<'a>>,
+    ) -> BasicValueEnum<'a> {
         let row = op.row();
         let mut args: Vec<BasicMetadataValueEnum> = Vec::new();
         for (index, &ty) in row.parameters.iter().enumerate() {
@@ -149,7 +147,7 @@ impl<'a> Translator<'_, 'a> {
                     let values: Vec<_> = inst.args[index..].iter().map(|&arg| self.int_of(arg)).collect();
                     args.extend(self.pass_values(self.buffer, &values));
                 }
-                _ => args.push(self.pointer_of(inst.args[index]).into()),
+                _ => args.push(cache.unwrap_or_else(|| self.pointer_of(inst.args[index])).into()),
             }
         }
         let result = self.call(self.runtime_function(op), &args);

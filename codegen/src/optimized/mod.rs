@@ -84,7 +84,7 @@ impl<'e, 'a> Translator<'e, 'a> {
 
     fn translate(mut self) {
         let body = self.body;
-        let order = body.graph().order;
+        let order = body.order();
         for (&value, parameter) in body.blocks[Body::ENTRY].parameters.iter().zip(self.function.get_param_iter()) {
             self.values[value] = Some(match parameter {
                 BasicValueEnum::PointerValue(frame) => self.to_address(frame).into(),
@@ -173,7 +173,7 @@ impl<'e, 'a> Translator<'e, 'a> {
     fn static_pointer(&self, target: Static) -> PointerValue<'a> {
         match target {
             Static::Slot(slot) => self.place(self.plan.slot(slot)),
-            Static::Cache(index) => self.place(self.plan.cache(index as usize)),
+            Static::Cache(index) => self.place(self.plan.cache(index.as_u32() as usize)),
             Static::Function(function) => self.place(self.plan.function_info(function)),
             Static::Keys(shape) => self.shape_globals(shape).keys,
             Static::RawMask(shape) => self.shape_globals(shape).raw_f64_mask,

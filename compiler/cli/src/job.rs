@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use ingot_codegen::{Surroundings, Target};
+use ingot_codegen::{Provenance, Surroundings, Target};
 use ingot_frontend::Output as Lowered;
 use ingot_ir::Unit;
 use ingot_optimizer::{Level, Profiling};
@@ -46,14 +46,14 @@ pub struct Session {
     /// Whether each stage reports its time.
     verbose: bool,
     progress: Progress,
-    reused: AtomicUsize,
-    compiled: AtomicUsize,
+    /// How many pieces have had each [`Provenance`].
+    pieces: [AtomicUsize; 3],
 }
 
 impl Session {
     pub fn new(reporter: Reporter, verbose: bool) -> Result<Self> {
         let (cache, progress) = (Cache::from_environment()?, Progress::new(reporter.is_interactive() && !verbose));
-        Ok(Self { cache, reporter, verbose, progress, reused: AtomicUsize::new(0), compiled: AtomicUsize::new(0) })
+        Ok(Self { cache, reporter, verbose, progress, pieces: Default::default() })
     }
 
     fn stage<T>(&self, name: &'static str, work: impl FnOnce() -> T) -> T {
@@ -68,12 +68,15 @@ impl Session {
 
 impl Surroundings for Session {
     fn recall(&self, key: u128) -> Option<Vec<u8>> {
-        self.cache.recall(key).inspect(|_| _ = self.reused.fetch_add(1, Ordering::Relaxed))
+        self.cache.recall(key)
     }
 
     fn keep(&self, key: u128, object: &[u8]) {
-        self.compiled.fetch_add(1, Ordering::Relaxed);
         self.cache.keep(key, object);
+    }
+
+    fn found(&self, provenance: Provenance) {
+        self.pieces[provenance as usize].fetch_add(1, Ordering::Relaxed);
     }
 
     fn progress(&self, done: usize, total: usize) {
@@ -155,9 +158,13 @@ impl Job {
         let (target, options) = (self.target()?, self.codegen_options());
         let object = session.stage("Compiling", || ingot_codegen::emit_object(unit, &target, options, session));
         session.cache.trim();
-        let [compiled, reused] = [&session.compiled, &session.reused].map(|count| count.swap(0, Ordering::Relaxed));
+        let [compiled, translated, untranslated] =
+            session.pieces.each_ref().map(|count| count.swap(0, Ordering::Relaxed));
         if session.verbose {
-            session.reporter.note(&format!("Pieces: {compiled} compiled, {reused} from the cache"));
+            let reused = translated + untranslated;
+            session.reporter.note(&format!(
+                "Pieces: {compiled} compiled, {reused} from the cache, {untranslated} of them untranslated"
+            ));
         }
         Ok(object?)
     }

@@ -31,11 +31,15 @@ fn build_command(sandbox: &Sandbox, output: &str) -> Command {
     command
 }
 
-/// How many pieces were compiled, and how many came from the cache.
-fn pieces(command: &mut Command) -> (usize, usize) {
+/// How many pieces were compiled, how many came from the cache, and how many of those were not even translated.
+fn counts(command: &mut Command) -> Vec<usize> {
     let report = capture(command).success().stderr;
     let line = report.lines().find(|line| line.starts_with("Pieces:")).unwrap();
-    let counts: Vec<usize> = line.split(' ').filter_map(|word| word.parse().ok()).collect();
+    line.split(' ').filter_map(|word| word.parse().ok()).collect()
+}
+
+fn pieces(command: &mut Command) -> (usize, usize) {
+    let counts = counts(command);
     (counts[0], counts[1])
 }
 
@@ -49,13 +53,13 @@ fn an_edit_of_the_entry_leaves_the_pieces_of_other_files_alone() {
     let sandbox = project();
     let (cold, _) = pieces(&mut build_command(&sandbox, "app.o"));
     assert!(cold >= 3, "{cold} pieces");
-    assert_eq!(pieces(&mut build_command(&sandbox, "app.o")), (0, cold));
+    assert_eq!(counts(&mut build_command(&sandbox, "app.o")), [0, cold, cold]);
 
     // This moves the strings, slots, caches, functions and shapes of the library.
     let additions = "class Extra { a = 1 }\nexport let slot = () => [new Extra(), { fresh: 'new text' }];\nconsole.log(slot()[1].fresh);\n";
     sandbox.write("app.js", &format!("{additions}{ENTRY}"));
-    let (compiled, reused) = pieces(with_own_cache(&mut sandbox.ingot(&["compile", "app.js", "-O0", "-v"]), &sandbox));
-    assert!(compiled <= 2 && reused >= 2, "{compiled} of {cold} pieces");
+    let counts = counts(with_own_cache(&mut sandbox.ingot(&["compile", "app.js", "-O0", "-v"]), &sandbox));
+    assert!(counts[0] <= 2 && counts[2] >= 2, "{counts:?} of {cold} pieces");
     assert_eq!(sandbox.run("app", &[]).success().text(), "new text\n100\n");
 }
 

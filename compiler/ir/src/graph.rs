@@ -9,7 +9,7 @@ pub struct Graph<B: EntityRef> {
     pub order: Vec<B>,
     pub predecessors: SecondaryMap<B, SmallVec<[B; 2]>>,
     /// The blocks that each block dominates immediately, in order.
-    pub children: SecondaryMap<B, Vec<B>>,
+    pub children: SecondaryMap<B, SmallVec<[B; 4]>>,
     /// The natural loops, each after the one that encloses it.
     pub loops: Vec<Loop<B>>,
     /// One more than the block's index in `order`; zero if it is unreachable.
@@ -26,6 +26,22 @@ pub struct Loop<B> {
     /// In order, those of inner loops included.
     pub blocks: Vec<B>,
     pub is_innermost: bool,
+}
+
+/// [`Graph::order`], without the rest of the analysis.
+pub fn order<B: EntityRef, I: IntoIterator<Item = B>>(entry: B, successors: impl Fn(B) -> I) -> Vec<B> {
+    let (mut order, mut seen, mut stack) = (Vec::new(), EntitySet::new(), vec![(entry, false)]);
+    while let Some((block, is_done)) = stack.pop() {
+        if is_done {
+            order.push(block);
+        } else if seen.insert(block) {
+            stack.push((block, true));
+            // The last successor is visited first, so that the first comes first in the order.
+            stack.extend(successors(block).into_iter().filter(|&next| !seen.contains(next)).map(|next| (next, false)));
+        }
+    }
+    order.reverse();
+    order
 }
 
 impl<B: EntityRef> Graph<B> {
@@ -47,22 +63,7 @@ impl<B: EntityRef> Graph<B> {
     }
 
     fn find_order<I: IntoIterator<Item = B>>(&mut self, entry: B, successors: &impl Fn(B) -> I) {
-        let pending = |block| successors(block).into_iter().collect::<SmallVec<[B; 4]>>();
-        let mut seen = EntitySet::new();
-        seen.insert(entry);
-        let mut stack = vec![(entry, pending(entry))];
-        while let Some((block, rest)) = stack.last_mut() {
-            // The last successor is visited first, so that the first comes first in the order.
-            match rest.pop() {
-                Some(next) if seen.insert(next) => stack.push((next, pending(next))),
-                Some(_) => {}
-                None => {
-                    self.order.push(*block);
-                    stack.pop();
-                }
-            }
-        }
-        self.order.reverse();
+        self.order = order(entry, successors);
         for (index, &block) in self.order.iter().enumerate() {
             self.rank[block] = index as u32 + 1;
             for successor in successors(block) {

@@ -1,15 +1,12 @@
 //! A program that is ready for codegen.
 
-use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use ingot_abi::program::AssumptionKind;
 use ingot_abi::{Representation, ShapeId};
 
-use crate::ops::{Constant, FunctionId, Key, Program, Reg, SlotId, StaticShapeId, StringId, handles};
+use crate::AssumptionId;
+use crate::ops::{Constant, FunctionId, Key, Program, Reg, SlotId, StaticShapeId, StringId};
 use crate::ssa::{Body, Rep};
-
-handles! {
-    AssumptionId = "assumption";
-}
 
 #[derive(Debug, Default)]
 pub struct Unit {
@@ -27,7 +24,7 @@ pub struct Unit {
 }
 
 /// See [`ingot_abi::program::StaticShape`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct StaticShape {
     pub slots: Vec<Slot>,
     pub capacity: u32,
@@ -36,7 +33,7 @@ pub struct StaticShape {
     pub constructor: Option<FunctionId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
     pub key: Key,
     pub representation: Representation,
@@ -79,7 +76,7 @@ impl Assumption {
 }
 
 /// The signature of a direct entry.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Convention {
     /// The registers that the function reads before it writes them.
     pub parameters: Vec<(Reg, Rep)>,

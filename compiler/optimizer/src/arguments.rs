@@ -1,6 +1,6 @@
 //! Lets a function that only reads its `arguments` keep their list, an array, in place of the object.
 //!
-//! It may read the `length` and elements, and pass the object second to a call of two arguments, as to `apply`.
+//! It may read the `length` and elements, and pass the object on as to `slice.call` or to `apply`.
 //! Before each use but the first kind, `arguments_for` makes the object after all if the list would behave
 //! otherwise. Parameters that the object would alias must not be assigned or captured, and leave their bindings.
 //! Like the folding of constants, this is sound, and changes the ops of both bodies.
@@ -32,15 +32,19 @@ fn readers(function: &Function, register: Reg) -> Option<Vec<&Op>> {
 }
 
 /// The operands of `arguments_for` that stand for what `op` does with `object`.
-fn usage(op: &Op, object: Operand) -> Option<[Operand; 2]> {
-    let (usage, is_apply) = match op {
-        Op::Runtime { op: RuntimeOp::GetElement, args, .. } if args[0] == object => (args[1], false),
-        Op::Call { callee, this, args, .. } if args.len() == 2 && args[1] == object => {
-            (Some(*callee).filter(|_| ![*this, args[0]].contains(&object))?, true)
+fn usage(op: &Op, object: Operand) -> Option<[Operand; 3]> {
+    let usage = match op {
+        Op::Runtime { op: RuntimeOp::GetElement, args, .. } if args[0] == object => {
+            [Operand::UNDEFINED, args[1], Operand::UNDEFINED]
+        }
+        Op::Call { callee, this, args, .. } => {
+            let position = args.iter().position(|&arg| arg == object)?;
+            (position == 0 || (position, args.len()) == (1, 2)).then_some(())?;
+            [Constant::number(position as f64).into(), *callee, *this]
         }
         _ => return None,
     };
-    (usage != object).then_some([usage, Constant::Boolean(is_apply).into()])
+    (op.operands().iter().filter(|&&operand| operand == object).count() == 1).then_some(usage)
 }
 
 /// Where the object is made, and the operands of that.
@@ -77,7 +81,7 @@ fn keep_list(function: &mut Function, length: Option<StringId>) -> Option<()> {
     for block in function.blocks.values_mut() {
         for Located { item, offset } in std::mem::take(&mut block.ops) {
             if let Some(usage) = usage(&item, object.into()) {
-                let args = [[object.into(), Reg::CALLEE.into()], usage].concat();
+                let args = [&[object.into(), Reg::CALLEE.into()], &usage[..]].concat();
                 let item = Op::Runtime { dst: Some(object), op: RuntimeOp::ArgumentsFor, args };
                 block.ops.push(Located { item, offset });
             }

@@ -21,6 +21,7 @@ use ingot_ir::Unit;
 use ingot_ir::ops::{FunctionId, Program};
 use ingot_ir::ssa::{Effort, Rep};
 use ingot_profile::Profile;
+use rayon::prelude::*;
 
 use crate::build::{Knowledge, Tables};
 use crate::cfg::Cfg;
@@ -55,7 +56,8 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
     arguments::keep_lists(&mut program);
     let initializers = constants::fold(&mut program);
     let substitutes = prelude::copy_for_sites(&mut program, prelude);
-    let cfgs: PrimaryMap<_, _> = program.functions.values().map(Cfg::new).collect();
+    let cfgs: Vec<_> = program.functions.values().as_slice().par_iter().map(Cfg::new).collect();
+    let mut cfgs: PrimaryMap<_, _> = cfgs.into_iter().collect();
     let mut copies = EntitySet::new();
     copies.extend(substitutes.values().copied());
     let fingerprints = (!matches!(profiling, Profiling::None)).then(|| profile::fingerprints(&program, &copies));
@@ -65,7 +67,7 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
     };
     let mut evidence =
         evidence::gather(evidence::Input { program: &program, cfgs: &cfgs, substitutes: &substitutes, profile });
-    let layouts = Layouts::choose(&mut program, &cfgs, &mut evidence);
+    let layouts = Layouts::choose(&mut program, &mut cfgs, &mut evidence, profile);
 
     let hotness = hotness::rank(&program, &cfgs, &evidence, profile, &copies, level);
     let conventions = build::conventions(&hotness.bodies, &program, &cfgs, &evidence);
@@ -94,8 +96,7 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
         pools.charge(&knowledge, &body);
         body
     };
-    let mut bodies: Vec<_> = hotness.bodies.iter().map(&mut build).collect();
-    passes::run_on_all(&mut bodies, &layouts.shapes);
+    let mut bodies = passes::run_on_all(hotness.bodies.iter().map(&mut build), &layouts.shapes);
     bodies.sort_by_key(|body| body.function);
     if let (Profiling::Generate, Some(fingerprints)) = (profiling, &fingerprints) {
         profile::instrument(&mut program, &layouts.shapes, fingerprints);

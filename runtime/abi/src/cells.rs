@@ -101,6 +101,7 @@ heap_layout! {
 pub const PRIVATE_NAME: u32 = 1;
 
 /// The offset of an ordinary object's inline slot.
+#[inline(always)]
 pub const fn slot_offset(slot: usize) -> usize {
     Object::FIRST_SLOT.offset + slot * Object::FIRST_SLOT.size
 }

@@ -35,7 +35,7 @@ pub struct Code {
     pub entry: Entry,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum FunctionKind {
     /// Declared with `function`: a constructor, with a `prototype`.
@@ -60,7 +60,7 @@ impl FunctionKind {
 }
 
 /// What decides the start of a function's frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub struct Signature {
     /// How many arguments get a register each. Missing ones are `undefined`.
@@ -104,7 +104,7 @@ impl Signature {
 }
 
 /// Why a coroutine suspends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Suspension {
     /// A generator of either kind has bound its parameters, and its object is due. It is resumed
     /// only by `next`.

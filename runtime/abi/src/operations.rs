@@ -117,9 +117,10 @@ macro_rules! with_runtime_operations {
         new_mapped_arguments(callee: Value, list: Value, parameters: Values) -> Value [allocates];
 
         /// For a function that keeps the list of its arguments in place of the object: `arguments` itself, if it
-        /// behaves as the object does for what is about to be done with it, and otherwise the object. `usage` is a
-        /// key to read, or the function that is to be called with it as `apply` is.
-        arguments_for(arguments: Value, callee: Value, usage: Value, is_apply: Value) -> Value [allocates];
+        /// behaves as the object does for what is about to be done with it, and otherwise the object. If `position` is
+        /// `undefined`, `usage` is a key to read. Otherwise it is to be called on `this`, with the object at that
+        /// position of its arguments.
+        arguments_for(arguments: Value, callee: Value, position: Value, usage: Value, this: Value) -> Value [allocates];
 
         // Calls with spread arguments, which `list` has collected. `text` is the callee's source, for the error.
         call_list(callee: Value, this: Value, list: Value, text: Value) -> Value [calls_js];

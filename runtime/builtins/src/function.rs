@@ -30,7 +30,7 @@ pub static METHODS: &[Builtin] = &[
     Builtin::object("constructor", &FUNCTION),
     Builtin::computed("apply", |cx| function::APPLY.instantiate(cx, &[]).into()).with(Attributes::HIDDEN),
     Builtin::method("bind", 1, bind),
-    Builtin::method("call", 1, |cx, this, args| this.call(cx, args.get(0), args.from(1))),
+    Builtin::computed("call", |cx| function::CALL.instantiate(cx, &[]).into()).with(Attributes::HIDDEN),
     Builtin::method("toString", 0, to_string),
 ];
 

@@ -12,6 +12,7 @@ use crate::object::{Accessor, ordinary};
 use crate::prelude::*;
 use crate::roots::LazyRoot;
 use crate::shape::Known;
+use crate::stats::SlowPath;
 
 static UNMAPPED: Class = Class::new("Arguments");
 static MAPPED: Class = Class::new("Arguments").exotic(&MappedMethods);
@@ -25,6 +26,7 @@ pub fn is_arguments(object: JsObject) -> bool {
 
 /// `callee` is as its slot holds it, and `parameters` is the value of [`PARAMETERS`].
 fn create(cx: &mut Context, kind: Known, list: JsArray, callee: Value, parameters: Value) -> JsObject {
+    SlowPath::Arguments.count(cx);
     let class = if matches!(kind, Known::MappedArguments) { &MAPPED } else { &UNMAPPED };
     let properties = || {
         let is_strict = matches!(kind, Known::StrictArguments);

@@ -36,6 +36,15 @@ impl PropertyKey {
         }
     }
 
+    /// `None` if no property has this key.
+    #[inline]
+    pub(crate) fn existing(cx: &mut Context, string: JsString) -> Option<Self> {
+        match parse_index(string.units()) {
+            Some(index) => Some(Self::index(index.into())),
+            None => string.interned(cx).map(|name| Self(name.into())),
+        }
+    }
+
     /// Allocates only if no such key exists yet.
     #[inline]
     pub fn from_units(cx: &mut Context, units: Units) -> Self {

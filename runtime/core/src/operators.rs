@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use ingot_abi::{JsResult, Value};
 
 use crate::intrinsics::HAS_INSTANCE;
-use crate::{Context, Hint, JsBigInt, ValueExt, Variant, describe, function, key, number};
+use crate::stats::SlowPath;
+use crate::{Context, Hint, JsBigInt, ValueExt, Variant, cache, describe, function, key, number};
 
 /// The binary operators on numbers and BigInts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,12 +128,25 @@ pub fn loose_equals(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult<bool> 
 }
 
 /// `InstanceofOperator`.
+#[inline(always)]
 pub fn instance_of(cx: &mut Context, value: Value, constructor: Value) -> JsResult<bool> {
+    match cache::known_instance_of(cx, value, constructor) {
+        Some(answer) => Ok(answer == Value::TRUE),
+        None => find_instance_of(cx, value, constructor),
+    }
+}
+
+#[inline(never)]
+fn find_instance_of(cx: &mut Context, value: Value, constructor: Value) -> JsResult<bool> {
+    SlowPath::InstanceWalk.count(cx);
     let Some(function) = constructor.as_object() else {
         return cx.type_error("Right-hand side of 'instanceof' is not an object");
     };
     if let Some(known) = cx.constructor(function).filter(|known| known.has_ordinary_instances) {
-        return value.as_object().map_or(Ok(false), |object| object.inherits_from(cx, known.prototype));
+        return match cache::remember_instance_of(cx, value, &known) {
+            Some(answer) => Ok(answer),
+            None => value.as_object().map_or(Ok(false), |object| object.inherits_from(cx, known.prototype)),
+        };
     }
     match constructor.get_method(cx, key!(Symbol.hasInstance))? {
         Some(method) if HAS_INSTANCE.is(method) => ordinary_has_instance(cx, constructor, value),

@@ -16,10 +16,23 @@ pub enum SlowPath {
     RegExpCompilation,
     /// `JSON.parse` had no model for an object.
     JsonShape,
+    /// A named read missed its site and the quick table.
+    PropertyMiss,
+    /// `instanceof` missed the quick table.
+    InstanceWalk,
+    /// An `arguments` object was made.
+    Arguments,
 }
 
 impl SlowPath {
-    const NAMES: [&str; 3] = ["regexp_exec_lookups", "regexp_compilations", "json_shape_lookups"];
+    const NAMES: [&str; 6] = [
+        "regexp_exec_lookups",
+        "regexp_compilations",
+        "json_shape_lookups",
+        "property_misses",
+        "instance_walks",
+        "arguments_objects",
+    ];
 
     #[inline]
     pub fn count(self, cx: &mut Context) {

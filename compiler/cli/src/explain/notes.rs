@@ -120,7 +120,7 @@ impl<'a> Notes<'a> {
         }
 
         let mut allocating = BTreeSet::new();
-        for block in body.graph().order.into_iter().map(|block| &body.blocks[block]) {
+        for block in body.order().into_iter().map(|block| &body.blocks[block]) {
             for (&value, origin) in block.insts.iter().filter_map(|value| Some((value, body.origins[*value]?))) {
                 let Origin { function, point, caller } = origin;
                 let opcode = body.opcode(value);

@@ -19,6 +19,7 @@ pub use ingot_abi::operations::RuntimeOp;
 
 pub use self::program::{Contents, Position, Program, Slot, Source, SourceId, Strings};
 pub use self::verify::verify;
+pub use crate::entity::{FunctionId, PrivateId, SlotId, StaticShapeId, StringId};
 
 macro_rules! handles {
     ($($(#[$meta:meta])* $name:ident = $prefix:literal;)*) => {$(
@@ -31,16 +32,7 @@ macro_rules! handles {
 pub(crate) use handles;
 
 handles! {
-    FunctionId = "f";
     BlockId = "b";
-    /// A string constant.
-    StringId = "string";
-    /// A `#name` of a class that is evaluated at most once.
-    PrivateId = "private";
-    /// A binding that exists once.
-    SlotId = "slot";
-    /// A shape with a link-time id.
-    StaticShapeId = "shape";
 }
 
 /// A word of the frame.
@@ -119,7 +111,7 @@ impl From<Key> for Constant {
 }
 
 /// What a type annotation claims. It is evidence, never trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Annotation {
     Number,
     String,
@@ -131,7 +123,7 @@ pub enum Annotation {
 
 /// One step of a function. A field named `text` is source text for an error message. Fields named
 /// `shape` and `kind` are the optimizer's to choose: the front end leaves them `None`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Op {
     Move {
         dst: Reg,
@@ -270,7 +262,7 @@ pub enum Op {
 }
 
 /// What a branch asks of its operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Truthy,
     Nullish,
@@ -278,7 +270,7 @@ pub enum Test {
     Hole,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Terminator {
     Jump(BlockId),
     Branch {
@@ -308,14 +300,14 @@ pub enum Terminator {
 }
 
 /// An op or a terminator, with the place in the source that it stands for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Located<T> {
     pub item: T,
     /// A byte offset into the function's source file.
     pub offset: u32,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Block {
     pub ops: Vec<Located<Op>>,
     pub terminator: Located<Terminator>,

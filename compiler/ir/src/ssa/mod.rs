@@ -12,6 +12,8 @@ mod opcode;
 mod print;
 mod verify;
 
+use std::hash::{Hash, Hasher};
+
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use foldhash::HashMap;
 use ingot_abi::Representation;
@@ -93,13 +95,13 @@ pub struct Origin {
 }
 
 /// The baseline frames that stand for a place in an optimised body, outermost first.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct State {
     pub frames: Vec<Frame>,
 }
 
 /// See [`ingot_abi::exit::Frame`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Frame {
     pub function: FunctionId,
     pub point: Point,
@@ -123,7 +125,7 @@ impl State {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Terminator {
     /// The only edge that carries arguments, and the only one into a block with several predecessors.
     Jump(Block, Vec<Value>),
@@ -201,7 +203,7 @@ impl Terminator {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct BlockData {
     pub parameters: Vec<Value>,
     pub insts: Vec<Value>,
@@ -211,7 +213,7 @@ pub struct BlockData {
 }
 
 /// How a body is entered, which decides the parameters of its first block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
     /// Called with the parameters of the function's [`Convention`](crate::Convention).
     Direct,
@@ -222,7 +224,7 @@ pub enum Entry {
 }
 
 /// How much build time a body is worth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Effort {
     /// It exists only since all functions are to be optimised. It is built in full, but LLVM is quick about it.
     Forced,
@@ -245,6 +247,14 @@ pub struct Body {
     constants: HashMap<Opcode, Value>,
 }
 
+impl Hash for Body {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { function, effort, entry, insts, blocks, states, origins, inlined_calls, constants: _ } = self;
+        (function, effort, entry, insts, blocks, states, inlined_calls).hash(state);
+        insts.keys().for_each(|value| origins[value].hash(state));
+    }
+}
+
 impl Body {
     pub const ENTRY: Block = Block(0);
 
@@ -255,7 +265,7 @@ impl Body {
 
     /// The instructions and terminators in the blocks that can be reached.
     pub fn size(&self) -> usize {
-        self.graph().order.iter().map(|&block| self.blocks[block].insts.len() + 1).sum()
+        self.order().iter().map(|&block| self.blocks[block].insts.len() + 1).sum()
     }
 
     pub fn new(function: FunctionId, entry: Entry, effort: Effort) -> Self {
@@ -342,6 +352,11 @@ impl Body {
 
     pub fn as_allocation(&self, value: Value) -> Option<Allocation> {
         if let Opcode::Allocate(allocation) = *self.opcode(value) { Some(allocation) } else { None }
+    }
+
+    /// The blocks that can be reached, in reverse postorder.
+    pub fn order(&self) -> Vec<Block> {
+        crate::graph::order(Self::ENTRY, |block| self.blocks[block].terminator.successors())
     }
 
     pub fn graph(&self) -> Graph<Block> {

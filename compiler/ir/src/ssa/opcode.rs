@@ -9,7 +9,7 @@ use ingot_abi::shape::ScalarKind;
 use ingot_abi::{Header, Representation, ShapeId};
 
 use crate::ops::{Constant, FunctionId, Key, SlotId, StaticShapeId, StringId};
-use crate::unit::{AssumptionId, shape_id};
+use crate::{AssumptionId, CacheId, shape_id};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Opcode {
@@ -91,7 +91,8 @@ pub enum Opcode {
     Assume(AssumptionId),
     /// Throws if the stack is exhausted.
     CheckStack,
-    /// The arguments follow the row; those for a final `Values` are listed one by one.
+    /// The arguments follow the row; those for a final `Values` are listed one by one. `get_property` can have a
+    /// second cache, for another shape.
     Runtime(RuntimeOp),
     /// Calls a direct entry.
     CallDirect(FunctionId),
@@ -103,7 +104,7 @@ pub enum Opcode {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Static {
     Slot(SlotId),
-    Cache(u32),
+    Cache(CacheId),
     Function(FunctionId),
     Keys(StaticShapeId),
     RawMask(StaticShapeId),

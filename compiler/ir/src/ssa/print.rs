@@ -46,7 +46,7 @@ impl Printer<'_> {
         let (body, program) = (self.body, &self.unit.program);
         let name = program.strings.lossy(program.functions[body.function].name);
         writeln!(self.text, "body {} {name:?} {:?}", body.function, body.entry)?;
-        for block in body.graph().order {
+        for block in body.order() {
             let data = &body.blocks[block];
             self.shown.extend(data.parameters.iter().chain(&data.insts).copied());
             let parameters: Vec<_> =

@@ -6,7 +6,7 @@ use ingot_abi::operations::Effects;
 use ingot_abi::program::AssumptionKind;
 use ingot_ir::ops::{Constant, FunctionId, RuntimeOp, StringId};
 use ingot_ir::ssa::{Arithmetic, Comparison, FloatOp, IntegerOp, Member, Opcode, Rep, Static, UnaryOp, Value};
-use ingot_ir::{Assumption, AssumptionId};
+use ingot_ir::{Assumption, AssumptionId, CacheId};
 
 use super::{Builder, Callee, Item};
 use crate::evidence::types::Type;
@@ -202,7 +202,7 @@ impl Builder<'_> {
 
     pub(super) fn new_cache(&mut self) -> Value {
         self.tables.caches += 1;
-        self.body.address(Static::Cache(self.tables.caches - 1))
+        self.body.address(Static::Cache(CacheId::from_u32(self.tables.caches - 1)))
     }
 
     /// The value of an assumption, guarded.

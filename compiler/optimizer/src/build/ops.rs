@@ -233,9 +233,9 @@ impl Builder<'_> {
             Append if operands[1] != Operand::HOLE => {
                 Some(self.push(args[0], args[1], |builder| builder.general(op, &args)))
             }
-            ArgumentsFor if operands[3] == Constant::Boolean(false).into() && self.is_unboxed_number(args[2]) => {
+            ArgumentsFor if operands[2] == Operand::UNDEFINED && self.is_unboxed_number(args[3]) => {
                 // Only an integer is sure to be no key of `Array.prototype`.
-                self.convert(args[2].value, Rep::Integer);
+                self.convert(args[3].value, Rep::Integer);
                 self.assume_plain_arrays();
                 Some(args[0])
             }

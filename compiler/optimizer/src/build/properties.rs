@@ -102,7 +102,12 @@ impl Builder<'_> {
                     !self.known.layouts.shapes_of(object).0.is_empty() || Evidence::owner_of(origin).is_some()
                 };
                 let is_covered = self.known.evidence.origins(seen).all(has_shapes);
-                (self.static_shapes(seen, key).0, (!is_covered).then_some(Otherwise::Often))
+                // The build that was trained knew of fewer keys, and may have had them in another order.
+                let is_ordered =
+                    self.known.evidence.origins(seen).all(|(object, _)| self.known.layouts.is_ordered(object));
+                let general =
+                    if is_covered { (!is_ordered).then_some(Otherwise::Rarely) } else { Some(Otherwise::Often) };
+                (self.static_shapes(seen, key).0, general)
             }
             None => self.static_shapes(ty, key),
         };
@@ -180,7 +185,9 @@ impl Builder<'_> {
         if ty.may_be(Kinds::STRING) || guesses_length {
             add(&STRING_SHAPES, Owner::String, ("length", Access::StringLength));
         }
-        let arrays = match guesses_length {
+        // The build that was trained may have given its arrays other elements.
+        let is_observed = self.known.evidence.origins(ty).any(|(_, origin)| matches!(origin, Origin::ObservedArray(_)));
+        let arrays = match guesses_length || is_observed {
             true => Representation::ALL.to_vec(),
             false => self.array_kinds(Type { kinds: Kinds::empty(), ..ty }),
         };
@@ -357,7 +364,8 @@ impl Builder<'_> {
     }
 
     fn cached_get(&mut self, object: Value, key: Key) -> Item {
-        let args = [object, self.body.tagged(key.into()), self.new_cache()];
+        let mut args = vec![object, self.body.tagged(key.into()), self.new_cache()];
+        args.extend((self.body.effort != Effort::Frugal && !self.is_cold()).then(|| self.new_cache()));
         let value = self.runtime(RuntimeOp::GetProperty, &args);
         self.unbox_result(self.expected(value))
     }

@@ -68,6 +68,17 @@ pub struct FunctionFacts {
     pub calls: IndexSet<(FunctionId, BlockId)>,
 }
 
+impl FunctionFacts {
+    /// Gives the registers that have become live the unknown type.
+    pub fn follow_liveness(&mut self, old: &Cfg, new: &Cfg) {
+        for (block, types) in self.entries.iter_mut() {
+            let Some(types) = types else { continue };
+            let known: HashMap<_, _> = old.live_in(block).iter().zip(types.drain(..)).collect();
+            types.extend(new.live_in(block).iter().map(|register| *known.get(&register).unwrap_or(&Type::UNKNOWN)));
+        }
+    }
+}
+
 /// The cells of a function that has a closure.
 #[derive(Clone)]
 pub struct Interface {

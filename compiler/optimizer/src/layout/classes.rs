@@ -6,10 +6,12 @@ use ingot_abi::frame::FunctionKind;
 use ingot_ir::ops::{FunctionId, Key, Program};
 
 use super::constructors::{Construction, Surroundings};
+use super::order::Order;
 use super::{Blueprint, Layouts};
 use crate::cfg::Cfg;
 use crate::evidence::Evidence;
 use crate::evidence::objects::{ObjectId, Origin};
+use crate::profile::Observations;
 
 /// The keys that the objects of each origin are built with.
 pub type InitialKeys = SecondaryMap<ObjectId, Option<Vec<Key>>>;
@@ -21,6 +23,7 @@ pub fn lay_out(
     program: &mut Program,
     cfgs: &PrimaryMap<FunctionId, Cfg>,
     evidence: &Evidence,
+    profile: &Observations,
 ) -> InitialKeys {
     let instances = evidence.objects.iter().filter_map(|(object, data)| match data.origin {
         Origin::Instance(function) => Some((ancestry(function, program, evidence)?, object)),
@@ -67,8 +70,8 @@ pub fn lay_out(
         }
         let constructor = chain[chain.len() - 1];
         let mut blueprint = Blueprint::new(&keys, &[object], evidence, Some(constructor));
-        let order = super::order::certain_keys(constructor, object, program, cfgs, evidence);
-        blueprint.added.sort_by_key(|slot| order.get_index_of(&slot.key).unwrap_or(usize::MAX));
+        let Order { certain: order, is_broken, .. } = Order::new(constructor, object, program, cfgs, evidence, profile);
+        blueprint.added.sort_by_key(|slot| order.iter().position(|&key| key == slot.key).unwrap_or(usize::MAX));
         blueprint.certain = blueprint.added.iter().filter(|slot| order.contains(&slot.key)).count();
         for slot in
             blueprint.initial.iter_mut().chain(&mut blueprint.added).filter(|slot| left_undefined.contains(&slot.key))
@@ -76,6 +79,7 @@ pub fn lay_out(
             slot.representation = Representation::Tagged;
         }
         let shape = layouts.add_family(&blueprint, &[object], evidence);
+        layouts.families[object].ordered &= !is_broken;
         if is_made_once(constructor, program, cfgs, evidence) {
             layouts.made_once.extend(&chain);
             layouts.inline_constructors.insert(constructor, chain);

@@ -18,13 +18,14 @@ use crate::cfg::Cfg;
 use crate::evidence::objects::{ObjectId, Origin};
 use crate::evidence::{Evidence, OpFacts};
 use crate::prelude::Site;
+use crate::profile::Observations;
 
 /// Up to this many keys that are added later get a shape for each order; more get one for the order of the source.
 const MAX_PERMUTED: usize = 2;
 /// The most inline slots that are reserved for keys that are added later.
 const MAX_ADDED: usize = 32;
 /// The slots reserved in an object that gets computed keys.
-const DICTIONARY_SLACK: usize = 4;
+const DICTIONARY_SLACK: usize = 6;
 /// What the number of shapes of each kind is rounded up to a multiple of.
 const ROOM: usize = 32;
 /// With fewer functions, all of a program compiles in about a second.
@@ -56,6 +57,8 @@ struct Family {
     shapes: SmallVec<[StaticShapeId; 1]>,
     /// Whether no other is expected.
     complete: bool,
+    /// Whether there is one for each order in which the known keys are expected to come.
+    ordered: bool,
 }
 
 /// The slots of a family of shapes.
@@ -69,22 +72,32 @@ struct Blueprint {
 }
 
 impl Layouts {
-    pub fn choose(program: &mut Program, cfgs: &PrimaryMap<FunctionId, Cfg>, evidence: &mut Evidence) -> Self {
+    pub fn choose(
+        program: &mut Program,
+        cfgs: &mut PrimaryMap<FunctionId, Cfg>,
+        evidence: &mut Evidence,
+        profile: &Observations,
+    ) -> Self {
         let mut layouts = Self::default();
-        let instance_keys = classes::lay_out(&mut layouts, program, cfgs, evidence);
+        let instance_keys = classes::lay_out(&mut layouts, program, cfgs, evidence, profile);
         layouts.leave_room(program);
         layouts.instance_shapes = layouts.shapes.len();
         literals::lay_out(&mut layouts, program, cfgs, evidence, instance_keys);
         layouts.leave_room(program);
         layouts.choose_elements(evidence);
         layouts.annotate_arrays(program, evidence);
-        layouts.insert_ops(program, evidence);
+        layouts.insert_ops(program, cfgs, evidence);
         layouts
     }
 
     /// The shapes that `object` can have, and whether no other is expected.
     pub fn shapes_of(&self, object: ObjectId) -> (&[StaticShapeId], bool) {
         (&self.families[object].shapes, self.families[object].complete)
+    }
+
+    /// Whether an object that gets only the keys that evidence knows of is expected to stay in its static shapes.
+    pub fn is_ordered(&self, object: ObjectId) -> bool {
+        self.families[object].ordered || self.families[object].shapes.is_empty()
     }
 
     /// The static shape that headers have this id for.
@@ -156,7 +169,7 @@ impl Layouts {
             let data = &evidence.objects[object];
             let complete =
                 !data.escaped && !data.unstable && blueprint.added.len() <= MAX_PERMUTED && blueprint.certain == 0;
-            self.families[object] = Family { shapes: shapes.clone(), complete };
+            self.families[object] = Family { shapes: shapes.clone(), complete, ordered: blueprint.is_exhaustive() };
         }
         // `JSON.parse` makes its objects in the shapes of the literals that have the same keys.
         let may_be_parsed = evidence.parses_json && blueprint.constructor.is_none();
@@ -222,9 +235,11 @@ impl Layouts {
     }
 
     /// After this, the sites in [`Origin`]s no longer name ops.
-    fn insert_ops(&mut self, program: &mut Program, evidence: &mut Evidence) {
+    fn insert_ops(&mut self, program: &mut Program, cfgs: &mut PrimaryMap<FunctionId, Cfg>, evidence: &mut Evidence) {
         let mut insertions = std::mem::take(&mut self.insertions);
         insertions.sort_by_key(|&(site, _)| std::cmp::Reverse(site));
+        let is_finish = |op: &Op| matches!(op, Op::Runtime { op: RuntimeOp::FinishInstance, .. });
+        let constructors: Vec<_> = insertions.iter().filter(|(_, op)| is_finish(op)).map(|&((id, _), _)| id).collect();
         for ((function, point), item) in insertions {
             let (block, index) = (&mut program.functions[function].blocks[point.block], point.index as usize);
             let offset = block.ops.get(index).map_or(block.terminator.offset, |op| op.offset);
@@ -236,6 +251,12 @@ impl Layouts {
             {
                 facts.insert(index, OpFacts::default());
             }
+        }
+        // Finishing an instance reads registers that may have been dead.
+        for id in constructors {
+            let cfg = Cfg::new(&program.functions[id]);
+            evidence.functions[id].iter_mut().for_each(|facts| facts.follow_liveness(&cfgs[id], &cfg));
+            cfgs[id] = cfg;
         }
     }
 }

@@ -6,7 +6,7 @@ use ingot_ir::ssa::{Body, Opcode};
 
 pub fn run(body: &mut Body) -> bool {
     let mut changed = false;
-    for block in body.graph().order {
+    for block in body.order() {
         let mut insts = std::mem::take(&mut body.blocks[block].insts);
         let mut young = None;
         insts.retain(|&value| {

@@ -18,7 +18,6 @@ use cranelift_entity::PrimaryMap;
 use ingot_ir::StaticShape;
 use ingot_ir::ops::StaticShapeId;
 use ingot_ir::ssa::{self, Body, Effort};
-use rayon::prelude::*;
 
 pub type Shapes = PrimaryMap<StaticShapeId, StaticShape>;
 
@@ -28,11 +27,20 @@ const ESCAPE_ROUNDS: usize = 4;
 /// Some passes recurse over the dominator tree.
 const STACK_SIZE: usize = 256 << 20;
 
-pub fn run_on_all(bodies: &mut [Body], shapes: &Shapes) {
+/// Runs the passes on each body while the next ones are being built, and returns them in their order.
+pub fn run_on_all(bodies: impl ExactSizeIterator<Item = Body>, shapes: &Shapes) -> Vec<Body> {
+    let mut done: Vec<_> = (0..bodies.len()).map(|_| None).collect();
+    let jobs = done.iter_mut().zip(bodies).map(|(place, mut body)| {
+        move || {
+            run(&mut body, shapes);
+            *place = Some(body);
+        }
+    });
     match rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build() {
-        Ok(pool) => pool.install(|| bodies.par_iter_mut().for_each(|body| run(body, shapes))),
-        Err(_) => bodies.iter_mut().for_each(|body| run(body, shapes)),
+        Ok(pool) => pool.in_place_scope(|scope| jobs.for_each(|job| scope.spawn(|_| job()))),
+        Err(_) => jobs.for_each(|job| job()),
     }
+    done.into_iter().flatten().collect()
 }
 
 fn run(body: &mut Body, shapes: &Shapes) {

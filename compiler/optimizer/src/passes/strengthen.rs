@@ -10,7 +10,7 @@ use ingot_ir::ssa::{Body, Comparison, Opcode, Rep, UnaryOp, Value};
 
 pub fn run(body: &mut Body) -> bool {
     let mut changed = false;
-    for block in body.graph().order {
+    for block in body.order() {
         // The stronger check that comes next for each value: `None` for a pointer, or what it is unboxed to.
         let mut later: HashMap<Value, Option<Rep>> = HashMap::default();
         let mut reversed = Vec::new();

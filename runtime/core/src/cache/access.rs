@@ -8,12 +8,18 @@ use ingot_abi::cells::Str;
 use ingot_abi::program::PropertyCache;
 
 use super::site::{self, remember};
-use super::{Access, Action, Caches, Entry, Found, Slot, assumption, watch_chain};
+use super::{Access, Action, Caches, Entry, Found, Slot, assumption, is_young, watch_chain};
 use crate::array::PLAIN_ARRAYS;
-use crate::intrinsics::prototype_of_primitive;
+use crate::class::ORDINARY;
+use crate::intrinsics::{TYPED_ARRAY_PROTOTYPE, prototype_of_primitive};
 use crate::object::{Dictionary, Lookup, Place};
 use crate::prelude::*;
+use crate::shape::ShapeFlags;
+use crate::stats::SlowPath;
+use crate::typed_array::Fixed;
 use crate::{function, wrapper};
+
+const MIN_TABLE: usize = 4;
 
 /// What the entries for `receiver` are filed under, if there can be any.
 #[inline(always)]
@@ -41,6 +47,11 @@ pub(crate) fn get(cx: &mut Context, receiver: Value, key: PropertyKey) -> JsResu
     if let Some(value) = get_known(cx, receiver, key.as_stored()) {
         return Ok(value);
     }
+    if let Some(value) =
+        shape_of(receiver).and_then(|shape| read_entry(cx, Caches::find(cx, Access::Get, shape, key)?, receiver, key))
+    {
+        return Ok(value);
+    }
     // Without a site, a hint into a dictionary would take longer to record than to find again.
     let Some((object, dictionary)) = as_dictionary(cx, receiver, key) else {
         return get_named(cx, receiver, key, None);
@@ -51,11 +62,11 @@ pub(crate) fn get(cx: &mut Context, receiver: Value, key: PropertyKey) -> JsResu
     }
 }
 
-/// The value, if the table has a data property under `key`. That can be any cell, since only keys are recorded.
+/// The value, if the quick table has a row for `key`. That can be any cell, since only keys are recorded.
 #[inline(always)]
 pub(crate) fn get_known(cx: &Context, receiver: Value, key: Value) -> Option<Value> {
-    let key = PropertyKey::from_stored(key);
-    read_data(&Caches::find(cx, Access::Get, shape_of(receiver)?, key)?.action, receiver, key)
+    let cell = receiver.as_cell()?;
+    Some(cx.caches.quick.find(Access::Get, cell.shape(), key)?.read(cell))
 }
 
 #[inline(always)]
@@ -63,11 +74,37 @@ pub(crate) fn get_at(cx: &mut Context, receiver: Value, key: PropertyKey, site: 
     if let Some(value) = site::read(receiver, site) {
         return Ok(value);
     }
-    if site::is_settled(site)
-        && let Some(entry) = receiver.as_cell().and_then(|cell| find_at(cx, Access::Get, cell.shape(), key, site))
-        && let Some(value) = read_data(&entry.action, receiver, key)
+    if !site::is_settled(site) {
+        return review_read(cx, receiver, key, site);
+    }
+    get_known(cx, receiver, key.as_stored()).map_or_else(|| get_by_entry(cx, receiver, key, site), Ok)
+}
+
+#[inline(never)]
+fn get_by_entry(cx: &mut Context, receiver: Value, key: PropertyKey, site: &'static PropertyCache) -> JsResult {
+    SlowPath::PropertyMiss.count(cx);
+    let entry = receiver.as_cell().and_then(|cell| find_at(cx, Access::Get, cell.shape(), key, site));
+    entry
+        .and_then(|entry| read_entry(cx, entry, receiver, key))
+        .map_or_else(|| get_named(cx, receiver, key, Some(site)), Ok)
+}
+
+#[inline(always)]
+fn read_entry(cx: &Context, entry: &Entry, receiver: Value, key: PropertyKey) -> Option<Value> {
+    cx.caches.quick.offer(key, entry);
+    read_data(&entry.action, receiver, key)
+}
+
+/// A site that keeps reading a function, a prototype or a module's exports gives it a shape of its own, so that compiled
+/// code can take the value from the site.
+#[inline(never)]
+fn review_read(cx: &mut Context, receiver: Value, key: PropertyKey, site: &'static PropertyCache) -> JsResult {
+    if site::is_busy(site)
+        && let Some((object, dictionary)) = as_dictionary(cx, receiver, key)
+        && let Some(value) = dictionary.entry_of(key).and_then(|entry| dictionary.probe_data(entry, key))
+        && (value.is_callable() || (value.is_object() && object.is_callable()))
     {
-        return Ok(value);
+        object.become_unique(cx);
     }
     get_named(cx, receiver, key, Some(site))
 }
@@ -95,12 +132,13 @@ fn read_data(action: &Action, receiver: Value, key: PropertyKey) -> Option<Value
             }
             Action::Own(place) => Some(object_of(receiver).read(place)),
             Action::Inherited { holder, entry } => Dictionary::of(holder).probe_data(entry, key),
-            Action::Method(method) => Some(method),
+            Action::Constant(method) => Some(method),
             Action::Missing => Some(Value::UNDEFINED),
             Action::Length if receiver.is_string() => {
                 Some(Gc::<Str>::from_address(receiver.bits() as usize).length().into())
             }
             Action::Length => Some(JsArray(object_of(receiver).0.cast()).len().into()),
+            Action::TypedLength => Some(Fixed::of(receiver)?.len().into()),
             _ => None,
         }
     }
@@ -140,6 +178,7 @@ fn accessor(action: &Action, receiver: Value, key: PropertyKey) -> Option<Proper
 fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&'static PropertyCache>) -> JsResult {
     if let Some(&entry) = shape_of(receiver).and_then(|shape| Caches::find(cx, Access::Get, shape, key)) {
         remember(cx, site, Access::Get, entry);
+        cx.caches.quick.offer(key, &entry);
         if let Some(value) = read_or_search(&entry.action, receiver, key) {
             return Ok(value);
         }
@@ -197,13 +236,23 @@ pub(crate) fn presence(cx: &mut Context, object: JsObject, key: PropertyKey) -> 
     if key.is_index() || object.shape(cx).is_dictionary() {
         return None;
     }
-    let action = match Caches::find(cx, Access::Get, shape_of(object.into())?, key) {
-        Some(entry) => entry.action,
+    match cx.caches.quick.find(Access::Get, object.shape_id(), key.as_stored()) {
+        Some(row) if row.is_own() => Some(Presence::Own),
+        Some(row) => Some(if row.is_missing() { Presence::Missing } else { Presence::Inherited }),
+        None => find_presence(cx, object, key),
+    }
+}
+
+#[inline(never)]
+fn find_presence(cx: &mut Context, object: JsObject, key: PropertyKey) -> Option<Presence> {
+    let entry = match Caches::find(cx, Access::Get, object.shape_id(), key) {
+        Some(&entry) => entry,
         None => resolve_get(cx, object.into(), key)
-            .inspect(|&action| _ = cx.caches.record(Access::Get, object.shape_id(), key, action))?,
+            .map(|action| cx.caches.record(Access::Get, object.shape_id(), key, action))?,
     };
-    Some(match action {
-        Action::Inherited { .. } | Action::Method(_) => Presence::Inherited,
+    cx.caches.quick.offer(key, &entry);
+    Some(match entry.action {
+        Action::Inherited { .. } | Action::Constant(_) | Action::TypedLength => Presence::Inherited,
         Action::Missing => Presence::Missing,
         _ => Presence::Own,
     })
@@ -212,6 +261,15 @@ pub(crate) fn presence(cx: &mut Context, object: JsObject, key: PropertyKey) -> 
 fn own_action(place: Place, attributes: Attributes) -> Action {
     let is_accessor = attributes.contains(Attributes::ACCESSOR) && !matches!(place, Place::Entry(_));
     if is_accessor { Action::OwnAccessor(place) } else { Action::Own(place) }
+}
+
+/// The value of an own property of a unique dictionary, if that is an object that rarely changes.
+fn assume_own(cx: &Context, object: JsObject, key: PropertyKey, place: Place) -> Option<Value> {
+    let (Place::Entry(entry), true) = (place, object.shape(cx).flags.contains(ShapeFlags::UNIQUE)) else { return None };
+    let dictionary = Dictionary::try_of(cx, object)?;
+    dictionary
+        .probe_data(entry, key)
+        .filter(|value| value.is_object() && dictionary.watch(key) && dictionary.assume_value(entry))
 }
 
 fn resolve_get(cx: &mut Context, receiver: Value, key: PropertyKey) -> Option<Action> {
@@ -224,8 +282,8 @@ fn resolve_get(cx: &mut Context, receiver: Value, key: PropertyKey) -> Option<Ac
             return None;
         }
     }
-    if let Some((place, attributes)) = object.and_then(|object| object.find(cx, key)) {
-        return Some(own_action(place, attributes));
+    if let Some((object, (place, attributes))) = object.and_then(|object| Some((object, object.find(cx, key)?))) {
+        return Some(assume_own(cx, object, key, place).map_or(own_action(place, attributes), Action::Constant));
     }
     let start = match object {
         _ if key.is_private() => return None,
@@ -238,7 +296,15 @@ fn resolve_get(cx: &mut Context, receiver: Value, key: PropertyKey) -> Option<Ac
     Some(match (watch_chain(cx, start, key)?, object.is_some_and(|object| object.shape(cx).is_dictionary())) {
         (Some(Found { holder, dictionary, entry }), false) => match dictionary.probe_data(entry, key) {
             // Other values are assigned too often to end all caches each time.
-            Some(method) if method.is_callable() && dictionary.assume_value(entry) => Action::Method(method),
+            Some(method) if method.is_callable() && dictionary.assume_value(entry) => Action::Constant(method),
+            None if Fixed::of(receiver).is_some()
+                && key == key!("length")
+                && TYPED_ARRAY_PROTOTYPE.is(cx, holder)
+                && dictionary.is_original(entry)
+                && dictionary.assume_value(entry) =>
+            {
+                Action::TypedLength
+            }
             _ => Action::Inherited { holder, entry },
         },
         (Some(Found { holder, entry, .. }), true) => Action::InheritedUnlessOwn { holder, entry },
@@ -290,6 +356,16 @@ pub(crate) fn set(cx: &mut Context, receiver: Value, key: PropertyKey, value: Va
         set_uncached(cx, receiver, key, value, strict)
     } else {
         set_named(cx, receiver, key, value, strict, None)
+    }
+}
+
+/// Does the store if the table has an entry for `key` that runs no code. That can be any cell.
+#[inline(always)]
+pub(crate) fn set_known(cx: &mut Context, receiver: Value, key: Value, value: Value) -> bool {
+    let key = PropertyKey::from_stored(key);
+    match receiver.as_cell().and_then(|cell| Caches::find(cx, Access::Set, cell.shape(), key)) {
+        Some(&Entry { action, .. }) => write_data(cx, action, receiver, key, value),
+        None => false,
     }
 }
 
@@ -346,10 +422,10 @@ fn write_data(cx: &mut Context, action: Action, receiver: Value, key: PropertyKe
                 let length = value.as_smi().and_then(|length| u32::try_from(length).ok());
                 length.map(|length| JsArray(object.0.cast()).set_dense_length(cx, length)).is_some()
             }
-            Action::Add { place: Place::Overflow { slot, index }, .. }
+            Action::Add { place: Place::Overflow { slot, index }, to }
                 if index == 1 || index as usize >= object.overflow(slot).capacity() =>
             {
-                object.add(cx, key, value, Attributes::DEFAULT);
+                object.add_with_new_overflow(cx, value, to);
                 true
             }
             Action::Add { place, to } => {
@@ -405,6 +481,13 @@ fn add(cx: &mut Context, access: Access, object: JsObject, key: PropertyKey, val
     })
 }
 
+/// Whether an object that has several properties is getting a key that the program has just made up. Its shapes would
+/// be those of no other.
+fn is_used_as_table(cx: &Context, object: JsObject, key: PropertyKey) -> bool {
+    let shape = object.shape(cx);
+    shape.count() >= MIN_TABLE.max(shape.capacity as usize) && is_young(key.as_stored()) && shape.class == &ORDINARY
+}
+
 #[inline(never)]
 fn set_named(
     cx: &mut Context,
@@ -444,6 +527,10 @@ fn set_named(
             Some(own_action(place, attributes)).filter(|action| matches!(action, Action::OwnAccessor(_)))
         }
         None if key.is_private() || object.shape(cx).is_dictionary() => None,
+        None if site.is_none() && is_used_as_table(cx, object, key) => {
+            object.become_dictionary(cx, 1);
+            None
+        }
         None => match watch_chain(cx, object.shape(cx).prototype(), key) {
             Some(Some(found)) if !found.dictionary.attributes(found.entry).contains(Attributes::WRITABLE) => {
                 Some(Action::Inherited { holder: found.holder, entry: found.entry })

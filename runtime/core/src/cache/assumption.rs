@@ -252,7 +252,7 @@ pub(super) fn assume_prototype(cx: &mut Context, constructor: JsObject) -> Optio
 }
 
 /// Whether the receivers of `shape` inherit from `ancestor`, if that can be relied on.
-fn inherits(cx: &mut Context, shape: ShapeId, ancestor: JsObject) -> Option<bool> {
+pub(super) fn inherits(cx: &mut Context, shape: ShapeId, ancestor: JsObject) -> Option<bool> {
     let mut next = prototype_of_receivers(cx, shape).filter(|_| shape != ShapeId::CLOSURE)?;
     while let Some(object) = next.filter(|&object| object != ancestor) {
         (object.proxy_target().is_none() && Dictionary::try_of(cx, object)?.watch(key!(Symbol.hasInstance)))

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use ingot_abi::ShapeId;
 
-use super::{assumption, is_young};
+use super::{Access, assumption, is_young};
 use crate::prelude::*;
 
 const ROWS: usize = 256;
@@ -28,6 +28,24 @@ impl Default for Constructors {
     fn default() -> Self {
         Self(Box::new([const { Cell::new(None) }; ROWS]))
     }
+}
+
+/// The answer of `instanceof`, if the quick table has it.
+#[inline(always)]
+pub(crate) fn known_instance_of(cx: &Context, value: Value, constructor: Value) -> Option<Value> {
+    let cell = value.as_cell().filter(|_| constructor.is_pointer())?;
+    Some(cx.caches.quick.find(Access::InstanceOf, cell.shape(), constructor)?.read(cell))
+}
+
+/// Whether `value` inherits from the prototype of `known`, if its shape can be relied on to tell.
+pub(crate) fn remember_instance_of(cx: &mut Context, value: Value, known: &Constructor) -> Option<bool> {
+    let answer = match value.as_object() {
+        Some(object) if object.proxy_target().is_some() => return None,
+        Some(object) => assumption::inherits(cx, object.shape_id(), known.prototype)?,
+        None => false,
+    };
+    cx.caches.quick.add_constant(Access::InstanceOf, value.as_cell()?.shape(), known.function.into(), answer.into());
+    Some(answer)
 }
 
 impl Context {

@@ -6,6 +6,7 @@
 mod access;
 mod assumption;
 mod constructors;
+mod quick;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -16,9 +17,10 @@ use ingot_abi::program::{Assumption, PropertyCache};
 use ingot_abi::{Header, ShapeId};
 use ingot_heap::{Collection, Tracer};
 
-pub(crate) use self::access::{Presence, define, define_at, get, get_at, get_known, presence, set, set_at};
+pub(crate) use self::access::{Presence, define, define_at, get, get_at, get_known, presence, set, set_at, set_known};
 pub use self::assumption::Invariant;
 pub(crate) use self::assumption::{arm, lacks_integer_keys, rely_on_absence, rely_on_original};
+pub(crate) use self::constructors::{known_instance_of, remember_instance_of};
 pub(crate) use self::site::remember_global;
 use crate::object::{Dictionary, Place};
 use crate::prelude::*;
@@ -38,8 +40,8 @@ enum Action {
         holder: JsObject,
         entry: u32,
     },
-    /// A method of a prototype, whose value is assumed.
-    Method(Value),
+    /// A method of a prototype, or an object that a unique dictionary holds. The value is assumed.
+    Constant(Value),
     Missing,
     /// As `Inherited` and `Missing`, for a receiver that is a dictionary, and so must be searched first.
     InheritedUnlessOwn {
@@ -49,6 +51,8 @@ enum Action {
     MissingUnlessOwn,
     /// Of an array or a string.
     Length,
+    /// The original getter of a typed array that has a reserved shape.
+    TypedLength,
     Add {
         place: Place,
         to: ShapeId,
@@ -95,6 +99,8 @@ enum Access {
     Get,
     Set,
     Define,
+    /// The key is the constructor.
+    InstanceOf,
 }
 
 struct Row {
@@ -106,6 +112,7 @@ struct Row {
 pub(crate) struct Caches {
     epoch: Cell<u64>,
     table: Box<[Row; TABLE_SIZE]>,
+    quick: quick::Quick,
     /// Grows whenever the assumptions end.
     generation: Cell<i64>,
     armed: RefCell<Vec<&'static Assumption>>,
@@ -122,6 +129,7 @@ impl Caches {
             epoch: Cell::new(0),
             // SAFETY: a row is nothing but numbers.
             table: unsafe { Box::new_zeroed().assume_init() },
+            quick: quick::Quick::default(),
             generation: Cell::new(0),
             armed: RefCell::default(),
             refusals: assumption::Refusals::default(),
@@ -134,8 +142,7 @@ impl Caches {
     #[inline(always)]
     fn row(&self, access: Access, shape: ShapeId, key: PropertyKey) -> (&Row, u64) {
         let tag = key.as_stored().bits() + access as u64;
-        let hash = (tag ^ u64::from(shape.0) << 20).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        (&self.table[(hash >> (64 - TABLE_SIZE.ilog2())) as usize], tag)
+        (&self.table[row_index(tag, shape, TABLE_SIZE)], tag)
     }
 
     #[inline(always)]
@@ -148,7 +155,7 @@ impl Caches {
         let moves = is_young(key.as_stored())
             || match action {
                 Action::Inherited { holder, .. } | Action::InheritedUnlessOwn { holder, .. } => is_young(holder.into()),
-                Action::Method(method) => is_young(method),
+                Action::Constant(method) => is_young(method),
                 _ => false,
             };
         let entry = Entry { expiry: self.expiry(moves), shape, action };
@@ -167,6 +174,7 @@ impl Caches {
     pub fn expire(&self, collection: Collection) {
         self.epoch.set(self.expiry(collection != Collection::Major));
         self.sites.clear(collection);
+        self.quick.clear(collection);
     }
 
     /// Ends all that relies on a watched dictionary.
@@ -185,7 +193,13 @@ impl Caches {
     }
 }
 
-fn is_young(value: Value) -> bool {
+#[inline(always)]
+fn row_index(tag: u64, shape: ShapeId, rows: usize) -> usize {
+    ((tag ^ u64::from(shape.0) << 20).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - rows.ilog2())) as usize
+}
+
+#[inline(always)]
+pub(crate) fn is_young(value: Value) -> bool {
     value.as_cell().is_some_and(|cell| !cell.has(Header::OLD))
 }
 

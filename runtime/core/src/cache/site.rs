@@ -76,6 +76,11 @@ pub(super) fn is_settled(site: &PropertyCache) -> bool {
     site.misses.replace(site.misses.get() + 1) % REVIEW_PERIOD > 1
 }
 
+/// Whether the site has missed often.
+pub(super) fn is_busy(site: &PropertyCache) -> bool {
+    site.misses.get() >= REVIEW_PERIOD
+}
+
 pub(super) fn remember(cx: &Context, site: Option<&'static PropertyCache>, access: Access, entry: Entry) {
     let Some(site) = site else { return };
     let is_due = site.shape.get() == ShapeId::NONE || site.misses.get() % REVIEW_PERIOD == 1;
@@ -94,7 +99,7 @@ pub(super) fn remember(cx: &Context, site: Option<&'static PropertyCache>, acces
             cx.caches.sites.add(site, Value::UNDEFINED);
             (to.0, slot_offset(slot as usize))
         }
-        Action::Method(method) => set_constant(method),
+        Action::Constant(method) => set_constant(method),
         Action::Missing => set_constant(Value::UNDEFINED),
         _ => return Slot::of(site).set(entry),
     };

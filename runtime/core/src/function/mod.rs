@@ -108,6 +108,9 @@ pub(crate) fn call(cx: &mut Context, callee: Value, this: Value, arguments: &[Va
     try_call(callee, this, arguments).unwrap_or_else(|| cx.not_a_function(callee))
 }
 
+/// ECMA-262 `sec-function.prototype.call`
+pub static CALL: NativeCode = NativeCode::new("call", 1, |cx, this, args| this.call(cx, args.get(0), args.from(1)));
+
 /// How many arguments `apply` gathers on the machine stack.
 const SHORT_LIST: usize = 8;
 
@@ -191,6 +194,9 @@ fn complete_construction(cx: &mut Context, callee: Value, this: Value, new_targe
 
 #[inline]
 pub(crate) fn finish_instance(cx: &mut Context, object: JsObject, new_target: Value) {
+    if cx.shapes.is_static(object.shape_id()) {
+        return;
+    }
     match new_target.as_object().and_then(|function| cx.recall_constructor(function)) {
         // SAFETY: the shapes differ at most in their ids.
         Some(known) if known.finish.0 == object.shape_id() => unsafe { object.cell().set_shape(known.finish.1) },
@@ -205,6 +211,8 @@ fn finish_new_instance(cx: &mut Context, object: JsObject, new_target: Value) {
     if typed
         .is_none_or(|typed| typed.is_all_tagged() || !typed.may_finish(object.shape(cx)) && before == object.shape_id())
         && let Some(mut known) = new_target.as_object().and_then(|function| cx.recall_constructor(function))
+        // An instance that is finished early comes here twice, and the first time is the one that takes long.
+        && (before != object.shape_id() || known.finish.0 == known.finish.1)
     {
         known.finish = (before, object.shape_id());
         cx.update_constructor(known);

@@ -14,6 +14,7 @@ use crate::shape::ShapeFlags;
 
 /// An object with more properties outside itself becomes a dictionary.
 const MAX_OVERFLOW: usize = 48;
+const FIRST_OVERFLOW: usize = 6;
 
 /// The place of an own property, for as long as the object keeps its shape and its dictionary's keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,16 +156,10 @@ impl JsObject {
             Dictionary::add(cx, self, key, stored, attributes);
             return false;
         }
-        let last = capacity as u32 - 1;
         // SAFETY: nothing allocates between the first store that contradicts the old shape and the change of shape.
         unsafe {
-            if count == capacity {
-                let overflow = store::new_elements(cx, 4);
-                overflow.set_items_at(0, self.read(self.shape(cx).place(count - 1)));
-                self.store_slot(last, overflow.into());
-            } else if count > capacity && self.overflow(last).capacity() == count - last as usize {
-                let overflow = store::grow_elements(cx, self.overflow(last), 2 * (count - last as usize));
-                self.store_slot(last, overflow.into());
+            if count >= capacity {
+                self.make_room_in_overflow(cx);
             }
             let from = self.shape_id();
             let (to, repeatable) = cx.transition(from, key, attributes, stored);
@@ -172,6 +167,46 @@ impl JsObject {
             let written = self.try_write(cx, cx.shape(to).place(count), stored);
             debug_assert!(written, "the transition was chosen for the value");
             repeatable && from == before
+        }
+    }
+
+    /// # Safety
+    /// All inline slots are in use. The caller gives the object a shape with one more property before it allocates.
+    unsafe fn make_room_in_overflow(self, cx: &mut Context) {
+        let (count, last) = (self.shape(cx).count(), self.shape(cx).capacity - 1);
+        let outside = count - last as usize;
+        // SAFETY: the last slot holds a property or the store, as the count says.
+        unsafe {
+            if outside == 1 {
+                let overflow = store::new_elements(cx, FIRST_OVERFLOW);
+                overflow.set_items_at(0, self.read(self.shape(cx).place(count - 1)));
+                self.store_slot(last, overflow.into());
+            } else if self.overflow(last).capacity() == outside {
+                let overflow = store::grow_elements(cx, self.overflow(last), 2 * outside);
+                self.store_slot(last, overflow.into());
+            }
+        }
+    }
+
+    /// # Safety
+    /// Adding a property to the object leads to the shape `to`, and needs a new or a larger store.
+    #[inline(never)]
+    pub(crate) unsafe fn add_with_new_overflow(self, cx: &mut Context, value: Value, to: ShapeId) {
+        // A collection could end the shape, which may have no object yet.
+        let _hold = cx.heap.no_collection();
+        // SAFETY: the shape is changed at once, and the store then has room.
+        unsafe {
+            self.make_room_in_overflow(cx);
+            cx.heap.reshape(&self.0, to);
+        }
+        self.try_write(cx, cx.shape(to).place(cx.shape(to).count() - 1), value);
+    }
+
+    /// Gives a dictionary a shape that no other object has, until its prototype or its flags change.
+    pub(crate) fn become_unique(self, cx: &mut Context) {
+        if !self.shape(cx).flags.contains(ShapeFlags::UNIQUE) && self.shape_id() >= ShapeId::FIRST_STATIC {
+            // SAFETY: the shapes differ in that flag alone.
+            unsafe { cx.heap.reshape(&self.0, cx.unique_shape(self)) }
         }
     }
 
@@ -215,7 +250,7 @@ impl JsObject {
         self.generalize(cx);
         self.leave_typed_shape(cx);
         let (class, capacity) = (self.shape(cx).class, self.shape(cx).capacity);
-        let root = cx.root_shape_with(class, prototype, capacity, flags - ShapeFlags::LAZY);
+        let root = cx.root_shape_with(class, prototype, capacity, flags - ShapeFlags::LAZY - ShapeFlags::UNIQUE);
         let shape = self.shape(cx);
         let to = (0..shape.count()).map(|index| shape.property(index));
         let to = to.fold(root, |to, (key, attributes)| cx.tagged_transition(to, key, change(key, attributes)));

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use super::{array_operand, string_operand};
 use crate::array::PLAIN_ARRAYS;
+use crate::intrinsics::ARRAY_PROTOTYPE;
 use crate::prelude::*;
 use crate::{coroutine, enumerate, function, iteration};
 
@@ -26,12 +27,26 @@ pub fn throw_not_callable(cx: &mut Context, callee: Value, text: Value) -> JsRes
     is_not(cx, "function", callee, text)
 }
 
-pub fn arguments_for(cx: &mut Context, arguments: Value, callee: Value, usage: Value, is_apply: Value) -> Value {
+static SLICE_IS_ORIGINAL: Invariant = Invariant::new(|cx| ARRAY_PROTOTYPE.is_original(cx, key!("slice")));
+
+pub fn arguments_for(
+    cx: &mut Context,
+    arguments: Value,
+    callee: Value,
+    position: Value,
+    usage: Value,
+    this: Value,
+) -> Value {
     let Some(list) = JsArray::plain(arguments) else { return arguments };
-    let is_alike = if is_apply == Value::TRUE {
-        function::APPLY.is(usage)
-    } else {
-        usage.as_smi().is_some_and(|index| (index as usize) < list.len() || PLAIN_ARRAYS.holds(cx))
+    let is_alike = match position.as_smi() {
+        None => usage.as_smi().is_some_and(|index| (index as usize) < list.len() || PLAIN_ARRAYS.holds(cx)),
+        Some(0) => {
+            function::CALL.is(usage)
+                && PLAIN_ARRAYS.holds(cx)
+                && SLICE_IS_ORIGINAL.holds(cx)
+                && list.object().get(cx, key!("slice")).is_ok_and(|slice| slice == this)
+        }
+        Some(_) => function::APPLY.is(usage),
     };
     if is_alike { arguments } else { crate::arguments::unaliased(cx, callee, list).into() }
 }

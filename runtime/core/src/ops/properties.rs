@@ -48,6 +48,9 @@ pub fn get_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
 
 #[inline(never)]
 fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
+    if let Some(element) = as_index(key).and_then(|index| object.as_array()?.get(index)) {
+        return Ok(element);
+    }
     if let (Some(string), Some(index)) = (object.as_string(), as_index(key))
         && let Some(character) = string.char_at(cx, index)
     {
@@ -59,8 +62,18 @@ fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
     if key.is_smi() && JsArray::pristine(cx, object).is_some() {
         return Ok(Value::UNDEFINED);
     }
-    let key = key_for(cx, object, key)?;
+    let key = match key.as_string().map(|name| PropertyKey::existing(cx, name)) {
+        Some(Some(key)) => key,
+        Some(None) if has_only_stored_keys(cx, object) => return Ok(Value::UNDEFINED),
+        _ => key_for(cx, object, key)?,
+    };
     cache::get(cx, object, key)
+}
+
+/// Whether each key that a read of `value` can find has been interned.
+fn has_only_stored_keys(cx: &Context, value: Value) -> bool {
+    let mut chain = std::iter::successors(value.as_object(), |object| object.shape(cx).prototype());
+    value.is_object() && chain.all(|object| !object.is_callable() && object.shape(cx).class.exotic.is_none())
 }
 
 #[inline(always)]
@@ -74,6 +87,9 @@ pub fn set_element(cx: &mut Context, object: Value, key: Value, value: Value, st
 
 #[inline(never)]
 fn set_other_element(cx: &mut Context, object: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
+    if key.is_pointer() && cache::set_known(cx, object, key, value) {
+        return Ok(());
+    }
     if let Some((store, index)) = dense_property(cx, object, key) {
         store.set_items_at(index, value);
         return Ok(());

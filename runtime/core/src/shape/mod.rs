@@ -38,6 +38,8 @@ bitflags::bitflags! {
         const DICTIONARY = 2;
         /// A function whose own properties have not been made yet.
         const LAZY = 4;
+        /// A dictionary that is the only object of its shape, so that caches can hold its own values.
+        const UNIQUE = 8;
         /// The rest are about arrays and their dense elements.
         const READ_ONLY_LENGTH = 16;
         const READ_ONLY_ELEMENTS = 32;
@@ -238,6 +240,12 @@ impl Context {
         });
         self.allocating.set(id);
         id
+    }
+
+    /// A new shape for a dictionary.
+    pub(crate) fn unique_shape(&self, dictionary: JsObject) -> ShapeId {
+        let shape = dictionary.shape(self);
+        self.shapes.add(self.heap, Shape { flags: shape.flags | ShapeFlags::UNIQUE, ..shape.derive(dictionary.hash()) })
     }
 
     fn find_child(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {

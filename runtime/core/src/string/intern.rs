@@ -85,6 +85,16 @@ impl JsString {
         if self.is_interned() { self } else { Self::find_or_add(cx, self.units(), self.hash(), Some(self)) }
     }
 
+    /// As `intern`, if there is such a string already.
+    #[inline]
+    pub(crate) fn interned(self, cx: &mut Context) -> Option<Self> {
+        if self.is_interned() || self.len() <= 1 {
+            Some(self.intern(cx))
+        } else {
+            cx.interned.find(self.units(), self.hash())
+        }
+    }
+
     #[inline]
     pub fn intern_units(cx: &mut Context, units: Units) -> Self {
         Self::find_or_add(cx, units, hash_units(units), None)

@@ -269,12 +269,12 @@ impl Collector {
 
     fn after_major(&mut self, tally: &Tally, embedder: &dyn Embedder, external: usize) -> Option<Collection> {
         self.stats.major_collections += 1;
-        self.old_bytes = tally.live;
+        let was_due = std::mem::replace(&mut self.old_bytes, tally.live) + external > self.policy.major_trigger;
         self.fit_cgroup(tally.live);
         if tally.live > self.options.limit {
             self.exhausted(embedder);
         }
-        let spare = self.policy.after_major(tally.live, external);
+        let spare = self.policy.after_major(tally.live, external, was_due);
         self.spaces.blocks.release_beyond(spare);
         self.compacting = !self.compacting && self.spaces.blocks.footprint() > 3 * tally.live + MAX_FRAGMENTATION;
         self.compacting.then_some(Collection::Major)
