@@ -100,7 +100,8 @@ fn read_entry(cx: &Context, entry: &Entry, receiver: Value, key: PropertyKey) ->
 #[inline(never)]
 fn review_read(cx: &mut Context, receiver: Value, key: PropertyKey, site: &'static PropertyCache) -> JsResult {
     if site::is_busy(site)
-        && let Some((object, dictionary)) = as_dictionary(cx, receiver, key)
+        && let Some(object) = receiver.as_object().filter(|object| object.exotic_for(cx, key).is_none())
+        && let Some(dictionary) = Dictionary::try_of(cx, object)
         && let Some(value) = dictionary.entry_of(key).and_then(|entry| dictionary.probe_data(entry, key))
         && (value.is_callable() || (value.is_object() && object.is_callable()))
     {
