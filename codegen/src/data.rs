@@ -17,7 +17,7 @@ use inkwell::values::PointerValue;
 use crate::emitter::Emitter;
 use crate::plan::{self, Place};
 use crate::record::{Items, Record};
-use crate::trace_data;
+use crate::{regex, trace_data};
 
 const STATIC_FLAGS: u8 = Header::STATIC | Header::OLD;
 
@@ -54,6 +54,7 @@ pub fn define(emitter: &Emitter) {
         .slice(offset_of!(Program, parts), parts(emitter))
         .nested(offset_of!(Program, traces), trace_data::traces(emitter, &texts))
         .slice(offset_of!(Program, files), files(emitter, &texts))
+        .slice(offset_of!(Program, patterns), regex::table(emitter))
         .byte(offset_of!(Program, expose_home_object), source.expose_home_object);
     main(emitter, emitter.private_constant("program", program));
 }

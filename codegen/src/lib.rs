@@ -1,8 +1,8 @@
 //! Ops and SSA to an object file, through LLVM.
 //!
 //! This crate only translates. A program is cut into [pieces](piece), which LLVM compiles in parallel: one of static
-//! data, some of baseline bodies, as fast as it can, and some of optimised bodies, as well as it can. Their objects are
-//! then [combined](combine) into one.
+//! data, some of baseline bodies, as fast as it can, and some of optimised bodies and of [regular expressions](regex), as
+//! well as it can. Their objects are then [combined](combine) into one.
 
 mod baseline;
 mod code_map;
@@ -15,6 +15,7 @@ mod optimized;
 mod piece;
 mod plan;
 mod record;
+mod regex;
 mod rows;
 mod shortcut;
 mod target;
@@ -31,6 +32,7 @@ use rayon::prelude::*;
 use crate::piece::Piece;
 use crate::plan::Plan;
 pub use crate::plan::function_of_symbol;
+pub use crate::regex::PATTERN_PREFIX;
 use crate::shortcut::Outlines;
 pub use crate::target::{Target, llvm_version};
 

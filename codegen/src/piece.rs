@@ -20,13 +20,16 @@ use crate::locations::Sites;
 use crate::plan::Plan;
 use crate::shortcut::{Outlines, Route, Shortcut};
 use crate::target::{self, Effort, llvm_version};
-use crate::{Error, Provenance, Surroundings, baseline, data, optimized};
+use crate::{Error, Provenance, Surroundings, baseline, data, optimized, regex};
 
 /// The mean cost of a piece. It does not depend on the machine, so that the same input gives the same bytes everywhere.
 const BASELINE_PIECE: usize = 10_000;
 const OPTIMIZED_PIECE: usize = 2_000 * INSTRUCTION_COST;
 /// The time that LLVM takes for an instruction of an optimised body, in ops of a baseline one.
 const INSTRUCTION_COST: usize = 30;
+const PATTERN_PIECE: usize = 500 * PATTERN_COST;
+/// The same for a unit of the size of a regular expression.
+const PATTERN_COST: usize = 60;
 const FUNCTION_DATA_COST: usize = 4;
 
 /// The contents of one LLVM module.
@@ -36,6 +39,8 @@ pub struct Piece {
     baseline: Vec<FunctionId>,
     /// Indexes of bodies.
     optimized: Vec<usize>,
+    /// Indexes of regular expressions.
+    patterns: Vec<usize>,
     pub cost: usize,
 }
 
@@ -50,7 +55,8 @@ pub struct Compiled {
 impl Piece {
     pub fn whole(plan: &Plan) -> Self {
         let optimized = (0..plan.unit.bodies.len()).collect();
-        Self { data: true, baseline: plan.functions.clone(), optimized, cost: 0 }
+        let patterns = (0..plan.unit.patterns.len()).collect();
+        Self { data: true, baseline: plan.functions.clone(), optimized, patterns, cost: 0 }
     }
 
     pub fn split(plan: &Plan) -> Vec<Self> {
@@ -73,13 +79,19 @@ impl Piece {
             .map(|(optimized, cost)| Self { optimized, cost, ..Self::default() });
         let baseline =
             cut(plan, functions, BASELINE_PIECE).map(|(baseline, cost)| Self { baseline, cost, ..Self::default() });
+        let patterns = unit.patterns.iter().enumerate().map(|(index, pattern)| {
+            (index, pattern.function, pattern.programs.iter().map(|program| program.size() * PATTERN_COST).sum())
+        });
+        let patterns =
+            cut(plan, patterns, PATTERN_PIECE).map(|(patterns, cost)| Self { patterns, cost, ..Self::default() });
         let data = Self { data: true, cost: plan.functions.len() * FUNCTION_DATA_COST, ..Self::default() };
-        optimized.chain(baseline).chain([data]).collect()
+        optimized.chain(patterns).chain(baseline).chain([data]).collect()
     }
 
     fn effort(&self, plan: &Plan) -> Effort {
         match self.optimized.iter().map(|&body| plan.unit.bodies[body].effort).max() {
             None if self.data => Effort::Data,
+            None if !self.patterns.is_empty() => Effort::Pattern,
             None | Some(ssa::Effort::Forced) => Effort::Quick,
             Some(ssa::Effort::Frugal) => Effort::Frugal,
             Some(ssa::Effort::Full) => Effort::Full,
@@ -102,6 +114,7 @@ impl Piece {
         for &body in &self.optimized {
             optimized::define(&emitter, body);
         }
+        regex::define(&emitter, &self.patterns);
         emitter.locations.finish();
         if cfg!(debug_assertions) {
             emitter.module.verify().map_err(target::llvm_error)?;
@@ -110,8 +123,9 @@ impl Piece {
     }
 
     pub fn compile(&self, plan: &Plan, outlines: &Outlines, around: &dyn Surroundings) -> Result<Compiled, Error> {
-        // Nearly every edit changes the data.
-        let shortcut = (!self.data).then(|| Shortcut::new(plan, outlines, &self.baseline, &self.optimized));
+        // Nearly every edit changes the data, and regular expressions are few and quick to translate.
+        let has_shortcut = !self.data && self.patterns.is_empty();
+        let shortcut = has_shortcut.then(|| Shortcut::new(plan, outlines, &self.baseline, &self.optimized));
         let known = shortcut.as_ref().and_then(|shortcut| shortcut.decode(&around.recall(shortcut.key)?));
         let (object, route) = match known.and_then(|route| Some((around.recall(route.key)?, route))) {
             Some((object, route)) => {

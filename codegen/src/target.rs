@@ -36,6 +36,8 @@ pub(crate) enum Effort {
     Data,
     Quick,
     Frugal,
+    /// The code of a regular expression is good once its registers are out of memory.
+    Pattern,
     Full,
 }
 
@@ -92,7 +94,7 @@ impl Target {
         let cpu = level.map_or_else(|| "generic".to_owned(), |level| format!("x86-64-v{level}"));
         let level = match effort {
             Effort::Data | Effort::Quick => OptimizationLevel::None,
-            Effort::Frugal => OptimizationLevel::Less,
+            Effort::Frugal | Effort::Pattern => OptimizationLevel::Less,
             Effort::Full => OptimizationLevel::Default,
         };
         // Unoptimised, an absolute address takes ten bytes of code, and a relative one seven.
@@ -120,6 +122,9 @@ pub(crate) fn compile(module: &Module, machine: &TargetMachine, effort: Effort) 
         options.set_loop_vectorization(true);
         options.set_loop_unrolling(true);
         module.run_passes("default<O2>", machine, options).map_err(llvm_error)?;
+    } else if effort == Effort::Pattern {
+        let passes = "function(sroa,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+        module.run_passes(passes, machine, PassBuilderOptions::create()).map_err(llvm_error)?;
     }
     Ok(machine.write_to_memory_buffer(module, FileType::Object).map_err(llvm_error)?.as_slice().to_vec())
 }

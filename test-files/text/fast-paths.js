@@ -1,5 +1,8 @@
 // stats: regexp_exec_lookups == 0
 // stats: regexp_compilations == 2
+// stats default: regexp_interpreted == 0
+// stats default: regexp_native >= 1000
+// stats baseline: regexp_native == 0
 // stats: json_shape_lookups == 2
 let total = 0;
 for (let i = 0; i < 100; i++) {

@@ -10,4 +10,4 @@ pub mod ssa;
 mod unit;
 
 pub use entity::{AssumptionId, CacheId, Entity};
-pub use unit::{Assumption, Convention, Slot as ShapeSlot, StaticShape, Unit, open_capacity, shape_id};
+pub use unit::{Assumption, Convention, NativePattern, Slot as ShapeSlot, StaticShape, Unit, open_capacity, shape_id};

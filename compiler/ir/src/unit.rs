@@ -3,6 +3,7 @@
 use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 use ingot_abi::program::AssumptionKind;
 use ingot_abi::{Representation, ShapeId};
+use ingot_regex::{Flags, bytecode};
 
 use crate::AssumptionId;
 use crate::ops::{Constant, FunctionId, Key, Program, Reg, SlotId, StaticShapeId, StringId};
@@ -21,6 +22,19 @@ pub struct Unit {
     pub integer_slots: EntitySet<SlotId>,
     /// How many property caches the bodies use.
     pub caches: u32,
+    /// In the order of their functions.
+    pub patterns: Vec<NativePattern>,
+}
+
+/// A regular expression that gets machine code. See [`ingot_abi::program::NativePattern`].
+#[derive(Debug)]
+pub struct NativePattern {
+    pub source: StringId,
+    pub flags: Flags,
+    /// One of the functions that have it.
+    pub function: FunctionId,
+    /// At most one for each width of text.
+    pub programs: Vec<bytecode::Program>,
 }
 
 /// See [`ingot_abi::program::StaticShape`].

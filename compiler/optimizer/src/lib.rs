@@ -12,6 +12,7 @@ mod evidence;
 mod hotness;
 mod layout;
 mod passes;
+mod patterns;
 mod prelude;
 mod profile;
 mod reach;
@@ -101,6 +102,16 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
     if let (Profiling::Generate, Some(fingerprints)) = (profiling, &fingerprints) {
         profile::instrument(&mut program, &layouts.shapes, fingerprints);
     }
+    let patterns = patterns::choose(&program, &evidence, &bodies, level);
     let assumptions = tables.assumptions.into_iter().collect();
-    Unit { program, shapes: layouts.shapes, assumptions, bodies, conventions, integer_slots, caches: tables.caches }
+    Unit {
+        program,
+        shapes: layouts.shapes,
+        assumptions,
+        bodies,
+        conventions,
+        integer_slots,
+        caches: tables.caches,
+        patterns,
+    }
 }

@@ -31,8 +31,20 @@ pub struct Program {
     pub traces: Traces,
     /// Sorted by their paths.
     pub files: Slice<EmbeddedFile>,
+    /// Sorted by the lengths of their sources.
+    pub patterns: Slice<NativePattern>,
     /// Whether `Symbol.homeObject` exists.
     pub expose_home_object: bool,
+}
+
+/// A regular expression that has been compiled to machine code.
+#[repr(C)]
+pub struct NativePattern {
+    pub source: Gc<Str>,
+    /// The engine's functions for Latin-1 and for UTF-16 text. Either may be null.
+    pub code: [*const (); 2],
+    /// The engine's bits for the flags that decide what matches at a position.
+    pub flags: u8,
 }
 
 /// The folder that the files of a program seem to be in when it runs, wherever they were when it was built.

@@ -211,7 +211,7 @@ pub trait ValueExt: Copy + Into<Value> {
     #[inline]
     fn to_relative_index(self, cx: &mut Context, length: u64, default: u64) -> JsResult<u64> {
         let Some(value) = self.defined() else { return Ok(default) };
-        let relative = value.to_number(cx)? as i64;
+        let relative = value.as_smi().map_or_else(|| Ok(value.to_number(cx)? as i64), |smi| Ok(smi.into()))?;
         Ok(if relative < 0 { length.saturating_add_signed(relative) } else { length.min(relative as u64) })
     }
 

@@ -41,6 +41,7 @@ impl<T: Word> List<T> {
         Self { store: store::empty(), length: 0, items: PhantomData }
     }
 
+    #[inline]
     pub fn with_capacity(capacity: usize) -> Self {
         Self { store: store::new_elements(Context::current(), capacity), ..Self::new() }
     }

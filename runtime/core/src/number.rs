@@ -12,13 +12,14 @@ pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 pub struct Digits {
     integer: itoa::Buffer,
     float: ryu_js::Buffer,
+    decimal: [u8; 24],
 }
 
 impl Digits {
     #[inline]
     #[expect(clippy::new_without_default, reason = "a scratch buffer has no meaningful default")]
     pub fn new() -> Self {
-        Self { integer: itoa::Buffer::new(), float: ryu_js::Buffer::new() }
+        Self { integer: itoa::Buffer::new(), float: ryu_js::Buffer::new(), decimal: [0; 24] }
     }
 
     /// The text of `value`, if it is a number. A Smi never passes through floating point.
@@ -37,7 +38,29 @@ impl Digits {
         if integer as f64 == value && integer.unsigned_abs() <= MAX_SAFE_INTEGER {
             self.integer.format(integer)
         } else {
-            self.float.format(value)
+            self.format_fraction(value)
+        }
+    }
+
+    /// Prices and measurements have few decimals. No two texts of up to 15 digits denote the same number, so if one
+    /// denotes this number, it is the shortest.
+    #[inline(never)]
+    fn format_fraction(&mut self, value: f64) -> &str {
+        let mut digits = (value.abs() * 1e6 + 0.5) as i64;
+        if digits >= 10i64.pow(15) || digits as f64 / 1e6 != value.abs() {
+            return self.float.format(value);
+        }
+        let (mut start, point) = (self.decimal.len(), self.decimal.len() - 7);
+        while digits > 0 || start >= point {
+            start -= 1 + usize::from(start == point + 1);
+            (self.decimal[start], digits) = (b'0' + (digits as u64 % 10) as u8, digits / 10);
+        }
+        (self.decimal[point], self.decimal[start - 1]) = (b'.', b'-');
+        let last = u64::from_be_bytes(*self.decimal.last_chunk().expect("it is longer than a word"));
+        let zeroes = (last ^ u64::from_be_bytes([b'0'; 8])).trailing_zeros() as usize / 8;
+        // SAFETY: it is ASCII.
+        unsafe {
+            str::from_utf8_unchecked(&self.decimal[start - usize::from(value < 0.0)..self.decimal.len() - zeroes])
         }
     }
 }
@@ -172,5 +195,14 @@ mod tests {
             assert_eq!(to_int32(value), value as i128 as i32, "{value}");
         }
         assert_eq!([f64::NAN, f64::INFINITY, 1e300].map(to_int32), [0; 3]);
+    }
+
+    #[test]
+    fn a_number_with_few_decimals_has_its_shortest_text() {
+        for step in 0..100_000u64 {
+            let digits = step.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (step % 53 + 11);
+            let value = digits as f64 / 10f64.powi((step % 9) as i32) * if step % 2 == 0 { 1.0 } else { -1.0 };
+            assert_eq!(Digits::new().format(value), ryu_js::Buffer::new().format(value));
+        }
     }
 }

@@ -7,13 +7,17 @@ use ingot_abi::trace::Position;
 
 use crate::{Context, trace};
 
-/// Work that a builtin's fast path would have saved.
+/// Work that a builtin's fast path would have saved, or that one has done.
 #[derive(Clone, Copy)]
 pub enum SlowPath {
     /// A `RegExp` method looked up `exec`.
     RegExpExec,
     /// A pattern was not in the cache.
     RegExpCompilation,
+    /// A text was searched by the interpreter of patterns.
+    RegExpInterpreted,
+    /// A text was searched by a pattern's machine code.
+    RegExpNative,
     /// `JSON.parse` had no model for an object.
     JsonShape,
     /// A named read missed its site and the quick table.
@@ -25,9 +29,11 @@ pub enum SlowPath {
 }
 
 impl SlowPath {
-    const NAMES: [&str; 6] = [
+    const NAMES: [&str; 8] = [
         "regexp_exec_lookups",
         "regexp_compilations",
+        "regexp_interpreted",
+        "regexp_native",
         "json_shape_lookups",
         "property_misses",
         "instance_walks",

@@ -94,6 +94,7 @@ impl ProgramBuilder {
             parts: Slice::EMPTY,
             traces: ingot_abi::trace::Traces::EMPTY,
             files: Slice::EMPTY,
+            patterns: Slice::EMPTY,
             expose_home_object: false,
         }));
         // SAFETY: the program is well formed, and each test has a thread of its own.

@@ -95,6 +95,12 @@ impl Heap {
         }
     }
 
+    /// The free bytes that follow a new cell which ends at `end`. They may be overwritten until the next allocation.
+    #[inline(always)]
+    pub fn room_after(&self, end: usize) -> usize {
+        if self.mutator.top.get() == end { self.mutator.limit.get().saturating_sub(end) } else { 0 }
+    }
+
     /// Moves `cell`, whose header names a shape with the format of `T`, into the heap. Any tail must be empty.
     #[inline(always)]
     pub fn allocate<T: HeapLayout>(&self, embedder: &dyn Embedder, cell: T) -> Gc<T> {

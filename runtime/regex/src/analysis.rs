@@ -1,11 +1,9 @@
 //! Facts about a tree that let a matcher skip work. All of them describe forward matching.
 
+use std::ops::Range;
+
 use crate::CharSet;
 use crate::tree::{Assertion, Node, Pattern, UNBOUNDED};
-
-fn latin1_members(set: &CharSet) -> impl Iterator<Item = u32> {
-    set.ranges().iter().flat_map(|&(first, last)| first..(last + 1).min(0x100))
-}
 
 /// A set of Latin-1 characters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,31 +12,33 @@ pub struct Bitmap(pub [u64; 4]);
 impl Bitmap {
     /// The Latin-1 members of `set`.
     pub fn of(set: &CharSet) -> Self {
-        let mut words = [0; 4];
-        for c in latin1_members(set) {
-            words[c as usize / 64] |= 1 << (c % 64);
-        }
-        Self(words)
+        set.ranges().iter().take_while(|range| range.0 < 0x100).fold(Self::default(), |all, &(first, last)| {
+            all.zip(Self::below(last + 1).zip(Self::below(first), |a, b| a & !b), |a, b| a | b)
+        })
     }
 
-    #[inline]
+    fn below(limit: u32) -> Self {
+        Self([0, 64, 128, 192].map(|base| 1u64.checked_shl(limit.saturating_sub(base)).map_or(u64::MAX, |bit| bit - 1)))
+    }
+
+    fn zip(self, other: Self, combine: impl Fn(u64, u64) -> u64) -> Self {
+        Self(std::array::from_fn(|index| combine(self.0[index], other.0[index])))
+    }
+
+    #[inline(always)]
     pub fn contains(&self, c: u8) -> bool {
         self.0[usize::from(c / 64)] >> (c % 64) & 1 != 0
     }
 
-    pub fn complement(self) -> Self {
-        Self(self.0.map(|word| !word))
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
     }
 
-    /// The members, if there are one to three. The last is repeated to fill the array.
-    pub fn as_few(&self) -> Option<[u8; 3]> {
-        if self.0.iter().map(|word| word.count_ones()).sum::<u32>() > 3 {
-            return None;
-        }
-        let mut members = (0..=u8::MAX).filter(|&c| self.contains(c));
-        let first = members.next()?;
-        let second = members.next().unwrap_or(first);
-        Some([first, second, members.next().unwrap_or(second)])
+    pub fn members(self) -> impl Iterator<Item = u8> {
+        self.0.into_iter().zip([0, 64, 128, 192]).flat_map(|(word, base)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests.take_while(|&rest| rest != 0).map(move |rest| base + rest.trailing_zeros() as u8)
+        })
     }
 }
 
@@ -53,67 +53,123 @@ pub struct Lookahead {
 }
 
 impl Lookahead {
+    pub const NOTHING: Self = Self { latin1: Bitmap([0; 4]), wide: false, end: false };
     pub const ANYTHING: Self = Self { latin1: Bitmap([u64::MAX; 4]), wide: true, end: true };
 
     pub fn of_set(set: &CharSet) -> Self {
         Self { latin1: Bitmap::of(set), wide: set.reaches(0x100), end: false }
     }
 
+    pub fn of_char(c: u32) -> Self {
+        Self { latin1: Bitmap::below(c + 1).zip(Bitmap::below(c), |a, b| a & !b), wide: c > 0xFF, end: false }
+    }
+
     /// What may come next before `node`, given what may come next after it.
     pub fn before(node: &Node, after: Self) -> Self {
-        let (first, transparent) = first(node);
-        if transparent { first.union(after) } else { first }
+        let (consumed, passed) = first(node);
+        consumed.union(passed.intersection(after))
     }
 
     pub fn union(self, other: Self) -> Self {
-        let latin1 = Bitmap(std::array::from_fn(|i| self.latin1.0[i] | other.latin1.0[i]));
+        let latin1 = self.latin1.zip(other.latin1, |a, b| a | b);
         Self { latin1, wide: self.wide || other.wide, end: self.end || other.end }
     }
 
-    /// Whether no character is admitted by both.
-    pub fn is_disjoint(&self, other: &Self) -> bool {
-        !(self.wide && other.wide) && self.latin1.0.iter().zip(other.latin1.0).all(|(a, b)| a & b == 0)
+    pub fn intersection(self, other: Self) -> Self {
+        self.complement().union(other.complement()).complement()
     }
 
-    #[inline]
+    pub fn complement(self) -> Self {
+        Self { latin1: Bitmap(self.latin1.0.map(|word| !word)), wide: !self.wide, end: !self.end }
+    }
+
+    pub fn is_disjoint(self, other: Self) -> bool {
+        self.intersection(other) == Self::NOTHING
+    }
+
+    /// The characters that it admits.
+    pub fn characters(self) -> CharSet {
+        let mut set: CharSet = self.latin1.members().map(|c| c.into()..=c.into()).collect();
+        if self.wide {
+            set.add(&CharSet::new(&[(0, 0xFF)]).complement());
+        }
+        set
+    }
+
+    #[inline(always)]
     pub fn admits<U: Copy + Into<u32>>(&self, text: &[U], at: usize) -> bool {
         text.get(at).map_or(self.end, |&unit| self.admits_unit(unit.into()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn admits_unit(&self, unit: u32) -> bool {
         u8::try_from(unit).map_or(self.wide, |c| self.latin1.contains(c))
     }
 }
 
-/// What `node` itself may see first, and whether it may also leave that to its successor.
-fn first(node: &Node) -> (Lookahead, bool) {
-    let nothing = Lookahead::default();
+/// What `node` may consume first, and what may come next when it matches without consuming anything.
+fn first(node: &Node) -> (Lookahead, Lookahead) {
+    const NOTHING: Lookahead = Lookahead::NOTHING;
+    const ANYTHING: Lookahead = Lookahead::ANYTHING;
     match node {
-        &Node::Char(c) => (Lookahead::of_set(&CharSet::new(&[(c, c)])), false),
-        Node::Set(set) => (Lookahead::of_set(set), false),
+        &Node::Char(c) => (Lookahead::of_char(c), NOTHING),
+        Node::Set(set) => (Lookahead::of_set(set), NOTHING),
         Node::Sequence(nodes) => {
-            let mut seen = nothing;
-            for (lookahead, transparent) in nodes.iter().map(first) {
-                seen = seen.union(lookahead);
-                if !transparent {
-                    return (seen, false);
+            let (mut consumed, mut passed) = (NOTHING, ANYTHING);
+            for node in nodes {
+                let next = first(node);
+                (consumed, passed) = (consumed.union(next.0.intersection(passed)), passed.intersection(next.1));
+                if passed == NOTHING {
+                    break;
                 }
             }
-            (seen, true)
+            (consumed, passed)
         }
-        Node::Alternation(nodes) => nodes.iter().map(first).fold((nothing, false), |a, b| (a.0.union(b.0), a.1 || b.1)),
+        Node::Alternation(nodes) => {
+            nodes.iter().map(first).fold((NOTHING, NOTHING), |a, b| (a.0.union(b.0), a.1.union(b.1)))
+        }
         Node::Capture { body, .. } => first(body),
         Node::Repeat(repeat) => {
-            let (lookahead, transparent) = first(&repeat.body);
-            (lookahead, transparent || repeat.min == 0)
+            let (consumed, passed) = first(&repeat.body);
+            (consumed, if repeat.min == 0 { ANYTHING } else { passed })
         }
-        Node::Assertion(Assertion::TextEnd) => (Lookahead { end: true, ..nothing }, false),
+        Node::Assertion(Assertion::TextEnd) => (NOTHING, Lookahead { end: true, ..NOTHING }),
         Node::Assertion(Assertion::LineEnd) => {
-            (Lookahead { end: true, ..Lookahead::of_set(&CharSet::line_terminators()) }, false)
+            (NOTHING, Lookahead { end: true, ..Lookahead::of_set(&CharSet::line_terminators()) })
         }
-        Node::Assertion(_) | Node::Look { .. } => (nothing, true),
-        Node::BackReference { .. } => (Lookahead::ANYTHING, true),
+        Node::Look { behind: false, negated: false, body } => (NOTHING, Lookahead::before(body, ANYTHING)),
+        Node::Look { behind: false, negated: true, body } if matches!(**body, Node::Char(_) | Node::Set(_)) => {
+            (NOTHING, Lookahead { wide: true, ..first(body).0.complement() })
+        }
+        Node::Assertion(_) | Node::Look { .. } => (NOTHING, ANYTHING),
+        Node::BackReference { .. } => (ANYTHING, ANYTHING),
+    }
+}
+
+/// Whether `node` matches wherever it is tried.
+pub fn always_matches(node: &Node) -> bool {
+    match node {
+        Node::Sequence(nodes) => nodes.iter().all(always_matches),
+        Node::Alternation(nodes) => nodes.iter().any(always_matches),
+        Node::Capture { body, .. } => always_matches(body),
+        Node::Repeat(repeat) => repeat.min == 0,
+        _ => false,
+    }
+}
+
+/// The numbers of the groups inside `node`.
+pub fn groups(node: &Node) -> Range<u32> {
+    let join = |a: Range<u32>, b: Range<u32>| match (a.is_empty(), b.is_empty()) {
+        (true, _) => b,
+        (_, true) => a,
+        _ => a.start..b.end,
+    };
+    match node {
+        Node::Sequence(nodes) | Node::Alternation(nodes) => nodes.iter().map(groups).fold(0..0, join),
+        Node::Capture { group, body } => join(*group..group + 1, groups(body)),
+        Node::Repeat(repeat) => repeat.groups.clone(),
+        Node::Look { body, .. } => groups(body),
+        _ => 0..0,
     }
 }
 
@@ -149,44 +205,45 @@ fn terms(node: &Node) -> Vec<&Node> {
     }
 }
 
-fn latin1_char(node: &Node) -> Option<u8> {
-    if let &Node::Char(c) = node { c.try_into().ok() } else { None }
+/// The code unit that `node` matches, if it always matches one.
+fn single_unit(node: &Node) -> Option<Lookahead> {
+    match node {
+        &Node::Char(c) if c < 0x100 => Some(Lookahead::of_char(c)),
+        Node::Set(set) if !set.reaches(0x100) => Some(Lookahead::of_set(set)),
+        _ => None,
+    }
 }
 
-/// The Latin-1 text that `terms` start with.
-fn literal(terms: &[&Node]) -> Vec<u8> {
-    let consuming = terms.iter().filter(|term| !matches!(term, Node::Assertion(_) | Node::Look { .. }));
-    consuming.map_while(|term| latin1_char(term)).collect()
-}
-
-/// Latin-1 text that is found at the start of every match, and how much of it comes before the match.
-pub fn literal_prefix(node: &Node) -> (Vec<u8>, usize) {
-    let all = terms(node);
-    let mut prefix = match all.first() {
+/// The code units that come just before every match, unless it is at the start of the text.
+pub fn units_behind(node: &Node) -> Vec<Lookahead> {
+    match terms(node).first() {
         Some(Node::Look { behind: true, negated: false, body }) => {
-            terms(body).into_iter().rev().map_while(latin1_char).collect()
+            let mut units: Vec<_> = terms(body).into_iter().rev().map_while(single_unit).take(WINDOW).collect();
+            units.reverse();
+            units
         }
+        Some(Node::Assertion(Assertion::LineStart)) => vec![Lookahead::of_set(&CharSet::line_terminators())],
         _ => Vec::new(),
-    };
-    prefix.reverse();
-    let behind = prefix.len();
-    prefix.extend(literal(&all));
-    (prefix, behind)
+    }
 }
 
-/// Latin-1 text that every match contains after a loop, as the `@` of `\w+@`, and the characters that the
-/// match may have before it. The text does not start with one of those.
-pub fn inner_literal(node: &Node) -> Option<(Vec<u8>, Bitmap)> {
-    let (all, mut before) = (terms(node), CharSet::default());
+/// Code units that every match contains after a loop, as the `@` of `\w+@`, and those that the match may
+/// have before them. The first unit is none of those.
+pub fn inner_units(node: &Node) -> Option<(Vec<Lookahead>, Lookahead)> {
+    let (all, mut before, mut has_looped) = (terms(node), Lookahead::NOTHING, false);
     for (index, term) in all.iter().enumerate() {
-        match term {
-            &&Node::Char(c) if !before.contains(c) && max_length(&all[..index]).is_none() => {
-                return Some((literal(&all[index..]), Bitmap::of(&before))).filter(|(text, _)| !text.is_empty());
-            }
-            Node::Assertion(_) | Node::Look { .. } => {}
-            Node::Repeat(repeat) => before.add(&repeat.body.as_set()?),
-            _ => before.add(&term.as_set()?),
+        if has_looped && single_unit(term).is_some_and(|unit| unit.is_disjoint(before)) {
+            return Some((all[index..].iter().map_while(|term| single_unit(term)).take(WINDOW).collect(), before));
         }
+        let single = match term {
+            Node::Assertion(_) | Node::Look { .. } => continue,
+            Node::Repeat(repeat) => {
+                has_looped |= repeat.max == UNBOUNDED;
+                &repeat.body
+            }
+            _ => term,
+        };
+        before = before.union(Lookahead::of_set(&single.as_set()?));
     }
     None
 }
@@ -212,24 +269,20 @@ pub fn distance_from_end(node: &Node) -> Option<usize> {
     matches!(all.last(), Some(Node::Assertion(Assertion::TextEnd))).then(|| max_length(&all))?
 }
 
-/// What the first few code units of a match may be. Bit `i` of a mask stands for the unit at offset `i`.
-#[derive(Clone, Debug)]
-pub struct Window {
-    /// The offsets at which each Latin-1 character may stand.
-    pub latin1: [u8; 256],
-    /// The same for all other code units.
-    pub wide: u8,
-    /// Every match has at least this many units. It is at most eight.
-    pub length: u32,
+/// The most code units that are described one by one.
+const WINDOW: usize = u8::BITS as usize;
+
+/// What the first few code units of a match may be. Every match has at least as many.
+pub fn first_units(pattern: &Pattern) -> Vec<Lookahead> {
+    let mut window = Window([Lookahead::NOTHING; WINDOW]);
+    let ends = window.add(&pattern.root, 1, pattern.flags.is_unicode());
+    window.0[..ends.trailing_zeros() as usize].to_vec()
 }
 
-impl Window {
-    pub fn of(pattern: &Pattern) -> Self {
-        let mut window = Self { latin1: [0; 256], wide: 0, length: 0 };
-        window.length = window.add(&pattern.root, 1, pattern.flags.is_unicode()).trailing_zeros();
-        window
-    }
+/// The units that may stand at each offset. Bit `i` of a mask stands for offset `i`.
+struct Window([Lookahead; WINDOW]);
 
+impl Window {
     /// Records that `node` may start at the offsets `at`, and returns those where it may end.
     fn add(&mut self, node: &Node, at: u8, unicode: bool) -> u8 {
         let onwards = at | at.wrapping_neg();
@@ -258,10 +311,11 @@ impl Window {
     }
 
     fn add_set(&mut self, set: &CharSet, at: u8, unicode: bool) -> u8 {
-        latin1_members(set).for_each(|c| self.latin1[c as usize] |= at);
         let trail = if unicode && set.reaches(0x10000) { at << 1 } else { 0 };
-        if set.reaches(0x100) {
-            self.wide |= at | trail;
+        let admitted = Lookahead::of_set(set);
+        for (offset, unit) in self.0.iter_mut().enumerate() {
+            *unit = if at >> offset & 1 != 0 { unit.union(admitted) } else { *unit };
+            unit.wide |= trail >> offset & 1 != 0;
         }
         (at | trail) << 1
     }

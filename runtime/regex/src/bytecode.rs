@@ -1,135 +1,267 @@
-//! The instructions of the backtracking matcher.
+//! The instructions of the backtracking machine, which the interpreter runs and the compiler turns into native code.
 //!
-//! Registers `2n` and `2n + 1` hold the bounds of group `n`. Those of loops and lookarounds follow.
+//! Each instruction that can fail names where to go if it does, and leaves the position as it was. A choice keeps
+//! what it needs to be resumed in registers of its own. The stack is only for loops that can be backtracked into:
+//! each iteration pushes the registers of the one before.
+//!
+//! Registers `2n` and `2n + 1` hold the bounds of group `n`, and scratch registers follow. None has a value at the
+//! start. Instead, whatever matches writes all the groups inside it, so failure never has to undo a capture.
 
-use crate::CharSet;
-use crate::analysis::{Bitmap, Lookahead};
-use crate::case::CaseRule;
-use crate::text::{Unit, char_after};
+use std::ops::Range;
+
+use crate::Width;
+use crate::analysis::Lookahead;
+pub use crate::class::Class;
 use crate::tree::Assertion;
 
-#[derive(Debug, Default)]
-pub(crate) struct Program {
+/// The index of an instruction.
+pub type Label = u32;
+pub type Register = u32;
+
+/// The end of a group that has not matched. Its start means nothing.
+pub const UNSET: u32 = u32::MAX;
+
+#[derive(Debug)]
+pub struct Program {
+    pub width: Width,
     pub code: Vec<Inst>,
+    pub literals: Vec<MaskedUnit>,
     pub classes: Vec<Class>,
-    pub lookaheads: Vec<Lookahead>,
+    pub guards: Vec<Lookahead>,
+    pub switches: Vec<SwitchTable>,
+    pub targets: Vec<Label>,
+    pub loops: Vec<Loop>,
+    /// For each backreference, the groups that it may mean.
     pub references: Vec<Vec<u32>>,
+    pub first_scratch: Register,
     pub register_count: u32,
 }
 
-/// Operands named `class`, `reference` and `…_if` index the tables of the [`Program`].
+impl Program {
+    /// A measure of the machine code that it makes, in which a simple instruction counts one.
+    pub fn size(&self) -> usize {
+        let size = |inst: &Inst| match *inst {
+            Inst::Literal { length, .. } => 1 + length as usize / 8,
+            Inst::Run { .. } | Inst::GiveBack { .. } | Inst::BackReference { .. } => 4,
+            Inst::Switch { table, .. } => self.switches[table as usize].count as usize,
+            Inst::Clear { start, end } => (end - start) as usize / 4,
+            Inst::Iterate { repeat, .. } | Inst::Retreat { repeat } => 2 + self.loops[repeat as usize].frame_size(),
+            Inst::Jump(_) | Inst::Save(_) | Inst::Restore(_) | Inst::Reset(_) => 0,
+            _ => 1,
+        };
+        let tables = self.classes.iter().map(|class| class.set.ranges().len() / 16);
+        self.code.iter().map(size).chain(tables).sum()
+    }
+}
+
+/// Operands named `class`, `guard`, `table`, `targets`, `repeat` and `reference` index the tables of the [`Program`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Inst {
-    Unit(u16),
-    Class(u32),
-    ClassBackward(u32),
-    /// Consumes `min` to `max` members. Unless it is possessive, it leaves one backtracking entry, which
-    /// gives them back one by one and resumes only where `resume_if` admits the text.
-    GreedyRun {
+#[repr(u8)]
+pub enum Inst {
+    Unit {
+        unit: u16,
+        fail: Label,
+    },
+    /// Consumes a range of [`Program::literals`].
+    Literal {
+        start: u32,
+        length: u32,
+        fail: Label,
+    },
+    Class {
+        class: u32,
+        fail: Label,
+    },
+    ClassBackward {
+        class: u32,
+        fail: Label,
+    },
+    /// Consumes as many members as it can, from `min` to `max`. It stores its start plus `min` in `state`, and its
+    /// end in the next register.
+    Run {
         class: u32,
         min: u32,
         max: u32,
-        resume_if: u32,
-        possessive: bool,
+        state: Register,
+        fail: Label,
     },
-    /// Consumes members until `resume_if` admits the text, and more of them on backtracking.
-    LazyRun {
-        class: u32,
-        resume_if: u32,
+    /// Moves the end of a `Run` back to where `guard` admits the text and goes to `then`, if there is such a place.
+    GiveBack {
+        state: Register,
+        guard: u32,
+        reads_pairs: bool,
+        then: Label,
     },
-    Assert(Assertion),
+    /// Fails unless `guard` admits the text.
+    Guard {
+        guard: u32,
+        fail: Label,
+    },
+    /// Goes to the target that `table` has for the next unit, counting from `targets`.
+    Switch {
+        table: u32,
+        targets: u32,
+    },
+    Assert {
+        assertion: Assertion,
+        fail: Label,
+    },
     BackReference {
         reference: u32,
-        case: Option<CaseRule>,
-        backward: bool,
+        how: Comparison,
+        fail: Label,
     },
-    Jump(u32),
-    /// Tries `first` and then `second`, each only if its lookahead admits the text.
-    Split {
-        first: u32,
-        first_if: u32,
-        second: u32,
-        second_if: u32,
-    },
-    /// Stores the position in a register.
-    Save(u32),
-    /// Unsets the registers `start..end`.
+    Jump(Label),
+    /// Stores the position.
+    Save(Register),
+    /// Goes back to a stored position.
+    Restore(Register),
+    /// Unsets the groups `start..end`.
     Clear {
         start: u32,
         end: u32,
     },
-    /// Fails if the position is still the one in `mark`, unless `counter` is below `min`.
+    /// Notes which alternative has matched, and goes to `then`.
+    Choose {
+        register: Register,
+        choice: u32,
+        then: Label,
+    },
+    /// Backtracks into the alternative that `Choose` noted, by going to that one of `count` targets.
+    Resume {
+        register: Register,
+        targets: u32,
+        count: u32,
+    },
+    /// Sets a loop's count to zero.
+    Reset(Register),
+    /// Goes to `then` if a loop's count is less than `bound`.
+    Below {
+        count: Register,
+        bound: u32,
+        then: Label,
+    },
+    /// Unless the loop is at its maximum or its guard does not admit the text: pushes its frame, counts an iteration,
+    /// marks the position and goes to `then`.
+    Iterate {
+        repeat: u32,
+        then: Label,
+    },
+    /// Undoes `Iterate`, and returns to its position.
+    Retreat {
+        repeat: u32,
+    },
+    /// Fails if an iteration past the minimum has consumed nothing.
     RequireProgress {
-        mark: u32,
-        counter: u32,
-        min: u32,
+        repeat: u32,
+        fail: Label,
     },
-    ResetCounter(u32),
-    IncrementCounter(u32),
-    /// Goes to `exit` once `counter` reaches `max`. Below `min`, skips the `Split` that follows.
-    CheckCounter {
-        counter: u32,
-        min: u32,
-        max: u32,
-        exit: u32,
-    },
-    /// Stores the height of the backtracking stack in a register, and the position in the next.
-    EnterLook(u32),
-    /// Returns to the position of `EnterLook`, and forgets the choices made since but not the captures.
-    AcceptLook(u32),
-    /// Undoes everything since `EnterLook`, and fails.
-    RejectLook(u32),
+    /// Stores the height of the stack.
+    SaveHeight(Register),
+    /// Drops the frames that were pushed since `SaveHeight`.
+    RestoreHeight(Register),
     Match,
+    Fail,
 }
 
-/// A set of characters, laid out for matching.
-#[derive(Debug)]
-pub(crate) struct Class {
-    latin1: Bitmap,
-    /// The Latin-1 characters outside the set, if they are few enough for `memchr`.
-    stoppers: Option<[u8; 3]>,
-    /// Whether a surrogate pair must be read as one character.
-    pub reads_pairs: bool,
-    pub set: CharSet,
-}
-
-impl Class {
-    pub fn new(set: CharSet, unicode: bool) -> Self {
-        let latin1 = Bitmap::of(&set);
-        let reads_pairs = unicode && (set.reaches(0x10000) || set.overlaps(0xD800, 0xDFFF));
-        Self { latin1, stoppers: latin1.complement().as_few(), reads_pairs, set }
-    }
-
-    #[inline]
-    pub fn contains(&self, c: u32) -> bool {
-        u8::try_from(c).map_or_else(|_| self.set.contains(c), |c| self.latin1.contains(c))
-    }
-
-    /// The position after the member at `at`.
-    #[inline]
-    pub fn step<U: Unit>(&self, text: &[U], at: usize) -> Option<usize> {
-        char_after(text, at, self.reads_pairs).and_then(|(c, next)| self.contains(c).then_some(next))
-    }
-
-    /// Skips at most `limit` members. Returns the new position and the number skipped.
-    #[inline]
-    pub fn skip<U: Unit>(&self, text: &[U], mut at: usize, limit: usize) -> (usize, usize) {
-        if U::IS_WIDE && self.reads_pairs {
-            let mut count = 0;
-            while count < limit
-                && let Some(next) = self.step(text, at)
-            {
-                (at, count) = (next, count + 1);
-            }
-            return (at, count);
+impl Inst {
+    /// Where it may go other than to the next instruction, unless that is among [`Program::targets`].
+    pub(crate) fn label_mut(&mut self) -> Option<&mut Label> {
+        match self {
+            Self::Unit { fail, .. }
+            | Self::Literal { fail, .. }
+            | Self::Class { fail, .. }
+            | Self::ClassBackward { fail, .. }
+            | Self::Run { fail, .. }
+            | Self::Guard { fail, .. }
+            | Self::Assert { fail, .. }
+            | Self::BackReference { fail, .. }
+            | Self::RequireProgress { fail, .. } => Some(fail),
+            Self::GiveBack { then, .. }
+            | Self::Choose { then, .. }
+            | Self::Below { then, .. }
+            | Self::Iterate { then, .. }
+            | Self::Jump(then) => Some(then),
+            _ => None,
         }
-        let rest = &text[at..];
-        let rest = &rest[..rest.len().min(limit)];
-        let stop = match (U::as_bytes(rest), self.stoppers) {
-            (Some(bytes), Some([a, b, c])) => memchr::memchr3(a, b, c, bytes),
-            _ => rest.iter().position(|&unit| !self.contains(unit.into())),
-        };
-        let count = stop.unwrap_or(rest.len());
-        (at + count, count)
+    }
+
+    /// Whether it may go on to the next instruction.
+    pub(crate) fn falls_through(self) -> bool {
+        use Inst::{Choose, Fail, Jump, Match, Resume, Switch};
+        !matches!(self, Switch { .. } | Jump(_) | Choose { .. } | Resume { .. } | Match | Fail)
+    }
+}
+
+/// One code unit, or two that differ in one bit, as the cases of a letter do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MaskedUnit {
+    /// It has the bit of `mask`.
+    pub unit: u16,
+    pub mask: u16,
+}
+
+impl MaskedUnit {
+    #[inline(always)]
+    pub(crate) fn admits(self, unit: u32) -> bool {
+        unit | u32::from(self.mask) == self.unit.into()
+    }
+}
+
+/// The first alternative that may match, by what comes next in the text.
+#[derive(Debug)]
+pub struct SwitchTable {
+    pub latin1: [u16; 256],
+    pub wide: u16,
+    pub end: u16,
+    /// The number of targets.
+    pub count: u32,
+}
+
+impl SwitchTable {
+    #[inline(always)]
+    pub(crate) fn choice<U: Copy + Into<u32>>(&self, text: &[U], at: usize) -> u32 {
+        text.get(at).map_or(self.end, |&unit| *self.latin1.get(unit.into() as usize).unwrap_or(&self.wide)).into()
+    }
+}
+
+/// A repetition of more than single characters.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    /// The number of iterations that have started. The next register is the mark.
+    pub count: Register,
+    pub min: u32,
+    pub max: u32,
+    pub guard: u32,
+    /// The registers that make up a frame. Both ranges are empty if the loop needs no stack.
+    pub scratch: Range<Register>,
+    pub bounds: Range<Register>,
+}
+
+impl Loop {
+    /// Where the latest iteration started.
+    #[inline(always)]
+    pub fn mark(&self) -> Register {
+        self.count + 1
+    }
+
+    #[inline(always)]
+    pub fn frame(&self) -> impl DoubleEndedIterator<Item = Register> + use<> {
+        self.scratch.clone().chain(self.bounds.clone())
+    }
+
+    #[inline(always)]
+    pub fn frame_size(&self) -> usize {
+        self.scratch.len() + self.bounds.len()
+    }
+}
+
+bitflags::bitflags! {
+    /// How a backreference compares.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Comparison: u32 {
+        const IGNORE_CASE = 1 << 0;
+        const BACKWARD = 1 << 1;
+        const UNICODE = 1 << 2;
     }
 }

@@ -24,11 +24,11 @@ impl CharSet {
         Self::new(&[(0x30, 0x39)])
     }
 
-    pub(crate) fn word_characters() -> Self {
+    pub fn word_characters() -> Self {
         Self::new(&[(0x30, 0x39), (0x41, 0x5A), (0x5F, 0x5F), (0x61, 0x7A)])
     }
 
-    pub(crate) fn line_terminators() -> Self {
+    pub fn line_terminators() -> Self {
         Self::new(&[(0x0A, 0x0A), (0x0D, 0x0D), (0x2028, 0x2029)])
     }
 
@@ -92,6 +92,12 @@ impl CharSet {
             ranges.push((next, LAST_CODE_POINT));
         }
         Self { ranges }
+    }
+
+    /// The members in `first..=last`.
+    pub fn within(&self, first: u32, last: u32) -> Self {
+        let ranges = self.ranges.iter().take_while(|range| range.0 <= last).filter(|range| range.1 >= first);
+        Self { ranges: ranges.map(|range| (range.0.max(first), range.1.min(last))).collect() }
     }
 
     pub fn without(&self, other: &Self) -> Self {

@@ -33,7 +33,13 @@ impl Flags {
         LETTERS.iter().position(|&known| u32::from(known) == letter).map(|bit| Self::from_bits_retain(1 << bit))
     }
 
+    /// Those that decide what matches at a given position.
+    pub fn of_pattern(self) -> Self {
+        self - Self::HAS_INDICES - Self::GLOBAL - Self::STICKY
+    }
+
     /// Whether pattern and text are read as code points rather than code units.
+    #[inline]
     pub fn is_unicode(self) -> bool {
         self.intersects(Self::UNICODE | Self::UNICODE_SETS)
     }

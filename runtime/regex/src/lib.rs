@@ -4,7 +4,8 @@
 //!
 //! 1. [`parse`] builds a [`tree::Pattern`], in which flags, modifiers and classes are already resolved.
 //! 2. [`analysis`] answers questions about that tree.
-//! 3. [`Regex`] holds bytecode, which a [`Matcher`] runs with a backtracking stack on the heap.
+//! 3. [`compile`] makes [`bytecode`] for one width of text. A [`Matcher`] interprets that, unless the [`Regex`] has
+//!    been given [`NativeCode`] that was made from it.
 //!
 //! The first two know nothing of the third. The tables behind `\p{…}` are reachable only through
 //! [`unicode_properties`], so a program that never names that function does not link them.
@@ -19,67 +20,97 @@
 //! ```
 
 pub mod analysis;
-mod bytecode;
+pub mod bytecode;
 pub mod case;
 mod char_set;
+mod class;
 mod compile;
 mod error;
 mod flags;
+mod interpreter;
 mod matcher;
 mod parse;
 mod properties;
+mod scan;
 mod search;
 mod text;
 pub mod tree;
+pub mod workspace;
+
+use std::cell::OnceCell;
 
 pub use char_set::{CharSet, ClassSet};
+pub use compile::compile;
 pub use error::SyntaxError;
 pub use flags::Flags;
 pub use matcher::{BacktrackOverflow, Captures, Matcher};
 pub use parse::parse;
 pub use properties::{PropertyLookup, unicode_properties};
-pub use text::Text;
+pub use text::{Text, Width};
+pub use workspace::NativeCode;
 
 use tree::{GroupName, Pattern};
 
-/// A compiled pattern. One serves both widths of text.
+/// A pattern that is ready to match. It makes what a kind of search needs when it is first asked for one.
 #[derive(Debug)]
 pub struct Regex {
-    program: bytecode::Program,
-    search: search::Search,
-    flags: Flags,
-    group_count: usize,
-    names: Vec<GroupName>,
+    pattern: Pattern,
+    /// Only the start of the text can match.
+    is_anchored: bool,
+    native: [Option<NativeCode>; 2],
+    programs: [OnceCell<Box<bytecode::Program>>; 2],
+    search: OnceCell<Box<search::Search>>,
 }
 
 impl Regex {
-    /// Parses and compiles `source`. Without `properties`, a property escape is an error.
+    /// Without `properties`, a property escape is an error.
     pub fn new(source: Text<'_>, flags: Flags, properties: Option<PropertyLookup>) -> Result<Self, SyntaxError> {
         parse(source, flags, properties).map(Self::from_pattern)
     }
 
     pub fn from_pattern(pattern: Pattern) -> Self {
-        Self {
-            program: compile::compile(&pattern),
-            search: search::Search::new(&pattern),
-            flags: pattern.flags,
-            group_count: pattern.group_count as usize,
-            names: pattern.names,
-        }
+        let (is_anchored, (native, programs, search)) = (analysis::is_anchored(&pattern.root), Default::default());
+        Self { pattern, is_anchored, native, programs, search }
     }
 
+    /// Makes texts of `width` run `code` instead of the interpreter.
+    ///
+    /// # Safety
+    /// `code` does what the bytecode of this pattern for that width does.
+    pub unsafe fn set_native(&mut self, width: Width, code: NativeCode) {
+        self.native[width as usize] = Some(code);
+    }
+
+    #[inline]
+    pub fn is_native(&self, width: Width) -> bool {
+        self.native[width as usize].is_some()
+    }
+
+    #[inline]
     pub fn flags(&self) -> Flags {
-        self.flags
+        self.pattern.flags
     }
 
     /// The number of capture groups, counting the whole match as group 0.
+    #[inline]
     pub fn group_count(&self) -> usize {
-        self.group_count
+        self.pattern.group_count as usize
     }
 
     /// The distinct group names, in order of first appearance.
+    #[inline]
     pub fn names(&self) -> &[GroupName] {
-        &self.names
+        &self.pattern.names
+    }
+
+    #[inline]
+    fn program(&self, width: Width) -> &bytecode::Program {
+        self.programs[width as usize].get_or_init(|| Box::new(compile(&self.pattern, width)))
+    }
+
+    #[inline]
+    fn search(&self) -> &search::Search {
+        self.search.get_or_init(|| Box::new(search::Search::new(&self.pattern)))
     }
 }
 

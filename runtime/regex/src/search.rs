@@ -1,111 +1,87 @@
 //! Finds the positions at which a match is worth attempting.
 
-use memchr::memmem::Finder;
-
-use crate::analysis::{self, Bitmap, Lookahead, Window};
-use crate::bytecode::Class;
+use crate::analysis::{self, Lookahead};
+use crate::class::Class;
+use crate::scan::Finder;
 use crate::text::{Unit, char_after, pair_around};
 use crate::tree::Pattern;
 
 #[derive(Debug)]
 pub(crate) struct Search {
-    /// Only the start of the text can match.
-    pub anchored: bool,
     unicode: bool,
     /// No match starts more units than this before the end.
     reach: usize,
-    first: Lookahead,
-    window: Window,
-    accelerator: Accelerator,
+    finder: Finder,
+    sought: Sought,
     leading_run: Option<Class>,
 }
 
-/// A faster way than the window through Latin-1 text.
+/// What the finder looks for.
 #[derive(Debug)]
-enum Accelerator {
-    None,
-    Bytes([u8; 3]),
-    Prefix { finder: Box<Finder<'static>>, behind: usize },
-    Inner { finder: Box<Finder<'static>>, before: Bitmap },
-}
-
-impl Accelerator {
-    fn choose(pattern: &Pattern, first: &Lookahead, window: &Window) -> Self {
-        let finder = |literal: &[u8]| Box::new(Finder::new(literal).into_owned());
-        let (prefix, behind) = analysis::literal_prefix(&pattern.root);
-        // Stopping at every space costs more than a window that looks further.
-        let is_selective = |bytes: &[u8; 3]| window.length < 2 || !bytes.contains(&b' ');
-        if prefix.len() > 1 {
-            Self::Prefix { finder: finder(&prefix), behind }
-        } else if let Some(bytes) = first.latin1.as_few().filter(is_selective) {
-            Self::Bytes(bytes)
-        } else if let Some((literal, before)) = analysis::inner_literal(&pattern.root) {
-            Self::Inner { finder: finder(&literal), before }
-        } else {
-            Self::None
-        }
-    }
+enum Sought {
+    /// The units around the start of a match, of which this many are behind it.
+    Start { behind: usize },
+    /// What comes next at the start of a match that may be empty. That may also be the end of the text.
+    Next { or_end: bool },
+    /// Units inside a match, which has nothing but `before` before them.
+    Inner { before: Lookahead },
 }
 
 impl Search {
     pub fn new(pattern: &Pattern) -> Self {
         let unicode = pattern.flags.is_unicode();
-        let (first, window) = (Lookahead::before(&pattern.root, Lookahead::ANYTHING), Window::of(pattern));
         let characters = analysis::distance_from_end(&pattern.root).unwrap_or(usize::MAX);
+        let (finder, sought) = Self::choose(pattern);
         Self {
-            anchored: analysis::is_anchored(&pattern.root),
             unicode,
             reach: characters.saturating_mul(1 + usize::from(unicode)),
-            accelerator: Accelerator::choose(pattern, &first, &window),
+            finder,
+            sought,
             leading_run: analysis::leading_run(pattern).map(|set| Class::new(set, unicode)),
-            first,
-            window,
         }
     }
 
-    /// The first position from `start` on where a match may begin. `literal_at` starts as `None`, and keeps
-    /// the calls of one search from finding the same inner literal again.
-    #[inline]
-    pub fn candidate<U: Unit>(&self, text: &[U], start: usize, literal_at: &mut Option<usize>) -> Option<usize> {
+    fn choose(pattern: &Pattern) -> (Finder, Sought) {
+        let mut units = analysis::units_behind(&pattern.root);
+        let behind = units.len();
+        units.extend(analysis::first_units(pattern));
+        let next = Lookahead::before(&pattern.root, Lookahead::ANYTHING);
+        if units.is_empty() && next != Lookahead::ANYTHING {
+            return (Finder::new(&[next]), Sought::Next { or_end: next.end });
+        }
+        let start = Finder::new(&units);
+        match analysis::inner_units(&pattern.root).map(|(units, before)| (Finder::new(&units), before)) {
+            // Each find inside a match also costs the way back to its start.
+            Some((inner, before)) if 2.0 * inner.frequency < start.frequency => (inner, Sought::Inner { before }),
+            _ => (start, Sought::Start { behind }),
+        }
+    }
+
+    /// The first position from `start` on where a match may begin. `inner_at` starts as `None`, and keeps
+    /// the calls of one search from finding the same inner units again.
+    #[inline(always)]
+    pub fn candidate<U: Unit>(&self, text: &[U], start: usize, inner_at: &mut Option<usize>) -> Option<usize> {
         let start = start.max(text.len().saturating_sub(self.reach));
-        match (U::as_bytes(text), &self.accelerator) {
-            (Some(bytes), &Accelerator::Bytes([a, b, c])) => {
-                let found = memchr::memchr3(a, b, c, &bytes[start..]);
-                found.map(|distance| start + distance).or(self.first.end.then_some(text.len()))
-            }
-            (Some(bytes), Accelerator::Prefix { finder, behind }) => {
-                let from = start.saturating_sub(*behind);
-                finder.find(&bytes[from..]).map(|distance| from + distance + behind)
-            }
-            (Some(_), Accelerator::Inner { .. }) if literal_at.is_some_and(|at| start <= at) => Some(start),
-            (Some(bytes), Accelerator::Inner { finder, before }) => {
-                let at = *literal_at.insert(start + finder.find(&bytes[start..])?);
-                Some(at - bytes[start..at].iter().rev().take_while(|&&byte| before.contains(byte)).count())
-            }
-            _ => {
-                let at = self.scan(text, start)?;
-                if self.unicode && pair_around(text, at).is_some() { Some(at + 1) } else { Some(at) }
-            }
-        }
-    }
-
-    /// Slides the window over the text. Bit `i` of the state is clear if the last `i + 1` units suit its start.
-    #[inline]
-    fn scan<U: Unit>(&self, text: &[U], start: usize) -> Option<usize> {
-        let Window { latin1, wide, length } = &self.window;
-        let Some(last) = length.checked_sub(1) else {
-            return (start..=text.len()).find(|&at| self.first.admits(text, at));
+        let behind = match self.sought {
+            Sought::Start { behind: 1.. } if start == 0 => return Some(0),
+            Sought::Start { behind } => behind,
+            Sought::Inner { .. } if inner_at.is_some_and(|at| start <= at) => return Some(start),
+            _ => 0,
         };
-        let (mut state, complete) = (u32::MAX, 1 << last);
-        let end = text[start..].iter().position(|&unit| {
-            state = state << 1 | u32::from(!*latin1.get(unit.into() as usize).unwrap_or(wide));
-            state & complete == 0
-        })?;
-        Some(start + end - last as usize)
+        let found = self.finder.find(text, start.saturating_sub(behind));
+        let at = match &self.sought {
+            Sought::Start { .. } => found? + behind,
+            Sought::Next { or_end } => found.or(or_end.then_some(text.len()))?,
+            Sought::Inner { before } => {
+                let at = *inner_at.insert(found?);
+                at - text[start..at].iter().rev().take_while(|&&unit| before.admits_unit(unit.into())).count()
+            }
+        };
+        Some(at + usize::from(self.unicode && pair_around(text, at).is_some()))
     }
 
     /// Where to go on searching after an attempt at `failed`.
-    #[inline]
+    #[inline(always)]
     pub fn resume<U: Unit>(&self, text: &[U], failed: usize) -> Option<usize> {
         let (_, next) = char_after(text, failed, self.unicode)?;
         Some(self.leading_run.as_ref().map_or(next, |run| run.skip(text, failed, usize::MAX).0.max(next)))
@@ -124,15 +100,17 @@ mod tests {
     #[test]
     fn the_first_candidate_is_past_what_cannot_match() {
         for (source, text, expected) in [
-            (r"\b(ab)c+", "a a ab", 4),
+            (r"\b(ab)c+", "a ab abc", 5),
             (r"(?<=id=)\w+", "a id=b", 5),
             ("x?[yz]", "abz", 2),
             (r"\d|$", "abc", 3),
+            (r"(?m:^)b", "ab\nb", 3),
+            ("[xy]z", "x, y, and a long way after those: yz", 34),
             (r"\b\w+@", "some long name@", 10),
             (r"\d{2}[a-f]", "1a 22 33c", 6),
             (r"\.(js|css)$", "a.js.b.js", 6),
         ] {
-            assert_eq!(search(source).candidate(text.as_bytes(), 0, &mut None), Some(expected), "{source}");
+            assert_eq!(search(source).candidate(text.as_bytes(), 1, &mut None), Some(expected), "{source}");
         }
     }
 

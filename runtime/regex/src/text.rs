@@ -7,15 +7,38 @@ pub enum Text<'a> {
     Utf16(&'a [u16]),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Width {
+    Latin1,
+    Utf16,
+}
+
+impl Width {
+    pub const ALL: [Self; 2] = [Self::Latin1, Self::Utf16];
+
+    /// The greatest code unit.
+    pub fn last_unit(self) -> u32 {
+        if self == Self::Latin1 { 0xFF } else { 0xFFFF }
+    }
+}
+
+impl Text<'_> {
+    #[inline]
+    pub fn width(self) -> Width {
+        if matches!(self, Self::Latin1(_)) { Width::Latin1 } else { Width::Utf16 }
+    }
+}
+
 pub(crate) trait Unit: Copy + Eq + Into<u32> {
-    const IS_WIDE: bool;
+    const WIDTH: Width;
+    const IS_WIDE: bool = matches!(Self::WIDTH, Width::Utf16);
 
     /// The same text as bytes, if that is what it consists of.
     fn as_bytes(text: &[Self]) -> Option<&[u8]>;
 }
 
 impl Unit for u8 {
-    const IS_WIDE: bool = false;
+    const WIDTH: Width = Width::Latin1;
 
     fn as_bytes(text: &[u8]) -> Option<&[u8]> {
         Some(text)
@@ -23,7 +46,7 @@ impl Unit for u8 {
 }
 
 impl Unit for u16 {
-    const IS_WIDE: bool = true;
+    const WIDTH: Width = Width::Utf16;
 
     fn as_bytes(_: &[u16]) -> Option<&[u8]> {
         None
@@ -39,13 +62,6 @@ pub(crate) fn is_surrogate(c: u32) -> bool {
 pub(crate) fn combine(lead: u32, trail: u32) -> Option<u32> {
     let (high, low) = (lead.wrapping_sub(0xD800), trail.wrapping_sub(0xDC00));
     (high < 0x400 && low < 0x400).then(|| 0x10000 + (high << 10) + low)
-}
-
-pub(crate) fn push_code_point(units: &mut Vec<u16>, c: u32) {
-    match char::from_u32(c) {
-        Some(c) => units.extend_from_slice(c.encode_utf16(&mut [0; 2])),
-        None => units.push(c as u16),
-    }
 }
 
 /// The code point of the surrogate pair that `at` is in the middle of.

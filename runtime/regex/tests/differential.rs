@@ -1,4 +1,6 @@
 //! Compares the matches of random patterns with those that `record_matches.mjs` recorded from Node 26.
+//!
+//! `REGEX_MATCHES=FILE` replays another recording.
 
 use ingot_regex::{Flags, Matcher, Regex, Text, unicode_properties};
 
@@ -12,7 +14,8 @@ fn groups(regex: &Regex, text: Text<'_>) -> String {
 
 #[test]
 fn random_patterns_match_as_in_node() {
-    for line in include_str!("matches.tsv").lines() {
+    let other = std::env::var_os("REGEX_MATCHES").map(|path| std::fs::read_to_string(path).unwrap());
+    for line in other.as_deref().unwrap_or(include_str!("matches.tsv")).lines() {
         let mut fields = line.split('\t');
         let source: Vec<u16> = fields.next().unwrap().encode_utf16().collect();
         let flags = Flags::parse(fields.next().unwrap().chars().map(u32::from)).unwrap();

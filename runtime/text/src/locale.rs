@@ -1,6 +1,7 @@
 //! What depends on the locale. The default locale is `en-US`.
 
 use std::cell::RefCell;
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
@@ -72,6 +73,12 @@ pub struct Collation {
 
 impl Collation {
     pub fn compare(self, cx: &mut Context, left: JsString, right: JsString) -> JsResult {
+        if let (Units::Latin1(left), Units::Latin1(right)) = (left.inline_units(), right.inline_units())
+            && self == Self::default()
+            && let Some(order) = compare_ascii(left, right)
+        {
+            return Ok(Value::smi(order as i32));
+        }
         let collator = self.collator(cx)?;
         let order = match (left.units().as_ascii(), right.units().as_ascii()) {
             (Some(left), Some(right)) => collator.compare(left, right),
@@ -80,7 +87,16 @@ impl Collation {
         Ok(Value::smi(order as i32))
     }
 
+    #[inline]
     pub fn from_arguments(cx: &mut Context, locales: Value, options: Value) -> JsResult<Self> {
+        if locales.is_undefined() && options.is_undefined() {
+            Ok(Self::default())
+        } else {
+            Self::read(cx, locales, options)
+        }
+    }
+
+    fn read(cx: &mut Context, locales: Value, options: Value) -> JsResult<Self> {
         let mut collation = Self::default();
         if let Some(tag) = requested(cx, locales)? {
             let Ok(locale) = tag.to_string().parse::<Locale>() else {
@@ -132,11 +148,57 @@ impl Collation {
     }
 }
 
+/// The default collation of ASCII, but for the control characters that it ignores and for capitals.
+const ASCII_ORDER: &[u8] = b"\t\n\x0B\x0C\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// The place of each character in [`ASCII_ORDER`], counting from one. Zero is for those that have none.
+static RANKS: [u8; 256] = {
+    let (mut ranks, mut index) = ([0; 256], 0);
+    while index < ASCII_ORDER.len() {
+        ranks[ASCII_ORDER[index] as usize] = index as u8 + 1;
+        ranks[ASCII_ORDER[index].to_ascii_uppercase() as usize] = index as u8 + 1;
+        index += 1;
+    }
+    ranks
+};
+
+/// The default order of two texts, if their ASCII decides it. Where nothing else differs, small letters come first.
+fn compare_ascii(left: &[u8], right: &[u8]) -> Option<Ordering> {
+    let rank =
+        |byte: Option<&u8>| byte.map_or(Some(0), |&byte| Some(RANKS[usize::from(byte)]).filter(|&rank| rank > 0));
+    for index in 0..left.len().max(right.len()) {
+        let order = rank(left.get(index))?.cmp(&rank(right.get(index))?);
+        if order.is_ne() {
+            return Some(order);
+        }
+    }
+    Some(right.cmp(left))
+}
+
 fn choice<T: Copy>(cx: &mut Context, options: Value, key: PropertyKey, choices: &[(&str, T)]) -> JsResult<Option<T>> {
     let Some(value) = options.get(cx, key)?.defined() else { return Ok(None) };
     let value = value.to_string(cx)?;
     match choices.iter().find(|(name, _)| value.is(name)) {
         Some(&(_, choice)) => Ok(Some(choice)),
         None => cx.range_error(format_args!("Value {value} out of range for Intl.Collator options property {key}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ascii_is_ordered_as_the_collator_orders_it() {
+        let collator = CollatorBorrowed::try_new(Default::default(), Default::default()).unwrap();
+        let (mut rng, mut decided) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..50_000 {
+            let mut byte = || if rng.bool() { rng.u8(..) } else { rng.choice(*b"aAbB").unwrap() };
+            let [left, right] = [(); 2].map(|()| (0..byte() % 4).map(|_| byte()).collect::<Vec<_>>());
+            let Some(order) = compare_ascii(&left, &right) else { continue };
+            assert_eq!(order, collator.compare_utf16(&wide(Units::Latin1(&left)), &wide(Units::Latin1(&right))));
+            decided += 1;
+        }
+        assert!(decided > 10_000);
     }
 }

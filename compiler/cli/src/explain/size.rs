@@ -81,6 +81,9 @@ fn owner_of_source(source: &Source) -> Owner {
 }
 
 fn owner_of_symbol(symbol: &str) -> Owner {
+    if symbol.starts_with(ingot_codegen::PATTERN_PREFIX) {
+        return ("code", "regular expressions".to_owned());
+    }
     if let Some(table) = symbol.strip_prefix("ingot.") {
         return ("data", table.replace('_', " "));
     }

@@ -168,7 +168,11 @@ fn join_with(
 pub fn join(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let source = ArrayLike::new(cx, this)?;
     let separator = args.get(0).defined().map_or(Ok(JsString::character(b',')), |separator| separator.to_string(cx))?;
-    join_with(cx, source, separator, |_, element| Ok(element))
+    let whole = JsArray::plain(this).filter(|array| array.len() as u64 == source.length);
+    match whole.and_then(|array| JsString::join(cx, array, separator)) {
+        Some(text) => Ok(text.into()),
+        None => join_with(cx, source, separator, |_, element| Ok(element)),
+    }
 }
 
 /// ECMA-402 `sup-array.prototype.tolocalestring`

@@ -95,6 +95,18 @@ impl JsArray {
         Self::on_store(cx, ShapeId::array(kind), store, values.len())
     }
 
+    /// An array with tagged elements, which takes over the store of `values`. That list has never shrunk.
+    #[inline]
+    pub fn from_list(cx: &mut Context, values: List) -> Self {
+        Self::from_list_as(cx, ShapeId::array(Tagged), values)
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_list_as(cx: &mut Context, shape: ShapeId, values: List) -> Self {
+        let length = values.len();
+        Self::on_store(cx, shape, values.into_store().upcast(), length)
+    }
+
     pub(crate) fn copy_of(cx: &mut Context, values: Gc<Elements>) -> Self {
         let store = store::new(cx, Tagged, values.capacity(), store::words(values.upcast()));
         Self::on_store(cx, ShapeId::array(Tagged), store, values.capacity())

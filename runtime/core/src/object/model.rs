@@ -9,33 +9,18 @@ use crate::class::ORDINARY;
 use crate::prelude::*;
 
 impl JsObject {
-    /// The key of the property that was added as number `index`, unless the object is a dictionary.
+    /// Whether it has no class but that of literals and instances.
     #[inline]
-    pub fn key_at(self, cx: &Context, index: usize) -> Option<PropertyKey> {
-        self.shape(cx).key_at(index)
+    pub fn is_ordinary(self) -> bool {
+        self.class() == &ORDINARY
     }
 
     /// The value of the property at `index`, which is known to be a data property.
-    #[inline]
+    #[inline(always)]
     pub fn value_at(self, cx: &Context, index: usize) -> Value {
         let shape = self.shape(cx);
         assert!(index < shape.count());
         self.read(shape.place(index))
-    }
-
-    /// Replaces the value of the property at `index`, which is known to be a writable data property.
-    #[inline]
-    pub fn set_value_at(self, cx: &mut Context, index: usize, value: Value) {
-        let shape = self.shape(cx);
-        assert!(index < shape.count());
-        self.write(cx, shape.place(index), value);
-    }
-
-    /// `Get`, for a key that is probably at `index`.
-    #[inline]
-    pub fn get_at(self, cx: &mut Context, key: PropertyKey, index: usize) -> JsResult {
-        let is_there = self.shape(cx).is_plain() && self.key_at(cx, index) == Some(key);
-        if is_there { Ok(self.value_at(cx, index)) } else { self.get(cx, key) }
     }
 
     /// A new object with the shape of `model`, if that is a plain object whose inline slots can take `values`.
@@ -61,22 +46,38 @@ impl JsObject {
         })
     }
 
-    /// Gives an array or an object of a class with fields, which has no properties yet, those of `model` with
-    /// these `values`. The two have the same class and prototype, and `model` has only data properties.
-    #[inline]
-    pub fn add_like(self, cx: &mut Context, model: Self, values: &[Value]) {
-        self.generalize(cx);
-        let first_slot = match *values {
-            [value] => value,
-            _ => store::new(cx, Representation::Tagged, values.len(), store::as_words(values)).into(),
-        };
-        let (from, to) = (self.shape(cx), model.shape(cx));
-        assert!(from.count() == 0 && from.capacity == 1 && !from.is_dictionary() && from.flags == to.flags);
-        assert!(from.class == to.class && to.capacity == 1 && to.count() == values.len() && to.tagged == ShapeId::NONE);
-        // SAFETY: the shapes differ only in the properties, which the one tagged slot holds or points at.
-        unsafe {
-            cx.heap.reshape(&self.0, model.shape_id());
-            self.store_slot(0, first_slot);
+    /// An object of the same shape that keeps nothing alive, if [`JsObject::like`] can then stand in for
+    /// [`JsObject::from_properties`], which has made this one of `keys`.
+    pub fn to_model(self, cx: &mut Context, keys: &[PropertyKey]) -> Option<Self> {
+        let shape = self.shape(cx);
+        let has_constants = (0..shape.count()).any(|index| shape.is_constant(index));
+        if !shape.is_plain() || has_constants || (shape.tagged == ShapeId::NONE && cx.has_static_shape(keys)) {
+            return None;
         }
+        let zeroes: List = std::iter::repeat_n(Value::smi(0), shape.count()).collect();
+        Self::like(cx, self, &zeroes)
+    }
+
+    /// The keys, if they are all the own keys and those of ordinary data properties. While it returns the same slice,
+    /// [`JsObject::value_at`] has their values.
+    #[inline]
+    pub fn listed_keys<'a>(self, cx: &mut Context) -> Option<&'a [PropertyKey]> {
+        let words = store::words(self.plain_keys(cx)?.upcast());
+        // SAFETY: the store has keys and never changes, and a pointer into it pins it.
+        Some(unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len()) })
+    }
+}
+
+impl JsArray {
+    /// An array of `elements` with the shape of `model`, an array whose several named data properties take `values`.
+    #[inline(always)]
+    pub fn like<const N: usize>(cx: &mut Context, model: Self, elements: List, values: [Value; N]) -> Self {
+        let shape = model.object().shape(cx);
+        assert!(N > 1 && shape.count() == N && shape.capacity == 1 && shape.tagged == ShapeId::NONE);
+        let named = store::new(cx, Representation::Tagged, N, store::as_words(&values));
+        let array = Self::from_list_as(cx, model.object().shape_id(), elements);
+        // SAFETY: the one slot of such a shape points at the properties, and nothing has collected since it was made.
+        unsafe { array.object().slot(0).set(Value::from(named).bits()) };
+        array
     }
 }

@@ -6,6 +6,7 @@ use ingot_abi::operations::ErrorKind;
 
 use crate::operators::{self, Arithmetic};
 use crate::prelude::*;
+use crate::string::block::{self, Block};
 use crate::{error, intrinsics, number};
 
 #[inline(always)]
@@ -152,7 +153,7 @@ const SHORT_TEXT: usize = 192;
 
 pub fn concat(cx: &mut Context, parts: &[Value]) -> JsResult {
     let mut result = JsString::empty();
-    let mut pending = [0; SHORT_TEXT];
+    let mut pending = [0; SHORT_TEXT + Block::LENGTH];
     let mut length = 0;
     let mut digits = number::Digits::new();
     for &part in parts {
@@ -160,20 +161,20 @@ pub fn concat(cx: &mut Context, parts: &[Value]) -> JsResult {
             Some(digits) => Some(digits.as_bytes()),
             None => part.as_string().and_then(JsString::flat_latin1).filter(|text| text.len() <= SHORT_TEXT / 3),
         };
-        if text.is_none_or(|text| length + text.len() > SHORT_TEXT) {
+        if length > 0 && text.is_none_or(|text| length + text.len() > SHORT_TEXT) {
             let gathered = JsString::from_latin1(cx, &pending[..std::mem::take(&mut length)]);
             result = result.concat(cx, gathered)?;
         }
         match text {
             Some(text) => {
-                pending[length..length + text.len()].copy_from_slice(text);
+                block::copy(text, &mut pending[length..]);
                 length += text.len();
             }
             None => result = result.concat(cx, super::string_operand(part))?,
         }
     }
     let gathered = JsString::from_latin1(cx, &pending[..length]);
-    result.concat(cx, gathered).map(Value::from)
+    if result.is_empty() { Ok(gathered.into()) } else { result.concat(cx, gathered).map(Value::from) }
 }
 
 pub fn new_error(cx: &mut Context, kind: Value, parts: &[Value]) -> Value {

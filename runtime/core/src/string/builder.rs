@@ -1,11 +1,35 @@
 //! Building a string piece by piece.
 
+use std::cell::Cell;
 use std::fmt;
+use std::mem::ManuallyDrop;
 
 use ingot_abi::JsResult;
 
-use super::{JsString, Units};
+use super::{JsString, Units, block};
 use crate::{Context, number};
+
+/// A larger buffer is not kept for the next builder.
+const MAX_SPARE_BYTES: usize = 1 << 20;
+
+thread_local! {
+    static SPARE: ManuallyDrop<Cell<Vec<u8>>> = const { ManuallyDrop::new(Cell::new(Vec::new())) };
+}
+
+/// An empty vector, which may have room from an earlier use.
+#[inline]
+pub fn take_buffer() -> Vec<u8> {
+    SPARE.with(|spare| spare.take())
+}
+
+/// Keeps the memory of `buffer` for [`take_buffer`].
+#[inline(never)]
+pub fn recycle_buffer(buffer: &mut Vec<u8>) {
+    if (1..=MAX_SPARE_BYTES).contains(&buffer.capacity()) {
+        buffer.clear();
+        SPARE.with(|spare| spare.set(std::mem::take(buffer)));
+    }
+}
 
 /// Collects code units outside the heap, in one byte each for as long as they fit.
 ///
@@ -24,7 +48,9 @@ impl StringBuilder {
     }
 
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { narrow: Vec::with_capacity(capacity.min(JsString::MAX_LENGTH)), ..Self::default() }
+        let mut narrow = take_buffer();
+        narrow.reserve(capacity.min(JsString::MAX_LENGTH));
+        Self { narrow, wide: Vec::new(), too_long: false }
     }
 
     #[inline]
@@ -57,7 +83,8 @@ impl StringBuilder {
     pub fn push_unit(&mut self, unit: u16) {
         match u8::try_from(unit) {
             _ if (1..JsString::MAX_LENGTH).contains(&self.wide.len()) => self.wide.push(unit),
-            Ok(byte) => self.push_latin1(&[byte]),
+            Ok(byte) if self.len() < JsString::MAX_LENGTH => self.narrow.push(byte),
+            Ok(_) => self.too_long = true,
             Err(_) => self.push_wide(Units::Utf16(&[unit])),
         }
     }
@@ -71,10 +98,10 @@ impl StringBuilder {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn push_latin1(&mut self, bytes: &[u8]) {
         if self.wide.is_empty() && self.narrow.len() + bytes.len() <= JsString::MAX_LENGTH {
-            self.narrow.extend_from_slice(bytes);
+            block::append(bytes, &mut self.narrow);
         } else {
             self.push_wide(Units::Latin1(bytes));
         }
@@ -130,6 +157,12 @@ impl StringBuilder {
     pub fn finish(&self, cx: &mut Context) -> JsResult<JsString> {
         JsString::check_length(cx, if self.too_long { usize::MAX } else { self.len() })?;
         Ok(JsString::from_units(cx, self.units()))
+    }
+}
+
+impl Drop for StringBuilder {
+    fn drop(&mut self) {
+        recycle_buffer(&mut self.narrow);
     }
 }
 

@@ -22,7 +22,11 @@ pub(super) fn hash_units(units: Units) -> u32 {
     match units {
         Units::Latin1(bytes) => hasher.write(bytes),
         Units::Utf16(_) if units.fits_latin1() => {
-            hasher.write(&units.iter().map(|unit| unit as u8).collect::<Vec<_>>())
+            let mut bytes = super::take_buffer();
+            bytes.resize(units.len(), 0);
+            units.copy_to_latin1(&mut bytes);
+            hasher.write(&bytes);
+            super::recycle_buffer(&mut bytes);
         }
         // SAFETY: any `u16` is two bytes.
         Units::Utf16(units) => hasher.write(unsafe { units.align_to::<u8>().1 }),

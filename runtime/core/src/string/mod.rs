@@ -2,6 +2,7 @@
 //!
 //! A UTF-16 string may hold only units below 256, so the width says nothing about equality.
 
+pub mod block;
 mod builder;
 mod intern;
 mod rope;
@@ -13,9 +14,11 @@ use std::fmt;
 use std::ops::Range;
 
 use ingot_abi::cells::{Latin1Str, SliceStr, Str, Utf16Str};
+use ingot_abi::layout::HeapLayout;
 use ingot_abi::{Gc, Header, JsResult, ShapeId, Value};
 
-pub use self::builder::StringBuilder;
+use self::block::{Block, CodeUnit};
+pub use self::builder::{StringBuilder, recycle_buffer, take_buffer};
 pub(crate) use self::intern::InternTable;
 pub(crate) use self::statics::STATIC_FLAGS;
 pub use self::statics::StaticStr;
@@ -55,12 +58,12 @@ impl JsString {
         Self::from_utf16(cx, &text.encode_utf16().collect::<Vec<_>>())
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn from_latin1(cx: &mut Context, bytes: &[u8]) -> Self {
         match *bytes {
             [] => Self::empty(),
             [byte] => Self::character(byte),
-            _ => Self::fill_latin1(cx, bytes.len(), |target| target.copy_from_slice(bytes)),
+            _ => Self::fill_latin1_loosely(cx, bytes.len(), |target| block::copy(bytes, target)),
         }
     }
 
@@ -69,6 +72,9 @@ impl JsString {
         match *units {
             [] => Self::empty(),
             [unit] => Self::from_code_unit(cx, unit),
+            _ if units.len() <= Block::LENGTH && u16::saturated(units).find(0xFF) & Block::first(units.len()) == 0 => {
+                Self::from_latin1(cx, &u16::saturated(units).bytes()[..units.len()])
+            }
             _ if Units::Utf16(units).fits_latin1() => {
                 Self::fill_latin1(cx, units.len(), |target| Units::Utf16(units).copy_to_latin1(target))
             }
@@ -100,6 +106,16 @@ impl JsString {
         let string = Self(cell.upcast());
         // SAFETY: nobody else has the new string.
         fill(unsafe { string.payload_mut(0..length) });
+        string
+    }
+
+    /// As [`JsString::fill_latin1`], but the target usually has a block of spare bytes after the `length` that count.
+    #[inline(always)]
+    pub fn fill_latin1_loosely(cx: &mut Context, length: usize, fill: impl FnOnce(&mut [u8])) -> Self {
+        let string = Self::fill_latin1(cx, length, |_| {});
+        let end = string.0.address() + <Latin1Str as HeapLayout>::LAYOUT.size_with_tail(length);
+        // SAFETY: nobody else has the new string, or the room after it.
+        fill(unsafe { string.payload_mut(0..length + cx.heap.room_after(end).min(Block::LENGTH)) });
         string
     }
 
@@ -171,11 +187,22 @@ impl JsString {
 
     #[inline(never)]
     fn other_units<'a>(self) -> Units<'a> {
+        self.inline_units()
+    }
+
+    /// As [`JsString::units`], in more code but without a call for a slice or for UTF-16.
+    #[inline(always)]
+    pub fn inline_units<'a>(self) -> Units<'a> {
+        let (flat, start) = self.flat_origin();
+        flat.flat_units(start, self.len())
+    }
+
+    #[inline(always)]
+    fn flat_origin(self) -> (Self, usize) {
         if self.0.shape() == ShapeId::ROPE {
             rope::flatten(Context::current(), self);
         }
-        let (flat, start) = self.origin();
-        flat.flat_units(start, self.len())
+        self.origin()
     }
 
     /// The flat string that holds the units of this string, which is no rope, and where they start.
@@ -209,13 +236,13 @@ impl JsString {
     }
 
     /// The units in `range`, shared with this string where that keeps little else alive.
-    #[inline]
+    #[inline(never)]
     pub fn slice(self, cx: &mut Context, range: Range<usize>) -> Self {
         if range.len() == self.len() {
             return self;
         }
-        let units = self.units().slice(range.clone());
-        let (parent, start) = self.origin();
+        let (parent, start) = self.flat_origin();
+        let units = parent.flat_units(start, self.len()).slice(range.clone());
         if units.len() < MIN_SLICE_LENGTH || units.len() * MAX_SLICE_OVERHEAD < parent.len() {
             return Self::from_units(cx, units);
         }
@@ -249,9 +276,9 @@ impl JsString {
     }
 
     /// The order of `<`, by code units.
-    #[inline]
+    #[inline(never)]
     pub fn compare(self, other: Self) -> Ordering {
-        self.units().cmp(&other.units())
+        self.inline_units().cmp(&other.inline_units())
     }
 
     /// For strings of the same length, which is not zero.

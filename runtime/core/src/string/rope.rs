@@ -8,9 +8,11 @@
 
 use ingot_abi::cells::{RopeStr, SliceStr};
 use ingot_abi::{Gc, JsResult, ShapeId};
+use smallvec::SmallVec;
 
+use super::block::{self, Block};
 use super::{JsString, Units};
-use crate::Context;
+use crate::{Context, JsArray, ValueExt};
 
 /// A shorter concatenation is copied.
 const MIN_ROPE_LENGTH: usize = 25;
@@ -23,7 +25,7 @@ const WIDE: u32 = 1;
 const BUFFER: u32 = 2;
 
 impl JsString {
-    #[inline]
+    #[inline(never)]
     pub fn concat(self, cx: &mut Context, right: Self) -> JsResult<Self> {
         if self.is_empty() {
             return Ok(right);
@@ -31,18 +33,15 @@ impl JsString {
         if right.is_empty() {
             return Ok(self);
         }
-        let (split, length) = (self.len(), self.len() + right.len());
+        let length = self.len() + right.len();
         if length < MIN_ROPE_LENGTH {
-            return Ok(match (self.units(), right.units()) {
-                (Units::Latin1(first), Units::Latin1(second)) => Self::fill_latin1(cx, length, |target| {
-                    target[..split].copy_from_slice(first);
-                    target[split..].copy_from_slice(second);
-                }),
-                (first, second) => Self::fill_utf16(cx, length, |target| {
-                    first.copy_to_utf16(&mut target[..split]);
-                    second.copy_to_utf16(&mut target[split..]);
-                }),
-            });
+            let (Some(first), Some(second)) = (self.flat_latin1(), right.flat_latin1()) else {
+                return Ok(self.concat_units(cx, right));
+            };
+            return Ok(Self::fill_latin1_loosely(cx, length, |target| {
+                block::copy(first, target);
+                block::copy(second, &mut target[first.len()..]);
+            }));
         }
         Self::check_length(cx, length)?;
         // SAFETY: the fields are set before anything can read them.
@@ -54,6 +53,37 @@ impl JsString {
             rope.set_identity_hash(WIDE);
         }
         Ok(Self(rope.upcast()))
+    }
+
+    #[inline(never)]
+    fn concat_units(self, cx: &mut Context, right: Self) -> Self {
+        let (mut units, length) = ([0; MIN_ROPE_LENGTH], self.len() + right.len());
+        u16::copy(self.units(), &mut units[..self.len()]);
+        u16::copy(right.units(), &mut units[..length]);
+        Self::from_utf16(cx, &units[..length])
+    }
+
+    /// The elements of `array` with `separator` between them, if they are all strings and the result is not too long.
+    pub fn join(cx: &mut Context, array: JsArray, separator: Self) -> Option<Self> {
+        let (mut length, mut wide) = (array.len().checked_sub(1)? * separator.len(), separator.is_wide());
+        for value in array.values() {
+            let part = value.as_string()?;
+            (length, wide) = (length + part.len(), wide || part.is_wide());
+        }
+        if array.filled() < array.len() || !(2..=Self::MAX_LENGTH).contains(&length) {
+            return None;
+        }
+        fn fill<U: Target>(target: &mut [U], array: JsArray, separator: JsString) {
+            let mut end = target.len();
+            for part in array.values().rev().filter_map(|value| value.as_string()) {
+                end = copy_before(part, &mut target[..end]);
+                end = if end > 0 { copy_before(separator, &mut target[..end]) } else { 0 };
+            }
+        }
+        Some(match wide {
+            true => Self::fill_utf16(cx, length, |target| fill(target, array, separator)),
+            false => Self::fill_latin1(cx, length, |target| fill(target, array, separator)),
+        })
     }
 
     /// Whether the units are stored in two bytes each, or will be once the string is flat.
@@ -78,6 +108,7 @@ impl JsString {
 }
 
 /// Turns `rope` into a slice.
+#[inline(never)]
 pub(super) fn flatten(cx: &mut Context, rope: JsString) {
     let (length, wide) = (rope.len(), rope.is_wide());
     let mut first = rope;
@@ -107,9 +138,9 @@ pub(super) fn flatten(cx: &mut Context, rope: JsString) {
     // SAFETY: the target has this width, and no string covers its units past `done`.
     unsafe {
         if wide {
-            copy_leaves(rope, target.payload_mut(done..length), Units::copy_to_utf16);
+            copy_leaves::<u16>(rope, target.payload_mut(done..length));
         } else {
-            copy_leaves(rope, target.payload_mut(done..length), Units::copy_to_latin1);
+            copy_leaves::<u8>(rope, target.payload_mut(done..length));
         }
     }
     if target.is_buffer() {
@@ -125,30 +156,72 @@ pub(super) fn flatten(cx: &mut Context, rope: JsString) {
     slice.set_parent(target.0);
 }
 
-/// Fills `target` with the last units of `rope`. It goes from right to left, so that the usual rope,
-/// made by appending, needs no stack.
+/// A unit of a string that is filled from right to left.
+trait Target: Sized {
+    /// Copies `units`, which are in a cell and no wider, to the end of `target`. It may overwrite the rest.
+    fn copy(units: Units, target: &mut [Self]);
+}
+
+impl Target for u8 {
+    #[inline(always)]
+    fn copy(units: Units, target: &mut [u8]) {
+        let start = target.len() - units.len();
+        match (units, target.last_chunk_mut::<{ Block::LENGTH }>()) {
+            (Units::Latin1(bytes), Some(block)) if bytes.len() <= Block::LENGTH => {
+                // SAFETY: the fields before the units of a string are as long as a block.
+                *block = unsafe { bytes.as_ptr_range().end.cast::<[u8; Block::LENGTH]>().sub(1).read() };
+            }
+            (Units::Latin1(bytes), _) => target[start..].copy_from_slice(bytes),
+            _ => unreachable!("a narrow string has no wide part"),
+        }
+    }
+}
+
+impl Target for u16 {
+    #[inline(never)]
+    fn copy(units: Units, target: &mut [u16]) {
+        let start = target.len() - units.len();
+        units.copy_to_utf16(&mut target[start..]);
+    }
+}
+
+/// Copies `string` to the end of `target`, and returns where it starts there. It may overwrite the rest.
 #[inline(always)]
-fn copy_leaves<'a, U>(rope: JsString, target: &mut [U], copy: impl Fn(Units<'a>, &mut [U])) {
+fn copy_before<U: Target>(string: JsString, target: &mut [U]) -> usize {
+    if string.as_rope().is_some() {
+        copy_leaves(string, target);
+    } else {
+        let (flat, start) = string.origin();
+        U::copy(flat.flat_units(start, string.len()), target);
+    }
+    target.len() - string.len()
+}
+
+/// Fills the end of `target` with as many of the last leaves of `rope` as it has room for. It goes from right to
+/// left, so that the usual rope, made by appending, needs no stack.
+#[inline(never)]
+fn copy_leaves<U: Target>(rope: JsString, target: &mut [U]) {
     // Nothing collects in here, so the list may be in Rust's heap.
-    let mut pending = Vec::new();
+    let mut pending = SmallVec::<[JsString; 32]>::new();
     let mut end = target.len();
     let mut node = rope;
     while end > 0 {
         let (leaf, left) =
             node.as_rope().map_or((node, None), |rope| (JsString(rope.right()), Some(JsString(rope.left()))));
         if leaf.as_rope().is_some() {
-            pending.extend(left);
+            left.into_iter().for_each(|left| pending.push(left));
             node = leaf;
             continue;
         }
         let (flat, start) = leaf.origin();
-        copy(flat.flat_units(start, leaf.len()), &mut target[end - leaf.len()..end]);
+        U::copy(flat.flat_units(start, leaf.len()), &mut target[..end]);
         end -= leaf.len();
         let Some(next) = left.or_else(|| pending.pop()) else { break };
         node = next;
     }
 }
 
+const _: () = assert!(ingot_abi::cells::Latin1Str::BYTES.offset >= Block::LENGTH);
 const _: () = assert!(size_of::<SliceStr>() == size_of::<RopeStr>());
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::ops::Range;
 
+use super::block::{self, Block};
+
 /// Code units in either width. On the machine stack, a view keeps its string alive and in place.
 #[derive(Clone, Copy, Debug)]
 pub enum Units<'a> {
@@ -91,11 +93,13 @@ impl<'a> Units<'a> {
     }
 
     /// Without the white space and line terminators at its start.
+    #[inline]
     pub fn trim_start(self) -> Self {
         self.slice(self.iter().take_while(|&unit| is_space(unit)).count()..self.len())
     }
 
     /// Without the white space and line terminators at its end.
+    #[inline]
     pub fn trim_end(self) -> Self {
         self.slice(0..self.len() - self.iter().rev().take_while(|&unit| is_space(unit)).count())
     }
@@ -129,11 +133,20 @@ impl PartialEq for Units<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Self::Latin1(a), Self::Latin1(b)) => a == b,
-            (Self::Utf16(a), Self::Utf16(b)) => a == b,
-            (Self::Latin1(a), Self::Utf16(b)) | (Self::Utf16(b), Self::Latin1(a)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| u16::from(a) == b)
-            }
+            _ if self.len() != other.len() => false,
+            (Self::Latin1(a), Self::Latin1(b)) if a.len() <= Block::LENGTH => block::mismatch(a, b, a.len()) == a.len(),
+            (a, b) => same_units(a, b),
+        }
+    }
+}
+
+#[inline(never)]
+fn same_units(a: Units, b: Units) -> bool {
+    match (a, b) {
+        (Units::Latin1(a), Units::Latin1(b)) => a == b,
+        (Units::Utf16(a), Units::Utf16(b)) => a == b,
+        (Units::Latin1(a), Units::Utf16(b)) | (Units::Utf16(b), Units::Latin1(a)) => {
+            a.iter().zip(b).all(|(&a, &b)| u16::from(a) == b)
         }
     }
 }
@@ -144,7 +157,10 @@ impl Ord for Units<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (*self, *other) {
-            (Self::Latin1(a), Self::Latin1(b)) => a.cmp(b),
+            (Self::Latin1(a), Self::Latin1(b)) => {
+                let same = block::mismatch(a, b, a.len().min(b.len()).min(Block::LENGTH));
+                if same == Block::LENGTH { a.cmp(b) } else { a.get(same).cmp(&b.get(same)) }
+            }
             (Self::Utf16(a), Self::Utf16(b)) => a.cmp(b),
             (a, b) => a.iter().cmp(b.iter()),
         }

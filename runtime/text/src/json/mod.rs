@@ -1,12 +1,15 @@
 //! `JSON`.
 
 mod error;
+mod memory;
+mod output;
 mod parse;
 mod revive;
 mod stringify;
 
 use ingot_core::object::IntegrityLevel;
 use ingot_core::prelude::*;
+use ingot_core::string::block::Block;
 
 pub static JSON: Intrinsic = Intrinsic::object(&[
     Builtin::method("parse", 2, parse),
@@ -20,6 +23,12 @@ static RAW_JSON: Class = Class::new("RawJSON");
 
 fn is_raw(object: JsObject) -> bool {
     object.class() == &RAW_JSON
+}
+
+/// The mask of the quotes, backslashes and control characters, which do not stand for themselves in a string.
+#[inline(always)]
+fn specials(block: Block) -> u32 {
+    block.find(b'"') | block.find(b'\\') | block.at_most(0x1F)
 }
 
 /// The key under which a reviver or a replacer sees the whole value.

@@ -1,16 +1,17 @@
 //! Parses JSON text. Open arrays and objects are on an explicit stack, so nesting has no limit.
 //!
-//! The members of a container are collected first, so that it is made at once in its final shape. Objects
-//! in like places tend to have like keys, so the latest one in each place is the model for the next.
+//! The members of a container are collected first, so that it is made at once in its final shape.
 
 use std::ops::Range;
 
-use ingot_core::SlowPath;
 use ingot_core::prelude::*;
+use ingot_core::string::block::{Block, CodeUnit};
 use smallvec::SmallVec;
 
 use super::error::{self, Problem};
+use super::memory::Memory;
 use super::revive::Record;
+use super::specials;
 
 /// The value of `source` and, if asked for, its [`Record`].
 pub fn parse(cx: &mut Context, source: JsString, with_records: bool) -> JsResult<(Value, Option<Value>)> {
@@ -23,79 +24,11 @@ pub fn parse(cx: &mut Context, source: JsString, with_records: bool) -> JsResult
 
 type Parsed<T> = Result<T, (Problem, usize)>;
 
-pub trait Unit: Copy + Into<u16> {
-    fn units(text: &[Self]) -> Units<'_>;
-
-    /// The length of the start of `text` that has no quote, backslash or control character.
-    fn plain_length(text: &[Self]) -> usize;
-
-    /// Any character beyond Latin-1 reads as 0xFF, which is no syntax either.
-    #[inline]
-    fn byte(self) -> u8 {
-        self.into().min(0xFF) as u8
-    }
-}
-
-fn is_special(byte: u8) -> bool {
-    matches!(byte, b'"' | b'\\' | ..0x20)
-}
-
-impl Unit for u8 {
-    fn units(text: &[u8]) -> Units<'_> {
-        Units::Latin1(text)
-    }
-
-    /// Tests eight bytes at a time.
-    #[inline]
-    fn plain_length(text: &[u8]) -> usize {
-        const ONES: u64 = u64::MAX / 0xFF;
-        // The lowest byte that is flagged is the first one below `limit`.
-        let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES << 7);
-        let (words, rest) = text.as_chunks();
-        for (index, &bytes) in words.iter().enumerate() {
-            let word = u64::from_le_bytes(bytes);
-            let equal = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-            let flagged = below(word, 0x20) | equal(b'"') | equal(b'\\');
-            if flagged != 0 {
-                return 8 * index + flagged.trailing_zeros() as usize / 8;
-            }
-        }
-        8 * words.len() + rest.iter().position(|&byte| is_special(byte)).unwrap_or(rest.len())
-    }
-}
-
-impl Unit for u16 {
-    fn units(text: &[u16]) -> Units<'_> {
-        Units::Utf16(text)
-    }
-
-    #[inline]
-    fn plain_length(text: &[u16]) -> usize {
-        text.iter().position(|unit| is_special(unit.byte())).unwrap_or(text.len())
-    }
-}
-
 /// An array or an object whose end has not been read.
 #[derive(Clone, Copy)]
 struct Open {
     is_object: bool,
     first_value: usize,
-    /// An index in `models`, from the keys that lead here.
-    place: usize,
-}
-
-const PLACES: usize = 31;
-
-/// Makes an object, and remembers it as the `model` unless it is like that already.
-#[inline]
-fn new_object(cx: &mut Context, model: &mut Option<JsObject>, keys: &[PropertyKey], values: &[Value]) -> JsObject {
-    let same_keys =
-        model.filter(|model| keys.iter().enumerate().all(|(index, &key)| model.key_at(cx, index) == Some(key)));
-    let like_model = same_keys.and_then(|model| JsObject::like(cx, model, values));
-    like_model.unwrap_or_else(|| {
-        SlowPath::JsonShape.count(cx);
-        *model.insert(JsObject::from_properties(cx, keys, values))
-    })
 }
 
 struct Parser<'a, U> {
@@ -107,22 +40,22 @@ struct Parser<'a, U> {
     keys: List<PropertyKey>,
     /// The record of each of `values`.
     records: Option<List>,
-    models: [Option<JsObject>; PLACES],
+    memory: &'static Memory,
     /// The contents of the latest string that had an escape.
     unescaped: StringBuilder,
 }
 
-impl<'a, U: Unit> Parser<'a, U> {
+impl<'a, U: CodeUnit> Parser<'a, U> {
     fn new(source: JsString, text: &'a [U], with_records: bool) -> Self {
         let records = with_records.then(List::new);
         Self {
             source,
             text,
             at: 0,
-            values: List::new(),
-            keys: List::new(),
+            values: List::with_capacity(16),
+            keys: List::with_capacity(14),
             records,
-            models: [None; PLACES],
+            memory: Memory::get(),
             unescaped: StringBuilder::new(),
         }
     }
@@ -131,46 +64,46 @@ impl<'a, U: Unit> Parser<'a, U> {
         Err((problem, self.at))
     }
 
-    #[inline]
+    /// Any character beyond Latin-1 reads as 0xFF, which is no syntax either.
+    #[inline(always)]
     fn peek(&self) -> Option<u8> {
-        self.text.get(self.at).map(|unit| unit.byte())
+        self.text.get(self.at).map(|&unit| unit.into().min(0xFF) as u8)
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 
     /// Skips white space, and returns what follows it.
-    #[inline]
+    #[inline(always)]
     fn token(&mut self) -> Option<u8> {
-        loop {
-            match self.peek() {
-                Some(b' ' | b'\n' | b'\t' | b'\r') => self.at += 1,
-                other => return other,
-            }
+        while let Some(b' ' | b'\n' | b'\t' | b'\r') = self.peek().filter(|&byte| byte <= b' ') {
+            let rest = &self.text[self.at + 1..];
+            self.at += 1 + (U::saturated(rest).find(b' ') & Block::first(rest.len())).trailing_ones() as usize;
         }
+        self.peek()
     }
 
-    #[inline]
+    #[inline(always)]
     fn eat_token(&mut self, byte: u8) -> bool {
         self.eat(byte) || (self.token() == Some(byte) && self.eat(byte))
     }
 
-    fn document(mut self, cx: &mut Context) -> Parsed<(Value, Option<Value>)> {
+    fn document(&mut self, cx: &mut Context) -> Parsed<(Value, Option<Value>)> {
         let mut stack = SmallVec::<[Open; 16]>::new();
         loop {
             match self.token() {
                 Some(bracket @ (b'[' | b'{')) => {
                     self.at += 1;
-                    let name = self.keys.last().map_or(0, |key| key.hash() as usize);
-                    let place = (name + stack.len()) % PLACES;
-                    let open = Open { is_object: bracket == b'{', first_value: self.values.len(), place };
+                    let open = Open { is_object: bracket == b'{', first_value: self.values.len() };
                     if !self.eat_token(if open.is_object { b'}' } else { b']' }) {
                         if open.is_object {
-                            self.key(cx, open, "Expected property name or '}'")?;
+                            self.key(cx, "Expected property name or '}'")?;
                         }
                         stack.push(open);
                         continue;
@@ -187,7 +120,7 @@ impl<'a, U: Unit> Parser<'a, U> {
                 };
                 if self.eat_token(b',') {
                     if open.is_object {
-                        self.key(cx, open, "Expected double-quoted property name")?;
+                        self.key(cx, "Expected double-quoted property name")?;
                     }
                     break;
                 }
@@ -208,11 +141,11 @@ impl<'a, U: Unit> Parser<'a, U> {
     fn close(&mut self, cx: &mut Context, open: Open) {
         let first_key = self.keys.len() - if open.is_object { self.values.len() - open.first_value } else { 0 };
         let keys = &self.keys[first_key..];
-        let model = &mut self.models[open.place];
-        let mut gather = |cx: &mut Context, list: &mut List| -> Value {
+        let memory = self.memory;
+        let gather = |cx: &mut Context, list: &mut List| -> Value {
             let members = &list[open.first_value..];
             let container = match open.is_object {
-                true => new_object(cx, model, keys, members).into(),
+                true => memory.object(cx, keys, members).into(),
                 false => JsArray::from_values(cx, members).into(),
             };
             list.truncate(open.first_value);
@@ -227,26 +160,34 @@ impl<'a, U: Unit> Parser<'a, U> {
         self.keys.truncate(first_key);
     }
 
-    #[inline]
-    fn key(&mut self, cx: &mut Context, open: Open, expected: &'static str) -> Parsed<()> {
+    #[inline(always)]
+    fn key(&mut self, cx: &mut Context, expected: &'static str) -> Parsed<()> {
         if !self.eat_token(b'"') {
             return self.fail(Problem::Described(expected));
         }
-        let likely = self.models[open.place].and_then(|model| model.key_at(cx, self.values.len() - open.first_value));
-        let name = self.string()?;
-        let key = likely.filter(|key| key.as_name().is_some_and(|likely| likely.units() == name));
-        let key = key.unwrap_or_else(|| PropertyKey::from_units(cx, name));
+        let key = match self.short_string() {
+            Some((block, length)) => self.memory.key(cx, block, length),
+            None => self.long_key(cx)?,
+        };
         self.keys.push(key);
         if self.eat_token(b':') { Ok(()) } else { self.fail(Problem::Described("Expected ':' after property name")) }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn long_key(&mut self, cx: &mut Context) -> Parsed<PropertyKey> {
+        Ok(PropertyKey::from_units(cx, self.string()?))
+    }
+
+    #[inline(always)]
     fn primitive(&mut self, cx: &mut Context) -> Parsed<()> {
         let start = self.at;
         let value = match self.peek() {
             Some(b'"') => {
                 self.at += 1;
-                JsString::from_units(cx, self.string()?).into()
+                match self.short_string() {
+                    Some((block, length)) => JsString::from_latin1(cx, &block.bytes()[..length]).into(),
+                    None => JsString::from_units(cx, self.string()?).into(),
+                }
             }
             Some(b'-' | b'0'..=b'9') => self.number()?,
             Some(b't') => self.keyword(b"true", Value::TRUE)?,
@@ -261,13 +202,13 @@ impl<'a, U: Unit> Parser<'a, U> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn keyword(&mut self, keyword: &[u8], value: Value) -> Parsed<Value> {
         if keyword.iter().all(|&byte| self.eat(byte)) { Ok(value) } else { self.fail(Problem::Unexpected) }
     }
 
     /// Reads one or more digits onto the end of `significand`, which may wrap, and returns how many.
-    #[inline]
+    #[inline(always)]
     fn digits(&mut self, significand: &mut u64, missing: &'static str) -> Parsed<usize> {
         let start = self.at;
         while let Some(digit @ b'0'..=b'9') = self.peek() {
@@ -277,10 +218,12 @@ impl<'a, U: Unit> Parser<'a, U> {
         if self.at > start { Ok(self.at - start) } else { self.fail(Problem::Described(missing)) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number(&mut self) -> Parsed<Value> {
         /// Up to this many digits and their power of ten are exact, so one division rounds correctly.
         const EXACT_DIGITS: usize = 15;
+        const POWERS_OF_TEN: [f64; EXACT_DIGITS] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
         let (start, is_negative, mut significand) = (self.at, self.eat(b'-'), 0);
         let (first_digit, starts_with_zero) = (self.at, self.peek() == Some(b'0'));
         let whole = self.digits(&mut significand, "No number after minus sign")?;
@@ -293,8 +236,10 @@ impl<'a, U: Unit> Parser<'a, U> {
             let _ = self.eat(b'+') || self.eat(b'-');
             self.digits(&mut significand, "Exponent part is missing a number")?;
         } else if whole + decimals <= EXACT_DIGITS {
-            let integer = significand as i64 as f64;
-            let magnitude = if decimals == 0 { integer } else { integer / 10i64.pow(decimals as u32) as f64 };
+            if decimals == 0 && whole <= 9 && !is_negative {
+                return Ok(Value::smi(significand as i32));
+            }
+            let magnitude = significand as i64 as f64 / POWERS_OF_TEN[decimals];
             return Ok(Value::number(if is_negative { -magnitude } else { magnitude }));
         }
         Ok(Value::number(ingot_core::number::parse(self.units(start..self.at))))
@@ -308,12 +253,31 @@ impl<'a, U: Unit> Parser<'a, U> {
     #[inline]
     fn plain_run(&mut self) -> Units<'a> {
         let start = self.at;
-        self.at += U::plain_length(&self.text[start..]);
-        self.units(start..self.at)
+        loop {
+            let rest = &self.text[self.at..];
+            let plain = (specials(U::saturated(rest)) | !Block::first(rest.len())).trailing_zeros() as usize;
+            self.at += plain;
+            if plain < Block::LENGTH {
+                return self.units(start..self.at);
+            }
+        }
+    }
+
+    /// Reads a string from just after its opening quote, if it is Latin-1 without an escape and ends within a block.
+    #[inline(always)]
+    fn short_string(&mut self) -> Option<(Block, usize)> {
+        let rest = &self.text[self.at..];
+        let block = U::saturated(rest);
+        let stops = specials(block) | if U::IS_WIDE { block.find(0xFF) } else { 0 };
+        let length = stops.trailing_zeros() as usize;
+        (block.find(b'"') & Block::first(rest.len()) & stops & stops.wrapping_neg() != 0).then(|| {
+            self.at += length + 1;
+            (block, length)
+        })
     }
 
     /// Reads a string from just after its opening quote.
-    #[inline]
+    #[inline(never)]
     fn string(&mut self) -> Parsed<Units<'_>> {
         let run = self.plain_run();
         if self.eat(b'"') { Ok(run) } else { self.escaped_string(run) }

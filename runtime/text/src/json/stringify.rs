@@ -1,15 +1,18 @@
 //! `JSON.stringify`.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use ingot_core::prelude::*;
 use ingot_core::wrapper;
 
-use super::parse::Unit;
+use super::output::Output;
 use super::{is_raw, root_key};
 
 /// The longest unit of indentation.
 const MAX_GAP: usize = 10;
+/// Up to this depth, a cycle is found by walking the path.
+const SHALLOW: usize = 64;
 const SPACES: &[u8] = &[b' '; 64];
 
 /// ECMA-262 `sec-json.stringify`
@@ -19,11 +22,14 @@ pub fn stringify(cx: &mut Context, _: Value, args: Args) -> JsResult {
         Some(list) if list.is_array(cx)? => Some(selected_keys(cx, list)?),
         _ => None,
     };
+    let gap = gap(cx, args.get(2))?;
     let mut serializer = Serializer {
         replacer: replacer.is_callable().then_some(replacer),
         selected: selected.as_deref(),
-        gap: gap(cx, args.get(2))?,
-        output: StringBuilder::with_capacity(256),
+        gap,
+        is_gap_spaces: gap.iter().all(|unit| unit == b' '.into()),
+        deep: HashSet::default(),
+        output: Output::new(),
     };
     let key = root_key(cx);
     let holder =
@@ -78,13 +84,24 @@ struct Serializer<'a> {
     replacer: Option<Value>,
     selected: Option<&'a [PropertyKey]>,
     gap: Units<'a>,
-    output: StringBuilder,
+    is_gap_spaces: bool,
+    /// The addresses of the open containers, once there have been many. The machine stack pins them.
+    deep: HashSet<usize, foldhash::fast::FixedState>,
+    output: Output,
 }
 
 impl Serializer<'_> {
     /// The first half of ECMA-262 `sec-serializejsonproperty`: what to write for a property, if anything.
-    #[inline]
-    fn prepare(&self, cx: &mut Context, holder: Value, key: PropertyKey, mut value: Value) -> JsResult<Option<Value>> {
+    #[inline(always)]
+    fn prepare(&self, cx: &mut Context, holder: Value, key: PropertyKey, value: Value) -> JsResult<Option<Value>> {
+        if self.replacer.is_none() && (value.is_number() || value.is_string()) {
+            return Ok(Some(value));
+        }
+        self.convert(cx, holder, key, value)
+    }
+
+    #[inline(never)]
+    fn convert(&self, cx: &mut Context, holder: Value, key: PropertyKey, mut value: Value) -> JsResult<Option<Value>> {
         if value.is_object() || value.as_bigint().is_some() {
             let to_json = value.get(cx, key!("toJSON"))?;
             if to_json.is_callable() {
@@ -100,19 +117,19 @@ impl Serializer<'_> {
     }
 
     /// Writes a value that was prepared.
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, cx: &mut Context, parent: Option<&Path>, key: PropertyKey, value: Value) -> JsResult<()> {
         match value.variant() {
-            Variant::String(string) => self.quote(string.units()),
-            Variant::Number(x) if x.is_finite() => self.output.push_number(x),
-            Variant::Boolean(true) => self.output.push_latin1(b"true"),
-            Variant::Boolean(false) => self.output.push_latin1(b"false"),
+            Variant::String(string) => self.output.quote(string),
+            Variant::Number(x) if x.is_finite() => self.output.push_number(value),
+            Variant::Boolean(true) => self.output.push_bytes(b"true"),
+            Variant::Boolean(false) => self.output.push_bytes(b"false"),
             Variant::BigInt(_) => return cx.type_error("Do not know how to serialize a BigInt"),
             Variant::Object(object) => {
                 let depth = parent.map_or(1, |parent| parent.depth + 1);
                 return self.object(cx, &Path { parent, key, object, depth });
             }
-            _ => self.output.push_latin1(b"null"),
+            _ => self.output.push_bytes(b"null"),
         }
         Ok(())
     }
@@ -120,10 +137,13 @@ impl Serializer<'_> {
     #[inline(never)]
     fn object(&mut self, cx: &mut Context, path: &Path) -> JsResult<()> {
         let object = Value::from(path.object);
+        if path.object.is_ordinary() || JsArray::plain(object).is_some() {
+            return self.container(cx, path);
+        }
         let primitive = wrapper::unwrap(object);
         let primitive = match primitive.variant() {
             Variant::Object(_) if is_raw(path.object) => {
-                self.output.push(object.get(cx, key!("rawJSON"))?.to_string(cx)?);
+                self.output.push_units(object.get(cx, key!("rawJSON"))?.to_string(cx)?.units());
                 return Ok(());
             }
             Variant::Object(_) | Variant::Symbol(_) => return self.container(cx, path),
@@ -137,25 +157,41 @@ impl Serializer<'_> {
     fn container(&mut self, cx: &mut Context, path: &Path) -> JsResult<()> {
         cx.check_stack()?;
         let object = path.object;
-        if path.ancestors().skip(1).any(|ancestor| ancestor.object == object) {
+        if self.is_circular(path) {
             return throw_circular(cx, path);
         }
         let is_array = object.is_array(cx)?;
-        self.mark(if is_array { b'[' } else { b'{' });
+        self.output.push(if is_array { b'[' } else { b'{' });
         let start = self.output.len();
         if is_array {
             self.elements(cx, path)?;
         } else if let Some(selected) = self.selected {
             self.properties(cx, path, selected)?;
+        } else if let Some(keys) = object.listed_keys(cx) {
+            self.properties(cx, path, keys)?;
         } else {
             let keys = object.enumerable_keys(cx)?;
             self.properties(cx, path, &keys)?;
         }
-        if self.output.len() > start {
+        if path.depth > SHALLOW {
+            self.deep.remove(&object.cell().address());
+        }
+        if !self.gap.is_empty() && self.output.len() > start {
             self.new_line(path.depth - 1);
         }
-        self.mark(if is_array { b']' } else { b'}' });
+        self.output.push(if is_array { b']' } else { b'}' });
         Ok(())
+    }
+
+    #[inline]
+    fn is_circular(&mut self, path: &Path) -> bool {
+        if path.depth <= SHALLOW {
+            return path.ancestors().skip(1).any(|ancestor| ancestor.object == path.object);
+        }
+        if path.depth == SHALLOW + 1 {
+            self.deep = path.ancestors().skip(1).map(|ancestor| ancestor.object.cell().address()).collect();
+        }
+        !self.deep.insert(path.object.cell().address())
     }
 
     fn elements(&mut self, cx: &mut Context, path: &Path) -> JsResult<()> {
@@ -174,87 +210,40 @@ impl Serializer<'_> {
     fn properties(&mut self, cx: &mut Context, path: &Path, keys: &[PropertyKey]) -> JsResult<()> {
         let mut is_first = true;
         for (index, &key) in keys.iter().enumerate() {
-            let value = path.object.get_at(cx, key, index)?;
+            let is_listed = path.object.listed_keys(cx).is_some_and(|listed| std::ptr::eq(listed, keys));
+            let value = if is_listed { path.object.value_at(cx, index) } else { path.object.get(cx, key)? };
             let Some(value) = self.prepare(cx, path.object.into(), key, value)? else { continue };
             self.separate(cx, path, std::mem::take(&mut is_first))?;
-            self.quote(key.as_name().map_or_else(|| key.to_value(cx).to_string(cx), Ok)?.units());
-            self.mark(b':');
+            self.output.quote(key.as_name().map_or_else(|| key.to_value(cx).to_string(cx), Ok)?);
+            self.output.push(b':');
             if !self.gap.is_empty() {
-                self.mark(b' ');
+                self.output.push(b' ');
             }
             self.value(cx, Some(path), key, value)?;
         }
         Ok(())
     }
 
-    #[inline(always)]
-    fn mark(&mut self, punctuation: u8) {
-        self.output.push_unit(punctuation.into());
-    }
-
     /// Starts a member.
-    #[inline]
+    #[inline(always)]
     fn separate(&mut self, cx: &mut Context, path: &Path, is_first: bool) -> JsResult<()> {
-        if self.output.is_too_long() {
-            self.output.finish(cx)?;
-        }
+        JsString::check_length(cx, self.output.len())?;
         if !is_first {
-            self.mark(b',');
+            self.output.push(b',');
         }
-        self.new_line(path.depth);
+        if !self.gap.is_empty() {
+            self.new_line(path.depth);
+        }
         Ok(())
     }
 
-    #[inline]
-    fn new_line(&mut self, depth: usize) {
-        if !self.gap.is_empty() {
-            self.mark(b'\n');
-            match self.gap {
-                Units::Latin1(gap) if gap == &SPACES[..gap.len()] && depth * gap.len() <= SPACES.len() => {
-                    self.output.push_latin1(&SPACES[..depth * gap.len()]);
-                }
-                gap => (0..depth).for_each(|_| self.output.push_units(gap)),
-            }
-        }
-    }
-
-    /// ECMA-262 `sec-quotejsonstring`
-    fn quote(&mut self, mut text: Units) {
-        self.mark(b'"');
-        loop {
-            let plain = match text {
-                Units::Latin1(bytes) => u8::plain_length(bytes),
-                Units::Utf16(units) => {
-                    let ends_run = |unit: &u16| matches!(unit, 0x22 | 0x5C | ..0x20 | 0xD800..0xE000);
-                    units.iter().position(ends_run).unwrap_or(units.len())
-                }
-            };
-            self.output.push_units(text.slice(0..plain));
-            if plain == text.len() {
-                return self.mark(b'"');
-            }
-            let (code_point, length) = text.code_point_at(plain);
-            self.escape(code_point);
-            text = text.slice(plain + length..text.len());
-        }
-    }
-
     #[inline(never)]
-    fn escape(&mut self, code_point: u32) {
-        let letter = match code_point {
-            0x08 => b'b',
-            0x09 => b't',
-            0x0A => b'n',
-            0x0C => b'f',
-            0x0D => b'r',
-            0x22 | 0x5C => code_point as u8,
-            0x10000.. => return self.output.push_code_point(code_point),
-            _ => {
-                let _ = write!(self.output, "\\u{code_point:04x}");
-                return;
-            }
-        };
-        self.output.push_latin1(&[b'\\', letter]);
+    fn new_line(&mut self, depth: usize) {
+        self.output.push(b'\n');
+        match SPACES.get(..depth * self.gap.len()) {
+            Some(spaces) if self.is_gap_spaces => self.output.push_bytes(spaces),
+            _ => (0..depth).for_each(|_| self.output.push_units(self.gap)),
+        }
     }
 }
 

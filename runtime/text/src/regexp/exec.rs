@@ -1,86 +1,114 @@
 //! Running a pattern, and turning a match into objects.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 
 use ingot_core::SlowPath;
-use ingot_core::abi::cells::Object;
 use ingot_core::prelude::*;
 use ingot_regex::tree::GroupName;
-use ingot_regex::{Captures, Flags, Matcher, Regex};
+use ingot_regex::{BacktrackOverflow, Captures, Flags, Matcher};
 use smallvec::SmallVec;
 
 use super::pattern::{Pattern, text_of};
-use super::{RegExpObject, has_literal_shape, is_pristine};
+use super::{Literal, RegExpObject, is_pristine};
 
-/// The bounds of the groups of one match.
-#[derive(Clone, Default)]
-pub struct Match(SmallVec<[u32; 20]>);
-
-impl Match {
-    #[inline]
-    pub fn captures(&self) -> Captures<'_> {
-        Captures::from_bounds(&self.0)
-    }
-
-    #[inline]
-    pub fn range(&self) -> Range<usize> {
-        self.captures().range()
-    }
-}
-
-/// What the legacy properties of `RegExp` show.
+/// What the legacy properties of `RegExp` show. Few programs read them, so the groups are found again if one does.
 pub struct LastMatch {
     /// `RegExp.input`, which a program may assign.
     pub input: Persistent,
     pub subject: Persistent,
-    pub bounds: Vec<u32>,
+    /// `undefined` before the first match.
+    pub pattern: Persistent,
+    /// Where the match starts, until `bounds` are found.
+    pub start: Cell<Option<u32>>,
+    pub bounds: RefCell<Vec<u32>>,
 }
 
-struct State {
-    matcher: Matcher,
-    last: LastMatch,
+pub struct State {
+    pub matcher: RefCell<Matcher>,
+    pub last: LastMatch,
+    /// An array with the properties of a result of `exec`.
+    result_model: Persistent,
 }
 
-thread_local! {
-    static RESULT_MODEL: ManuallyDrop<OnceCell<Persistent<Gc<Object>>>> = const { ManuallyDrop::new(OnceCell::new()) };
-    static STATE: ManuallyDrop<RefCell<State>> = {
-        let empty = || Persistent::new(JsString::empty().into());
-        let last = LastMatch { input: empty(), subject: empty(), bounds: vec![0, 0] };
-        ManuallyDrop::new(RefCell::new(State { matcher: Matcher::default(), last }))
+impl State {
+    #[inline(always)]
+    pub fn get() -> &'static Self {
+        thread_local! {
+            static STATE: ManuallyDrop<OnceCell<&'static State>> = const { ManuallyDrop::new(OnceCell::new()) };
+        }
+        STATE.with(|state| *state.get_or_init(|| Box::leak(Box::new(Self::new(Context::current())))))
+    }
+
+    #[cold]
+    fn new(cx: &mut Context) -> Self {
+        let model = JsArray::new(cx).object();
+        for key in [key!("index"), key!("input"), key!("groups")] {
+            model.put(cx, key, Value::UNDEFINED, Attributes::DEFAULT);
+        }
+        let [input, subject] = [(); 2].map(|()| Persistent::new(JsString::empty().into()));
+        let (pattern, bounds) = (Persistent::new(Value::UNDEFINED), RefCell::new(vec![0, 0]));
+        let last = LastMatch { input, subject, pattern, start: Cell::new(None), bounds };
+        Self { matcher: RefCell::default(), last, result_model: Persistent::new(model.into()) }
+    }
+}
+
+/// Searches from `start`, and remembers a match for the legacy properties. `take` must run no code of the program.
+#[inline(always)]
+pub fn find<T>(
+    cx: &mut Context,
+    pattern: Gc<Pattern>,
+    subject: JsString,
+    (start, sticky): (usize, bool),
+    take: impl FnOnce(&mut Context, Captures) -> T,
+) -> JsResult<Option<T>> {
+    let State { matcher, last, .. } = State::get();
+    let mut matcher = matcher.borrow_mut();
+    let Ok(found) = search(cx, &mut matcher, pattern, subject, start, sticky) else {
+        drop(matcher);
+        return cx.stack_overflow();
     };
+    Ok(found.map(|captures| {
+        last.input.set(subject.into());
+        last.subject.set(subject.into());
+        last.pattern.set(pattern.into());
+        last.start.set(Some(captures.range().start as u32));
+        take(cx, captures)
+    }))
 }
 
-pub fn with_last_match<T>(read: impl FnOnce(&LastMatch) -> T) -> T {
-    STATE.with(|state| read(&state.borrow().last))
+#[inline(never)]
+pub fn search<'a>(
+    cx: &mut Context,
+    matcher: &'a mut Matcher,
+    pattern: Gc<Pattern>,
+    subject: JsString,
+    start: usize,
+    sticky: bool,
+) -> Result<Option<Captures<'a>>, BacktrackOverflow> {
+    let (text, regex) = (text_of(subject.inline_units()), pattern.regex());
+    if regex.is_native(text.width()) { SlowPath::RegExpNative } else { SlowPath::RegExpInterpreted }.count(cx);
+    matcher.find_with(regex, text, start, sticky)
 }
 
-/// Searches from `start`, and remembers a match for the legacy properties.
-pub fn find(cx: &mut Context, regex: &Regex, subject: JsString, start: usize, sticky: bool) -> JsResult<Option<Match>> {
-    let text = text_of(subject.units());
-    let found = STATE.with(|state| {
-        let State { matcher, last } = &mut *state.borrow_mut();
-        matcher.find_with(regex, text, start, sticky).map(|found| {
-            let bounds = found?.bounds();
-            last.input.set(subject.into());
-            last.subject.set(subject.into());
-            bounds.clone_into(&mut last.bounds);
-            Some(Match(SmallVec::from_slice(bounds)))
-        })
-    });
-    found.or_else(|_| cx.stack_overflow())
-}
-
-/// The bounds of every match of a global pattern, one after another.
-pub fn find_all(cx: &mut Context, regex: &Regex, subject: JsString) -> JsResult<SmallVec<[u32; 32]>> {
-    let (flags, mut bounds, mut start) = (regex.flags(), SmallVec::new(), 0);
-    while let Some(found) = find(cx, regex, subject, start, flags.contains(Flags::STICKY))? {
-        bounds.extend_from_slice(&found.0);
-        let range = found.range();
+/// Visits each match of a global pattern. `visit` must run no code of the program.
+#[inline(always)]
+pub fn find_each(
+    cx: &mut Context,
+    pattern: Gc<Pattern>,
+    subject: JsString,
+    mut visit: impl FnMut(&mut Context, Captures),
+) -> JsResult<()> {
+    let (flags, mut start) = (pattern.flags(), 0);
+    let mut take = |cx: &mut Context, captures: Captures| {
+        visit(cx, captures);
+        captures.range()
+    };
+    while let Some(range) = find(cx, pattern, subject, (start, flags.contains(Flags::STICKY)), &mut take)? {
         start = if range.is_empty() { advance(subject, range.end, flags.is_unicode()) } else { range.end };
     }
-    Ok(bounds)
+    Ok(())
 }
 
 /// ECMA-262 `sec-advancestringindex`
@@ -88,37 +116,56 @@ pub fn advance(subject: JsString, index: usize, unicode: bool) -> usize {
     index + if unicode && index < subject.len() { subject.units().code_point_at(index).1 } else { 1 }
 }
 
-#[inline]
+#[inline(always)]
 pub fn last_index(cx: &mut Context, object: JsObject) -> JsResult<usize> {
-    let value = if has_literal_shape(object) { object.value_at(cx, 0) } else { object.get(cx, key!("lastIndex"))? };
-    Ok(value.to_length(cx)? as usize)
+    #[inline(never)]
+    fn get(cx: &mut Context, object: JsObject) -> JsResult<usize> {
+        Ok(object.get(cx, key!("lastIndex"))?.to_length(cx)? as usize)
+    }
+    let index = Literal::of(object.into()).and_then(|literal| literal.last_index().as_smi());
+    index.map_or_else(|| get(cx, object), |index| Ok(index.max(0) as usize))
 }
 
-#[inline]
+#[inline(always)]
 pub fn set_last_index(cx: &mut Context, object: JsObject, index: usize) -> JsResult<()> {
-    if !has_literal_shape(object) {
-        return object.set(cx, key!("lastIndex"), index.into());
+    #[inline(never)]
+    fn set(cx: &mut Context, object: JsObject, index: usize) -> JsResult<()> {
+        object.set(cx, key!("lastIndex"), index.into())
     }
-    object.set_value_at(cx, 0, index.into());
+    let Some((literal, index)) = Literal::of(object.into()).zip(index.try_into().ok()) else {
+        return set(cx, object, index);
+    };
+    literal.set_last_index(index);
     Ok(())
 }
 
-/// ECMA-262 `sec-regexpbuiltinexec`, short of making the result.
-pub fn builtin_find(cx: &mut Context, regexp: Gc<RegExpObject>, subject: JsString) -> JsResult<Option<Match>> {
-    let start = last_index(cx, regexp.into())?;
+/// ECMA-262 `sec-regexpbuiltinexec`, with `take` to make the result. That must run no code of the program.
+#[inline(always)]
+pub fn builtin_find<T>(
+    cx: &mut Context,
+    regexp: Gc<RegExpObject>,
+    subject: JsString,
+    take: impl FnOnce(&mut Context, Captures) -> T,
+) -> JsResult<Option<T>> {
+    let (start, mut end) = (last_index(cx, regexp.into())?, 0);
     // Read the pattern only now: converting `lastIndex` may have called `compile`.
-    let regex = regexp.pattern().regex();
-    if !regex.flags().intersects(Flags::GLOBAL | Flags::STICKY) {
-        return find(cx, &regex, subject, 0, false);
+    let pattern = regexp.pattern();
+    let moves = pattern.flags().intersects(Flags::GLOBAL | Flags::STICKY);
+    let place = (if moves { start } else { 0 }, pattern.flags().contains(Flags::STICKY));
+    let found = find(cx, pattern, subject, place, |cx, captures| {
+        end = captures.range().end;
+        take(cx, captures)
+    })?;
+    if moves {
+        set_last_index(cx, regexp.into(), end)?;
     }
-    let found = find(cx, &regex, subject, start, regex.flags().contains(Flags::STICKY))?;
-    set_last_index(cx, regexp.into(), found.as_ref().map_or(0, |found| found.range().end))?;
     Ok(found)
 }
 
 /// ECMA-262 `sec-regexpbuiltinexec`
+#[inline(never)]
 pub fn builtin_exec(cx: &mut Context, regexp: Gc<RegExpObject>, subject: JsString) -> JsResult<Option<JsObject>> {
-    Ok(builtin_find(cx, regexp, subject)?.map(|found| result(cx, regexp.pattern(), subject, found.captures())))
+    builtin_find(cx, regexp, subject, |cx, captures| result(cx, regexp.pattern(), subject, captures))
 }
 
 /// ECMA-262 `sec-regexpexec`
@@ -154,31 +201,26 @@ pub fn push_groups(cx: &mut Context, values: &mut List, subject: JsString, captu
 }
 
 /// The `groups` object over `values`, which has an item for each group, or `undefined` if there are no names.
+#[inline(always)]
 pub fn named_groups(cx: &mut Context, pattern: Gc<Pattern>, values: &[Value]) -> Value {
-    let Some(model) = pattern.groups().as_object() else { return Value::UNDEFINED };
-    let value = |name: &GroupName| name.groups.iter().find_map(|&group| values[group as usize].defined());
-    let named: List = pattern.regex().names().iter().map(|name| value(name).unwrap_or(Value::UNDEFINED)).collect();
-    JsObject::like(cx, model, &named).expect("the model has a tagged slot for each name").into()
-}
-
-fn result_model(cx: &mut Context) -> JsObject {
-    let make = || {
-        let model = JsArray::new(cx).object();
-        for key in [key!("index"), key!("input"), key!("groups")] {
-            model.put(cx, key, Value::UNDEFINED, Attributes::DEFAULT);
-        }
-        Persistent::new(model.cell())
-    };
-    JsObject::from_cell(RESULT_MODEL.with(|model| model.get_or_init(make).get()))
+    #[inline(never)]
+    fn make(cx: &mut Context, model: JsObject, names: &[GroupName], values: &[Value]) -> Value {
+        let value = |name: &GroupName| name.groups.iter().find_map(|&group| values[group as usize].defined());
+        let named: SmallVec<[Value; 16]> = names.iter().map(|name| value(name).unwrap_or(Value::UNDEFINED)).collect();
+        let _hold = named.spilled().then(|| cx.heap().no_collection());
+        JsObject::like(cx, model, &named).expect("the model has a tagged slot for each name").into()
+    }
+    pattern.groups().as_object().map_or(Value::UNDEFINED, |model| make(cx, model, pattern.regex().names(), values))
 }
 
 /// The array that `exec` returns.
-pub fn result(cx: &mut Context, pattern: Gc<Pattern>, subject: JsString, captures: Captures) -> JsObject {
+#[inline(never)]
+fn result(cx: &mut Context, pattern: Gc<Pattern>, subject: JsString, captures: Captures) -> JsObject {
     let mut values = List::with_capacity(captures.group_count());
     push_groups(cx, &mut values, subject, captures);
-    let (groups, model) = (named_groups(cx, pattern, &values), result_model(cx));
-    let array = JsArray::from_values(cx, &values).object();
-    array.add_like(cx, model, &[captures.range().start.into(), subject.into(), groups]);
+    let named = [Value::smi(captures.range().start as i32), subject.into(), named_groups(cx, pattern, &values)];
+    let model = State::get().result_model.get().as_object().and_then(JsArray::from_object);
+    let array = JsArray::like(cx, model.expect("the model is an array"), values, named).object();
     if pattern.flags().contains(Flags::HAS_INDICES) {
         let indices = indices(cx, pattern, captures);
         array.put(cx, key!("indices"), indices.into(), Attributes::DEFAULT);
@@ -187,6 +229,7 @@ pub fn result(cx: &mut Context, pattern: Gc<Pattern>, subject: JsString, capture
 }
 
 /// ECMA-262 `sec-makematchindicesindexpairarray`
+#[cold]
 fn indices(cx: &mut Context, pattern: Gc<Pattern>, captures: Captures) -> JsObject {
     let mut pair = |range: Range<usize>| JsArray::from_values(cx, &[range.start.into(), range.end.into()]).into();
     let pairs: List =

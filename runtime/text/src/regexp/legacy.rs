@@ -6,7 +6,8 @@ use ingot_core::prelude::*;
 use ingot_regex::Captures;
 
 use super::REGEXP;
-use super::exec::with_last_match;
+use super::exec::{State, search};
+use super::pattern::Pattern;
 
 fn check_receiver(cx: &mut Context, this: Value) -> JsResult<()> {
     if REGEXP.is(cx, this) { Ok(()) } else { cx.incompatible_receiver("RegExp legacy accessor", this) }
@@ -15,8 +16,14 @@ fn check_receiver(cx: &mut Context, this: Value) -> JsResult<()> {
 /// The part of the latest subject that `select` picks, given the match and the subject's length.
 fn part(cx: &mut Context, this: Value, select: fn(Captures, usize) -> Option<Range<usize>>) -> JsResult {
     check_receiver(cx, this)?;
-    let subject = with_last_match(|last| last.subject.get()).to_string(cx)?;
-    let range = with_last_match(|last| select(Captures::from_bounds(&last.bounds), subject.len()));
+    let State { matcher, last, .. } = State::get();
+    let subject = last.subject.get().to_string(cx)?;
+    if let Some((start, pattern)) = last.start.take().zip(Pattern::from_value(last.pattern.get()))
+        && let Ok(Some(found)) = search(cx, &mut matcher.borrow_mut(), pattern, subject, start as usize, true)
+    {
+        found.bounds().clone_into(&mut last.bounds.borrow_mut());
+    }
+    let range = select(Captures::from_bounds(&last.bounds.borrow()), subject.len());
     Ok(subject.slice(cx, range.unwrap_or(0..0)).into())
 }
 
@@ -42,12 +49,12 @@ pub fn group<const N: usize>(cx: &mut Context, this: Value, _: Args) -> JsResult
 
 pub fn input(cx: &mut Context, this: Value, _: Args) -> JsResult {
     check_receiver(cx, this)?;
-    Ok(with_last_match(|last| last.input.get()))
+    Ok(State::get().last.input.get())
 }
 
 pub fn set_input(cx: &mut Context, this: Value, args: Args) -> JsResult {
     check_receiver(cx, this)?;
     let input = args.get(0).to_string(cx)?;
-    with_last_match(|last| last.input.set(input.into()));
+    State::get().last.input.set(input.into());
     Ok(Value::UNDEFINED)
 }

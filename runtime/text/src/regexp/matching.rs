@@ -6,18 +6,23 @@ use ingot_core::prelude::*;
 use ingot_regex::Flags;
 
 use super::exec::{self, advance, exec, last_index, set_last_index};
-use super::{FlagsText, REGEXP, create, is_pristine, new_regexp, this_object};
+use super::{FlagsText, REGEXP, RegExpObject, create, is_pristine, new_regexp, this_object};
 use crate::string::pattern::{delegate, require_global};
 use crate::string::require_this;
 
 pub static STRING_METHODS: &[Builtin] = &[
     Builtin::method("match", 1, |cx, this, args| {
+        if let Some((subject, regexp)) = this.as_string().zip(is_pristine(cx, args.get(0))) {
+            return match_directly(cx, regexp, subject);
+        }
         require_this(cx, this, "match")?;
         apply_pattern(cx, this, args.get(0), key!(Symbol.match), Value::UNDEFINED)
     }),
     Builtin::method("matchAll", 1, |cx, this, args| {
         require_this(cx, this, "matchAll")?;
-        require_global(cx, args.get(0), "matchAll")?;
+        if !is_pristine(cx, args.get(0)).is_some_and(|regexp| regexp.pattern().flags().contains(Flags::GLOBAL)) {
+            require_global(cx, args.get(0), "matchAll")?;
+        }
         apply_pattern(cx, this, args.get(0), key!(Symbol.matchAll), JsString::character(b'g').into())
     }),
     Builtin::method("search", 1, |cx, this, args| {
@@ -43,7 +48,8 @@ pub fn step_past(
     subject: JsString,
     unicode: bool,
 ) -> JsResult<JsString> {
-    let matched = result.get(cx, PropertyKey::index(0))?.to_string(cx)?;
+    let dense = JsArray::from_object(result).and_then(|array| array.get(0));
+    let matched = dense.map_or_else(|| result.get(cx, PropertyKey::index(0)), Ok)?.to_string(cx)?;
     if matched.is_empty() {
         let index = last_index(cx, object)?;
         set_last_index(cx, object, advance(subject, index, unicode))?;
@@ -55,23 +61,33 @@ pub fn step_past(
 pub fn match_(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let object = this_object(cx, this, "RegExp.prototype.@@match")?;
     let subject = args.get(0).to_string(cx)?;
+    if let Some(regexp) = is_pristine(cx, this) {
+        return match_directly(cx, regexp, subject);
+    }
     let flags = FlagsText::of(cx, object)?;
     if !flags.has(b'g') {
         return Ok(exec(cx, object, subject)?.map_or(Value::NULL, Value::from));
     }
     set_last_index(cx, object, 0)?;
     let mut matches = List::new();
-    if let Some(regexp) = is_pristine(cx, this).filter(|regexp| regexp.pattern().flags().contains(Flags::GLOBAL)) {
-        let regex = regexp.pattern().regex();
-        for bounds in exec::find_all(cx, &regex, subject)?.chunks(2 * regex.group_count()) {
-            matches.push(Value::from(subject.slice(cx, bounds[0] as usize..bounds[1] as usize)));
-        }
-    } else {
-        while let Some(result) = exec(cx, object, subject)? {
-            matches.push(step_past(cx, object, result, subject, flags.is_unicode())?.into());
-        }
+    while let Some(result) = exec(cx, object, subject)? {
+        matches.push(step_past(cx, object, result, subject, flags.is_unicode())?.into());
     }
-    Ok(if matches.is_empty() { Value::NULL } else { JsArray::from_values(cx, &matches).into() })
+    Ok(array_or_null(cx, matches))
+}
+
+fn match_directly(cx: &mut Context, regexp: Gc<RegExpObject>, subject: JsString) -> JsResult {
+    if !regexp.pattern().flags().contains(Flags::GLOBAL) {
+        return Ok(exec::builtin_exec(cx, regexp, subject)?.map_or(Value::NULL, Value::from));
+    }
+    set_last_index(cx, regexp.into(), 0)?;
+    let mut matches = List::new();
+    exec::find_each(cx, regexp.pattern(), subject, |cx, found| matches.push(subject.slice(cx, found.range()).into()))?;
+    Ok(array_or_null(cx, matches))
+}
+
+fn array_or_null(cx: &mut Context, matches: List) -> Value {
+    if matches.is_empty() { Value::NULL } else { JsArray::from_list(cx, matches).into() }
 }
 
 /// ECMA-262 `sec-regexp.prototype-%symbol.search%`
@@ -79,9 +95,9 @@ pub fn search(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let object = this_object(cx, this, "RegExp.prototype.@@search")?;
     let subject = args.get(0).to_string(cx)?;
     if let Some(regexp) = is_pristine(cx, this) {
-        let regex = regexp.pattern().regex();
-        let found = exec::find(cx, &regex, subject, 0, regex.flags().contains(Flags::STICKY))?;
-        return Ok(found.map_or(Value::smi(-1), |found| found.range().start.into()));
+        let place = (0, regexp.pattern().flags().contains(Flags::STICKY));
+        let start = exec::find(cx, regexp.pattern(), subject, place, |_, found| found.range().start)?;
+        return Ok(start.map_or(Value::smi(-1), Value::from));
     }
     let previous = exchange_last_index(cx, object, Value::smi(0))?;
     let result = exec(cx, object, subject)?;

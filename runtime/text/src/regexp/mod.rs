@@ -11,17 +11,17 @@ mod pattern;
 mod replace;
 mod split;
 
-use std::cell::OnceCell;
-use std::mem::ManuallyDrop;
+use std::cell::Cell;
 
-use ingot_core::abi::cells::Object;
+use ingot_core::abi::ShapeId;
 use ingot_core::prelude::*;
 use ingot_regex::Flags;
 
 use self::exec::set_last_index;
 pub use self::matching::STRING_METHODS;
 use self::pattern::Pattern;
-use crate::string::pattern::{REGEXP_CLASS_NAME, is_regexp};
+use crate::string::pattern::{Method, REGEXP_CLASS_NAME, SHORTCUT, is_regexp};
+use crate::string::substitution::Replacer;
 
 object_class! {
     pub struct RegExpObject { pattern: Gc<Pattern> } as Class::new(REGEXP_CLASS_NAME).summarized_by(summarize);
@@ -104,26 +104,57 @@ fn flag_keys() -> [PropertyKey; 8] {
 }
 
 thread_local! {
-    /// An object as a literal makes it, with `lastIndex` as its only property. Programs never see it.
-    static MODEL: ManuallyDrop<OnceCell<Persistent<Gc<Object>>>> = const { ManuallyDrop::new(OnceCell::new()) };
+    /// The shape of an object as a literal makes it, with `lastIndex` as its only property.
+    static LITERAL_SHAPE: Cell<ShapeId> = const { Cell::new(ShapeId::NONE) };
 }
 
 static UNMODIFIED: Invariant = Invariant::new(|cx| {
-    let keys = [key!("exec"), key!("flags"), key!("constructor"), key!(Symbol.match)];
-    keys.into_iter().chain(flag_keys()).all(|key| PROTOTYPE.is_original(cx, key))
+    let names = [key!("exec"), key!("flags"), key!("constructor")];
+    let symbols = [key!(Symbol.match), key!(Symbol.replace), key!(Symbol.split)];
+    names.into_iter().chain(symbols).chain(flag_keys()).all(|key| PROTOTYPE.is_original(cx, key))
         && REGEXP.is_original(cx, key!(Symbol.species))
 });
 
-#[inline]
-fn has_literal_shape(object: JsObject) -> bool {
-    MODEL.with(|model| model.get().is_some_and(|model| model.get().shape() == object.shape_id()))
+/// An object of the [`LITERAL_SHAPE`], which it must not outlast: running any code of the program may end that.
+#[derive(Clone, Copy)]
+struct Literal(Gc<RegExpObject>);
+
+impl Literal {
+    #[inline(always)]
+    fn of(value: Value) -> Option<Self> {
+        let object = value.as_object().filter(|object| object.shape_id() == LITERAL_SHAPE.get())?;
+        // SAFETY: the shape is of this class.
+        Some(Self(unsafe { object.cell().cast() }))
+    }
+
+    #[inline(always)]
+    fn last_index(self) -> Value {
+        // SAFETY: the shape has `lastIndex` in its first slot, which is tagged.
+        unsafe { Value::from_bits(self.0.first_slot()) }
+    }
+
+    #[inline(always)]
+    fn set_last_index(self, index: i32) {
+        self.0.set_first_slot(Value::smi(index).bits());
+    }
 }
 
 /// The object, if it is as a literal makes it, with an integer in `lastIndex` and the builtins unmodified.
-#[inline]
+#[inline(always)]
 fn is_pristine(cx: &mut Context, value: Value) -> Option<Gc<RegExpObject>> {
-    let object = value.as_object().filter(|&object| has_literal_shape(object))?;
-    (object.value_at(cx, 0).is_smi() && UNMODIFIED.holds(cx)).then(|| object.expect())
+    Literal::of(value).filter(|literal| literal.last_index().is_smi() && UNMODIFIED.holds(cx)).map(|literal| literal.0)
+}
+
+/// See [`Shortcut`](crate::string::pattern::Shortcut).
+fn shortcut(cx: &mut Context, method: Method, pattern: Value, subject: JsString, argument: Value) -> Option<JsResult> {
+    let regexp = is_pristine(cx, pattern)?;
+    let replacer = match method {
+        Method::Split => return split::split_pristine(cx, regexp, subject, argument),
+        Method::ReplaceAll if !regexp.pattern().flags().contains(Flags::GLOBAL) => return None,
+        _ if argument.is_callable() => Replacer::Function(argument),
+        _ => Replacer::Template(argument.as_string()?),
+    };
+    Some(replace::replace_directly(cx, regexp, subject, replacer))
 }
 
 /// ECMA-262 `sec-regexpalloc`
@@ -134,13 +165,25 @@ fn allocate(cx: &mut Context, prototype: JsObject, pattern: Gc<Pattern>) -> JsOb
 }
 
 /// A new object with the intrinsic prototype.
+#[inline(always)]
 fn create(cx: &mut Context, pattern: Gc<Pattern>) -> JsObject {
-    let prototype = PROTOTYPE.get(cx);
-    let model =
-        MODEL.with(|model| model.get_or_init(|| Persistent::new(allocate(cx, prototype, pattern).cell())).get());
-    let object = JsObject::from(RegExpObject::create(cx, prototype, pattern));
-    object.add_like(cx, JsObject::from_cell(model), &[Value::smi(0)]);
-    object
+    #[cold]
+    fn prepare(cx: &mut Context, pattern: Gc<Pattern>) {
+        let prototype = PROTOTYPE.get(cx);
+        let model = allocate(cx, prototype, pattern);
+        LITERAL_SHAPE.set(model.shape_id());
+        SHORTCUT.set(Some(shortcut));
+        // It keeps the shape alive.
+        std::mem::forget(Persistent::new(model.cell()));
+    }
+    if LITERAL_SHAPE.get() == ShapeId::NONE {
+        prepare(cx, pattern);
+    }
+    // SAFETY: the shape is of this class, and its slot and its field are set at once.
+    let literal = Literal(unsafe { cx.allocate(LITERAL_SHAPE.get(), 0, 0) });
+    literal.set_last_index(0);
+    literal.0.set_pattern(pattern);
+    literal.0.into()
 }
 
 /// The pattern of ECMA-262 `sec-regexpinitialize`.
@@ -159,7 +202,7 @@ impl RegExpObject {
 
 /// ECMA-262 `sec-regexpcreate`, which is also the meaning of a literal.
 pub fn new_regexp(cx: &mut Context, source: Value, flags: Value) -> JsResult {
-    let pattern = to_pattern(cx, source, flags)?;
+    let pattern = Pattern::recent(source, flags).map_or_else(|| to_pattern(cx, source, flags), Ok)?;
     Ok(create(cx, pattern).into())
 }
 
@@ -198,6 +241,7 @@ fn compile(cx: &mut Context, this: Value, args: Args) -> JsResult {
     Ok(this)
 }
 
+#[inline]
 fn this_object(cx: &mut Context, this: Value, method: &str) -> JsResult<JsObject> {
     this.as_object().map_or_else(|| cx.incompatible_receiver(method, this), Ok)
 }
@@ -275,7 +319,8 @@ fn to_string(cx: &mut Context, this: Value, _: Args) -> JsResult {
 }
 
 fn exec(cx: &mut Context, this: Value, args: Args) -> JsResult {
-    let regexp = this.receiver(cx, "RegExp.prototype.exec")?;
+    let regexp =
+        Literal::of(this).map_or_else(|| this.receiver(cx, "RegExp.prototype.exec"), |literal| Ok(literal.0))?;
     let subject = args.get(0).to_string(cx)?;
     Ok(exec::builtin_exec(cx, regexp, subject)?.map_or(Value::NULL, Value::from))
 }
@@ -284,7 +329,7 @@ fn test(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let object = this_object(cx, this, "RegExp.prototype.test")?;
     let subject = args.get(0).to_string(cx)?;
     Ok(match is_pristine(cx, this) {
-        Some(regexp) => exec::builtin_find(cx, regexp, subject)?.is_some().into(),
+        Some(regexp) => exec::builtin_find(cx, regexp, subject, |_, _| ())?.is_some().into(),
         None => exec::exec(cx, object, subject)?.is_some().into(),
     })
 }

@@ -3,17 +3,18 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::mem::ManuallyDrop;
-use std::rc::Rc;
 
 use ingot_core::SlowPath;
 use ingot_core::abi::cells::Str;
+use ingot_core::abi::program::NativePattern;
 use ingot_core::heap::RootedVec;
 use ingot_core::prelude::*;
 use ingot_regex::tree::GroupName;
-use ingot_regex::{Flags, Regex, Text, unicode_properties};
+use ingot_regex::{Flags, NativeCode, Regex, Text, Width, unicode_properties};
 
 /// The cache starts afresh when it holds this many patterns.
 const CACHE_CAPACITY: usize = 1024;
+const RECENT_SLOTS: usize = 256;
 /// A rough size of a compiled pattern outside the heap.
 const EXTERNAL_BYTES: usize = 2048;
 
@@ -24,7 +25,7 @@ cell_type! {
         flags_text: Gc<Str>,
         /// The model of the `groups` objects, or `undefined` if no group has a name.
         groups: Value,
-        /// From `Rc::into_raw`. The finalizer releases it.
+        /// From `Box::into_raw`. The finalizer frees it.
         compiled: *const Regex,
         flag_bits: u64,
     }
@@ -38,6 +39,8 @@ struct Cache {
 }
 
 thread_local! {
+    /// Direct-mapped by the addresses of source and flags. Those of a literal never move.
+    static RECENT: ManuallyDrop<RootedVec> = ManuallyDrop::new(std::iter::repeat_n(Value::UNDEFINED, RECENT_SLOTS).collect());
     static CACHE: ManuallyDrop<RefCell<Cache>> = ManuallyDrop::default();
 }
 
@@ -58,7 +61,34 @@ fn groups_model(cx: &mut Context, names: &[GroupName]) -> JsObject {
     model
 }
 
+#[inline(always)]
+fn recent_slot(source: Value, flags: Value) -> usize {
+    ((source.bits() ^ flags.bits() << 7).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 56) as usize % RECENT_SLOTS
+}
+
+/// Gives `regex` the machine code that the compiler has made for `source`, if any.
+fn attach_code(cx: &Context, regex: &mut Regex, source: JsString) {
+    // SAFETY: only the compiler makes a program.
+    let all = unsafe { cx.program().patterns.get() };
+    let source_of = |known: &NativePattern| JsString::from_cell(known.source);
+    let from_length = &all[all.partition_point(|known| source_of(known).len() < source.len())..];
+    let mut candidates = from_length.iter().take_while(|known| source_of(known).len() == source.len());
+    let flags = regex.flags().of_pattern().bits();
+    let Some(known) = candidates.find(|known| known.flags == flags && source_of(known) == source) else { return };
+    for (width, code) in Width::ALL.into_iter().zip(known.code).filter(|(_, code)| !code.is_null()) {
+        // SAFETY: the compiler has made this function of the same source and flags, for this width.
+        unsafe { regex.set_native(width, std::mem::transmute::<*const (), NativeCode>(code)) };
+    }
+}
+
 impl Pattern {
+    /// The pattern that these very strings have lately made.
+    #[inline(always)]
+    pub fn recent(source: Value, flags: Value) -> Option<Gc<Self>> {
+        let pattern = Self::from_value(RECENT.with(|recent| recent.at(recent_slot(source, flags))))?;
+        (source == pattern.text().into() && flags == pattern.flags_text().into()).then_some(pattern)
+    }
+
     /// Throws a `SyntaxError` if `source` or `flags` is invalid.
     pub fn get(cx: &mut Context, source: JsString, flags: JsString) -> JsResult<Gc<Self>> {
         let key = (source.hash(), flags.hash());
@@ -70,6 +100,7 @@ impl Pattern {
             && pattern.source() == source
             && JsString::from_cell(pattern.flags_text()) == flags
         {
+            RECENT.with(|recent| recent.set(recent_slot(source.into(), flags.into()), pattern.into()));
             return Ok(pattern);
         }
         let pattern = Self::compile(cx, source, flags)?;
@@ -91,16 +122,17 @@ impl Pattern {
         let Some(flags) = Flags::parse(flags_text.units().iter().map(u32::from)) else {
             return cx.syntax_error(format_args!("Invalid flags supplied to RegExp constructor '{flags_text}'"));
         };
-        let regex = Regex::new(text_of(source.units()), flags, Some(unicode_properties))
+        let mut regex = Regex::new(text_of(source.units()), flags, Some(unicode_properties))
             .or_else(|error| cx.syntax_error(format_args!("Invalid regular expression: /{source}/{flags}: {error}")))?;
+        attach_code(cx, &mut regex, source);
         let groups = if regex.names().is_empty() { Value::UNDEFINED } else { groups_model(cx, regex.names()).into() };
-        let compiled = Rc::into_raw(Rc::new(regex));
+        let compiled = Box::into_raw(Box::new(regex));
         let pattern = Self::create(cx, source.cell(), flags_text.cell(), groups, compiled, flags.bits().into());
         cx.heap().add_external(EXTERNAL_BYTES);
         cx.heap().add_finalizer(pattern, |pattern| {
             Context::current().heap().remove_external(EXTERNAL_BYTES);
-            // SAFETY: the cell owns one count, and is finalized once.
-            unsafe { Rc::decrement_strong_count(pattern.compiled()) }
+            // SAFETY: the cell owns the box, and is finalized once.
+            drop(unsafe { Box::from_raw(pattern.compiled().cast_mut()) });
         });
         Ok(pattern)
     }
@@ -120,13 +152,10 @@ impl Pattern {
         if given.units().iter().is_sorted() { given } else { JsString::new(cx, &self.flags().to_string()) }
     }
 
-    /// A handle that stays valid even if this cell dies.
-    #[inline]
-    pub fn regex(&self) -> Rc<Regex> {
-        // SAFETY: the cell owns one count, and the new one is for the handle.
-        unsafe {
-            Rc::increment_strong_count(self.compiled());
-            Rc::from_raw(self.compiled())
-        }
+    /// The collector does not see this reference. The latest pattern to match is a root, until the program runs again.
+    #[inline(always)]
+    pub fn regex(&self) -> &Regex {
+        // SAFETY: the cell owns the box.
+        unsafe { &*self.compiled() }
     }
 }

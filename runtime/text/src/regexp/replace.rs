@@ -1,5 +1,8 @@
 //! `RegExp.prototype[Symbol.replace]`.
 
+use std::convert::Infallible;
+use std::ops::Range;
+
 use ingot_core::prelude::*;
 use ingot_regex::{Captures, Flags};
 use smallvec::SmallVec;
@@ -36,47 +39,74 @@ pub fn replace(cx: &mut Context, this: Value, args: Args) -> JsResult {
     rewriter.finish(cx)
 }
 
-fn replace_directly(cx: &mut Context, regexp: Gc<RegExpObject>, subject: JsString, replacer: Replacer) -> JsResult {
-    let (pattern, regex) = (regexp.pattern(), regexp.pattern().regex());
-    let bounds = if regex.flags().contains(Flags::GLOBAL) {
-        set_last_index(cx, regexp.into(), 0)?;
-        exec::find_all(cx, &regex, subject)?
-    } else {
-        exec::builtin_find(cx, regexp, subject)?.map_or_else(SmallVec::new, |found| found.captures().bounds().into())
-    };
+/// Visits the matches that `replace` replaces. `visit` must run no code of the program.
+#[inline(always)]
+fn find_replaced(
+    cx: &mut Context,
+    regexp: Gc<RegExpObject>,
+    subject: JsString,
+    visit: impl FnMut(&mut Context, Captures),
+) -> JsResult<()> {
+    if !regexp.pattern().flags().contains(Flags::GLOBAL) {
+        return exec::builtin_find(cx, regexp, subject, visit).map(drop);
+    }
+    set_last_index(cx, regexp.into(), 0)?;
+    exec::find_each(cx, regexp.pattern(), subject, visit)
+}
+
+pub fn replace_directly(cx: &mut Context, regexp: Gc<RegExpObject>, subject: JsString, replacer: Replacer) -> JsResult {
+    match replacer {
+        Replacer::Function(function) => replace_by_calls(cx, regexp, subject, function),
+        Replacer::Template(template) if template.is_empty() && !regexp.pattern().flags().contains(Flags::GLOBAL) => {
+            let found = exec::builtin_find(cx, regexp, subject, |_, found| found.range())?;
+            let Some(Range { start, end }) = found else { return Ok(subject.into()) };
+            let after = subject.slice(cx, end..subject.len());
+            subject.slice(cx, 0..start).concat(cx, after).map(Value::from)
+        }
+        Replacer::Template(template) => replace_by_template(cx, regexp, subject, template),
+    }
+}
+
+/// All matches are found before the first call, as the specification has it.
+fn replace_by_calls(cx: &mut Context, regexp: Gc<RegExpObject>, subject: JsString, function: Value) -> JsResult {
+    let (pattern, mut bounds) = (regexp.pattern(), SmallVec::<[u32; 64]>::new());
+    find_replaced(cx, regexp, subject, |_, found| found.bounds().iter().for_each(|&bound| bounds.push(bound)))?;
     if bounds.is_empty() {
         return Ok(subject.into());
     }
-    let matches = bounds.chunks(2 * regex.group_count()).map(Captures::from_bounds);
-    let (text, mut rewriter) = (subject.units(), Rewriter::new(subject.units()));
-    match replacer {
-        Replacer::Function(function) => {
-            let mut arguments = List::with_capacity(regex.group_count() + 3);
-            for captures in matches {
-                arguments.truncate(0);
-                exec::push_groups(cx, &mut arguments, subject, captures);
-                let groups = exec::named_groups(cx, pattern, &arguments);
-                arguments.extend([captures.range().start.into(), subject.into()].into_iter().chain(groups.defined()));
-                rewriter.call(cx, captures.range(), function, &arguments)?;
-            }
-        }
-        Replacer::Template(template) => {
-            let template = template.units();
-            let pieces = parse_template(template, regex.group_count(), !regex.names().is_empty());
-            for captures in matches {
-                rewriter.substitute(captures.range(), template, &pieces, |group| {
-                    let range = match group {
-                        &Group::Numbered(group) => captures.group(group),
-                        Group::Named(name) => (regex.names().iter())
-                            .find(|known| known.name.encode_utf16().eq(template.slice(name.clone()).iter()))
-                            .and_then(|known| captures.any_group(&known.groups)),
-                    };
-                    Ok(range.map(|range| text.slice(range)))
-                })?;
-            }
-        }
+    let group_count = pattern.regex().group_count();
+    let (mut rewriter, mut arguments) = (Rewriter::new(subject.units()), List::with_capacity(group_count + 3));
+    for captures in bounds.chunks(2 * group_count).map(Captures::from_bounds) {
+        arguments.truncate(0);
+        exec::push_groups(cx, &mut arguments, subject, captures);
+        let groups = exec::named_groups(cx, pattern, &arguments);
+        arguments.push(Value::smi(captures.range().start as i32));
+        arguments.push(subject.into());
+        arguments.extend(groups.defined());
+        rewriter.call(cx, captures.range(), function, &arguments)?;
     }
     rewriter.finish(cx)
+}
+
+fn replace_by_template(cx: &mut Context, regexp: Gc<RegExpObject>, subject: JsString, template: JsString) -> JsResult {
+    // Many subjects have no match, and need no rewriter.
+    let (pattern, mut started) = (regexp.pattern(), None);
+    find_replaced(cx, regexp, subject, |_, found| {
+        let (text, template, names) = (subject.inline_units(), template.units(), pattern.regex().names());
+        let (rewriter, pieces) = started.get_or_insert_with(|| {
+            (Rewriter::new(text), parse_template(template, found.group_count(), !names.is_empty()))
+        });
+        let Ok(()) = rewriter.substitute(found.range(), template, pieces, |group| {
+            let range = match group {
+                &Group::Numbered(group) => found.group(group),
+                Group::Named(name) => (names.iter())
+                    .find(|known| known.name.encode_utf16().eq(template.slice(name.clone()).iter()))
+                    .and_then(|known| found.any_group(&known.groups)),
+            };
+            Ok::<_, Infallible>(range.map(|range| text.slice(range)))
+        });
+    })?;
+    started.as_mut().map_or(Ok(subject.into()), |(rewriter, _)| rewriter.finish(cx))
 }
 
 /// Replaces the match that `result`, an arbitrary object, describes.

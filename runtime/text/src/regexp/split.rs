@@ -1,46 +1,49 @@
 //! `RegExp.prototype[Symbol.split]`.
 
 use ingot_core::prelude::*;
-use ingot_regex::Regex;
 
 use super::exec::{self, advance, exec, group_text, last_index, set_last_index};
-use super::{FlagsText, REGEXP, is_pristine, this_object};
+use super::pattern::Pattern;
+use super::{FlagsText, REGEXP, RegExpObject, is_pristine, this_object};
 use crate::string::pattern::split_limit;
 
 /// ECMA-262 `sec-regexp.prototype-%symbol.split%`
 pub fn split(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let object = this_object(cx, this, "RegExp.prototype.@@split")?;
     let subject = args.get(0).to_string(cx)?;
-    let parts = match is_pristine(cx, this) {
-        // Converting an object could change the builtins.
-        Some(regexp) if !args.get(1).is_object() && !subject.is_empty() => {
-            let limit = split_limit(cx, args.get(1))?;
-            split_directly(cx, &regexp.pattern().regex(), subject, limit)?
-        }
-        _ => split_by_exec(cx, object, subject, args.get(1))?,
-    };
+    if let Some(result) = is_pristine(cx, this).and_then(|regexp| split_pristine(cx, regexp, subject, args.get(1))) {
+        return result;
+    }
+    let parts = split_by_exec(cx, object, subject, args.get(1))?;
     Ok(JsArray::from_values(cx, &parts).into())
 }
 
+/// Declines if converting `limit` could change the builtins.
+pub fn split_pristine(cx: &mut Context, regexp: Gc<RegExpObject>, subject: JsString, limit: Value) -> Option<JsResult> {
+    (!limit.is_object() && !subject.is_empty()).then(|| split_directly(cx, regexp.pattern(), subject, limit))
+}
+
 /// One search stands for the specification's sticky attempts at each position.
-fn split_directly(cx: &mut Context, regex: &Regex, subject: JsString, limit: usize) -> JsResult<List> {
-    let (mut parts, mut start, mut from) = (List::new(), 0, 0);
-    while parts.len() < limit
-        && let Some(found) = exec::find(cx, regex, subject, from, false)?
-        && found.range().start < subject.len()
-    {
-        let separator = found.range();
-        if separator.end == start {
-            from = advance(subject, from, regex.flags().is_unicode());
-            continue;
-        }
-        parts.push(subject.slice(cx, start..separator.start).into());
-        parts.extend((1..regex.group_count()).map(|group| group_text(cx, subject, found.captures().group(group))));
-        (start, from) = (separator.end, separator.end);
+fn split_directly(cx: &mut Context, pattern: Gc<Pattern>, subject: JsString, limit: Value) -> JsResult {
+    let (limit, mut parts, mut start, mut from) = (split_limit(cx, limit)?, List::new(), 0, 0);
+    while parts.len() < limit && from < subject.len() {
+        let step = exec::find(cx, pattern, subject, (from, false), |cx, found| {
+            let separator = found.range();
+            if separator.end == start || separator.start == subject.len() {
+                return advance(subject, separator.start, pattern.flags().is_unicode());
+            }
+            parts.push(subject.slice(cx, start..separator.start).into());
+            let groups = (1..found.group_count()).take(limit - parts.len());
+            parts.extend(groups.map(|group| group_text(cx, subject, found.group(group))));
+            start = separator.end;
+            start
+        })?;
+        from = step.unwrap_or(usize::MAX);
     }
-    parts.push(subject.slice(cx, start..subject.len()).into());
-    parts.truncate(limit);
-    Ok(parts)
+    if parts.len() < limit {
+        parts.push(subject.slice(cx, start..subject.len()).into());
+    }
+    Ok(JsArray::from_list(cx, parts).into())
 }
 
 fn split_by_exec(cx: &mut Context, object: JsObject, subject: JsString, limit: Value) -> JsResult<List> {

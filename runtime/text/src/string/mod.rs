@@ -11,6 +11,7 @@ use std::borrow::Cow;
 use ingot_core::intrinsics::STRING_PROTOTYPE;
 use ingot_core::iteration;
 use ingot_core::prelude::*;
+use ingot_core::string::block::{self, Block};
 
 use self::unicode::{Case, to_case, to_locale_case};
 use crate::{this_primitive, wrap_if_constructing};
@@ -183,7 +184,7 @@ fn char_at(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 fn char_code_at(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (string, index) = string_and_index(cx, this, args, "charCodeAt")?;
-    Ok(index.map_or(Value::NAN, |index| Value::smi(string.units().at(index).into())))
+    Ok(index.map_or(Value::NAN, |index| Value::smi(string.inline_units().at(index).into())))
 }
 
 fn code_point_at(cx: &mut Context, this: Value, args: Args) -> JsResult {
@@ -201,36 +202,50 @@ fn concat(cx: &mut Context, this: Value, args: Args) -> JsResult {
 }
 
 /// The receiver, and a first argument that must not be a regular expression.
-#[inline]
-fn text_and_needle<'a>(cx: &mut Context, this: Value, args: Args, method: &str) -> JsResult<(Units<'a>, Units<'a>)> {
-    let text = this_string(cx, this, method)?;
-    if args.get(0).is_object() && pattern::is_regexp(cx, args.get(0))? {
-        return cx
-            .type_error(format_args!("First argument to String.prototype.{method} must not be a regular expression"));
+#[inline(always)]
+fn text_and_needle(cx: &mut Context, this: Value, args: Args, method: &str) -> JsResult<(JsString, JsString)> {
+    #[cold]
+    fn convert(cx: &mut Context, needle: Value, method: &str) -> JsResult<JsString> {
+        if pattern::is_regexp(cx, needle)? {
+            let problem = "must not be a regular expression";
+            return cx.type_error(format_args!("First argument to String.prototype.{method} {problem}"));
+        }
+        needle.to_string(cx)
     }
-    Ok((text.units(), args.get(0).to_string(cx)?.units()))
+    let text = this_string(cx, this, method)?;
+    Ok((text, args.get(0).as_string().map_or_else(|| convert(cx, args.get(0), method), Ok)?))
 }
 
 fn starts_with(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (text, needle) = text_and_needle(cx, this, args, "startsWith")?;
-    Ok(search::occurs_at(text, needle, position(cx, args.get(1), text.len(), 0)?).into())
+    Ok(has_at(text, needle, position(cx, args.get(1), text.len(), 0)?).into())
 }
 
 fn ends_with(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (text, needle) = text_and_needle(cx, this, args, "endsWith")?;
     let start = position(cx, args.get(1), text.len(), text.len())?.checked_sub(needle.len());
-    Ok(start.is_some_and(|start| search::occurs_at(text, needle, start)).into())
+    Ok(start.is_some_and(|start| has_at(text, needle, start)).into())
+}
+
+#[inline(never)]
+fn has_at(text: JsString, needle: JsString, at: usize) -> bool {
+    search::occurs_at(text.inline_units(), needle.inline_units(), at)
+}
+
+#[inline(never)]
+fn find(text: JsString, needle: JsString, from: usize) -> Option<usize> {
+    search::find(text.inline_units(), needle.inline_units(), from)
 }
 
 fn includes(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (text, needle) = text_and_needle(cx, this, args, "includes")?;
-    Ok(search::find(text, needle, position(cx, args.get(1), text.len(), 0)?).is_some().into())
+    Ok(find(text, needle, position(cx, args.get(1), text.len(), 0)?).is_some().into())
 }
 
 fn index_of(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (text, needle) = (this_string(cx, this, "indexOf")?, args.get(0).to_string(cx)?);
     let from = position(cx, args.get(1), text.len(), 0)?;
-    Ok(search::find(text.units(), needle.units(), from).map_or(Value::smi(-1), Value::from))
+    Ok(find(text, needle, from).map_or(Value::smi(-1), |at| Value::smi(at as i32)))
 }
 
 fn last_index_of(cx: &mut Context, this: Value, args: Args) -> JsResult {
@@ -257,6 +272,18 @@ fn fill(cx: &mut Context, length: usize, text: Units, offset: usize, filler: Uni
         }
     }
     JsString::check_length(cx, length)?;
+    if let (Units::Latin1(text), Units::Latin1(&[byte])) = (text, filler) {
+        let write = |target: &mut [u8]| {
+            let pad = |rest: &mut [u8], count: usize| match rest.first_chunk_mut() {
+                Some(block) if count <= Block::LENGTH => *block = [byte; Block::LENGTH],
+                _ => rest[..count].fill(byte),
+            };
+            pad(target, offset);
+            block::copy(text, &mut target[offset..]);
+            pad(&mut target[offset + text.len()..], length - offset - text.len());
+        };
+        return Ok(JsString::fill_latin1_loosely(cx, length, write).into());
+    }
     let string = if text.fits_latin1() && filler.fits_latin1() {
         JsString::fill_latin1(cx, length, |target| {
             write(target, text, offset, filler, |from, to| from.copy_to_latin1(to))
@@ -320,7 +347,8 @@ fn substring(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 fn trim(cx: &mut Context, this: Value, method: &str, at_start: bool, at_end: bool) -> JsResult {
     let string = this_string(cx, this, method)?;
-    let head = if at_end { string.units().trim_end() } else { string.units() };
+    let whole = string.inline_units();
+    let head = if at_end { whole.trim_end() } else { whole };
     let kept = if at_start { head.trim_start() } else { head };
     Ok(string.slice(cx, head.len() - kept.len()..head.len()).into())
 }

@@ -1,13 +1,37 @@
 //! The methods of strings that take a pattern: a string, or an object that does the work itself.
 
+use std::cell::Cell;
+
 use ingot_core::prelude::*;
+use ingot_core::string::block::CodeUnit;
 
 use super::require_this;
-use super::search::{find, find_all};
+use super::search::{find, find_all, positions};
 use super::substitution::{Replacer, Rewriter, parse_template};
 
 /// The class of `RegExp` objects is told by name, so that a program without any does not link the engine.
 pub const REGEXP_CLASS_NAME: &str = "RegExp";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Method {
+    Replace,
+    ReplaceAll,
+    Split,
+}
+
+/// Does the work of a method for a pattern, a subject and the other argument, if nothing can tell that the
+/// pattern's own method was not called.
+pub type Shortcut = fn(&mut Context, Method, Value, JsString, Value) -> Option<JsResult>;
+
+thread_local! {
+    /// Set when the first regular expression is made.
+    pub static SHORTCUT: Cell<Option<Shortcut>> = const { Cell::new(None) };
+}
+
+#[inline]
+fn shortcut(cx: &mut Context, method: Method, this: Value, args: Args) -> Option<JsResult> {
+    SHORTCUT.get().filter(|_| args.get(0).is_object())?(cx, method, args.get(0), this.as_string()?, args.get(1))
+}
 
 /// ECMA-262 `sec-isregexp`
 pub fn is_regexp(cx: &mut Context, value: Value) -> JsResult<bool> {
@@ -38,12 +62,18 @@ pub fn delegate(cx: &mut Context, pattern: Value, key: PropertyKey, arguments: &
 
 /// ECMA-262 `sec-string.prototype.replace`
 pub fn replace(cx: &mut Context, this: Value, args: Args) -> JsResult {
+    if let Some(result) = shortcut(cx, Method::Replace, this, args) {
+        return result;
+    }
     require_this(cx, this, "replace")?;
     replace_up_to(cx, this, args, 1)
 }
 
 /// ECMA-262 `sec-string.prototype.replaceall`
 pub fn replace_all(cx: &mut Context, this: Value, args: Args) -> JsResult {
+    if let Some(result) = shortcut(cx, Method::ReplaceAll, this, args) {
+        return result;
+    }
     require_this(cx, this, "replaceAll")?;
     require_global(cx, args.get(0), "replaceAll")?;
     replace_up_to(cx, this, args, usize::MAX)
@@ -66,7 +96,7 @@ fn replace_up_to(cx: &mut Context, this: Value, args: Args, limit: usize) -> JsR
         })?,
         Replacer::Template(template) => {
             let pieces = parse_template(template.units(), 1, false);
-            let whole_match = |_: &_| Ok(Some(needle.units()));
+            let whole_match = |_: &_| JsResult::Ok(Some(needle.units()));
             matches.try_for_each(|matched| rewriter.substitute(matched, template.units(), &pieces, whole_match))?;
         }
     }
@@ -80,6 +110,9 @@ pub fn split_limit(cx: &mut Context, limit: Value) -> JsResult<usize> {
 
 /// ECMA-262 `sec-string.prototype.split`
 pub fn split(cx: &mut Context, this: Value, args: Args) -> JsResult {
+    if let Some(result) = shortcut(cx, Method::Split, this, args) {
+        return result;
+    }
     require_this(cx, this, "split")?;
     if let Some(result) = delegate(cx, args.get(0), key!(Symbol.split), &[this, args.get(1)])? {
         return Ok(result);
@@ -90,7 +123,12 @@ pub fn split(cx: &mut Context, this: Value, args: Args) -> JsResult {
     if args.get(0).is_undefined() {
         parts.extend(std::iter::once(Value::from(subject)).take(limit));
     } else if separator.is_empty() {
-        parts.extend(text.iter().take(limit).map(|unit| Value::from(JsString::from_code_unit(cx, unit))));
+        parts = text.iter().take(limit).map(|unit| Value::from(JsString::from_code_unit(cx, unit))).collect();
+    } else if separator.len() == 1 && limit > text.len() {
+        parts = match text {
+            Units::Latin1(text) => split_at_unit(cx, subject, text, separator.at(0)),
+            Units::Utf16(text) => split_at_unit(cx, subject, text, separator.at(0)),
+        };
     } else {
         let mut start = 0;
         while parts.len() < limit && start <= text.len() {
@@ -99,5 +137,18 @@ pub fn split(cx: &mut Context, this: Value, args: Args) -> JsResult {
             start = end + separator.len();
         }
     }
-    Ok(JsArray::from_values(cx, &parts).into())
+    Ok(JsArray::from_list(cx, parts).into())
+}
+
+/// Counting the parts first costs less than growing their list.
+fn split_at_unit<U: CodeUnit>(cx: &mut Context, subject: JsString, text: &[U], separator: u16) -> List {
+    let count = |chunk: &[U]| chunk.iter().fold(0u8, |count, &unit| count + u8::from(unit.into() == separator));
+    let separators: usize = text.chunks(128).map(|chunk| usize::from(count(chunk))).sum();
+    let (mut parts, mut start) = (List::with_capacity(separators + 1), 0);
+    positions(text, separator).for_each(|end| {
+        parts.push(subject.slice(cx, start..end).into());
+        start = end + 1;
+    });
+    parts.push(subject.slice(cx, start..text.len()).into());
+    parts
 }

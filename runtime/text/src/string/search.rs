@@ -1,55 +1,71 @@
 //! Finding one string in another, in any mix of widths.
 
 use ingot_core::prelude::*;
+use ingot_core::string::block::{self, Block, CodeUnit};
 use memchr::memmem;
 
 /// ECMA-262 `sec-stringindexof`
 #[inline]
 pub fn find(text: Units, needle: Units, from: usize) -> Option<usize> {
-    let last = text.len().checked_sub(needle.len()).filter(|&last| from <= last)?;
-    let Some(first) = needle.get(0) else { return Some(from) };
-    if needle.len() == 1 {
-        return find_unit(text.slice(from..text.len()), first).map(|index| from + index);
+    match (text, needle) {
+        (Units::Latin1(text), Units::Latin1(&[byte])) => find_byte(text, byte, from),
+        (Units::Latin1(text), _) => find_in(text, needle, from),
+        (Units::Utf16(text), _) => find_in(text, needle, from),
     }
-    let (mut at, mut false_starts) = (from, 0);
-    while at <= last {
-        at += find_unit(text.slice(at..last + 1), first)?;
-        if occurs_at(text, needle, at) {
-            return Some(at);
+}
+
+#[inline]
+fn find_byte(text: &[u8], byte: u8, from: usize) -> Option<usize> {
+    let rest = text.get(from..)?;
+    match block::indexes(u8::truncated(rest).find(byte) & Block::first(rest.len())).next() {
+        None => memchr::memchr(byte, rest.get(Block::LENGTH..)?).map(|index| from + Block::LENGTH + index),
+        Some(index) => Some(from + index),
+    }
+}
+
+/// Preparing a needle for `memmem` pays only after this many positions.
+const FAR: usize = 256;
+
+/// Compares the needle only where the low bytes of its first and last units are.
+#[inline(never)]
+fn find_in<U: CodeUnit>(text: &[U], needle: Units, from: usize) -> Option<usize> {
+    let end = (text.len() + 1).checked_sub(needle.len()).filter(|&end| from < end)?;
+    let Some(last) = needle.len().checked_sub(1) else { return Some(from) };
+    let ends = [0, last].map(|index| Block::filled(needle.at(index) as u8));
+    let mut at = from;
+    while at < end {
+        if let Units::Latin1(rest) = U::units(&text[at..])
+            && at - from >= FAR
+            && rest.len() >= FAR
+        {
+            return find_far(rest, needle).map(|index| at + index);
         }
-        (at, false_starts) = (at + 1, false_starts + 1);
-        if false_starts > FALSE_STARTS && last + 1 - at > SHORT_TEXT {
-            return find_far(text.slice(at..text.len()), needle).map(|index| at + index);
+        let likely = U::truncated(&text[at..]).equal(ends[0]) & U::truncated(&text[at + last..]).equal(ends[1]);
+        for start in block::indexes(likely & Block::first(end - at)).map(|index| at + index) {
+            if occurs_at(U::units(text), needle, start) {
+                return Some(start);
+            }
         }
+        at += Block::LENGTH;
     }
     None
 }
 
-/// Preparing a needle pays only once its first unit has proved common, and much text is left.
-const FALSE_STARTS: usize = 3;
-const SHORT_TEXT: usize = 64;
-
-#[inline]
-fn find_unit(text: Units, unit: u16) -> Option<usize> {
-    match text {
-        Units::Latin1(bytes) => memchr::memchr(unit.try_into().ok()?, bytes),
-        Units::Utf16(units) => units.iter().position(|&other| other == unit),
-    }
+/// The positions of `unit` in `text`.
+#[inline(always)]
+pub fn positions<U: CodeUnit>(text: &[U], unit: u16) -> impl Iterator<Item = usize> {
+    let likely = text.chunks(Block::LENGTH).zip((0..).step_by(Block::LENGTH)).flat_map(move |(chunk, start)| {
+        block::indexes(U::truncated(chunk).find(unit as u8) & Block::first(chunk.len())).map(move |index| start + index)
+    });
+    likely.filter(move |&at| text[at].into() == unit)
 }
 
-/// Takes linear time on Latin-1 text.
+/// Takes linear time.
 #[inline(never)]
-fn find_far(text: Units, needle: Units) -> Option<usize> {
-    match (text, needle) {
-        (Units::Latin1(text), Units::Latin1(needle)) => memmem::find(text, needle),
-        (Units::Latin1(text), _) => {
-            memmem::find(text, &needle.iter().map(|unit| unit.try_into().ok()).collect::<Option<Vec<u8>>>()?)
-        }
-        (Units::Utf16(text), _) => {
-            let needle = super::wide(needle);
-            let ends = |units: &[u16]| (units[0], units[needle.len() - 1]);
-            text.windows(needle.len()).position(|window| ends(window) == ends(&needle) && *window == *needle)
-        }
+fn find_far(text: &[u8], needle: Units) -> Option<usize> {
+    match needle {
+        Units::Latin1(needle) => memmem::find(text, needle),
+        _ => memmem::find(text, &needle.iter().map(|unit| unit.try_into().ok()).collect::<Option<Vec<u8>>>()?),
     }
 }
 
@@ -57,6 +73,7 @@ fn find_far(text: Units, needle: Units) -> Option<usize> {
 pub fn find_last(text: Units, needle: Units, from: usize) -> Option<usize> {
     let last = text.len().checked_sub(needle.len())?.min(from);
     match (text, needle) {
+        (Units::Latin1(text), Units::Latin1(&[byte])) => memchr::memrchr(byte, &text[..=last]),
         (Units::Latin1(text), Units::Latin1(needle)) => memmem::rfind(&text[..last + needle.len()], needle),
         _ => (0..=last).rfind(|&at| occurs_at(text, needle, at)),
     }
@@ -68,7 +85,7 @@ pub fn find_all(text: Units, needle: Units) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || find(text, needle, from).inspect(|at| from = at + needle.len().max(1)))
 }
 
-#[inline]
+#[inline(always)]
 pub fn occurs_at(text: Units, needle: Units, at: usize) -> bool {
     at + needle.len() <= text.len() && text.slice(at..at + needle.len()) == needle
 }
@@ -81,7 +98,8 @@ mod tests {
     fn every_mix_of_widths_agrees_with_a_plain_search() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let [text, needle] = [200, 8].map(|limit| (0..rng.usize(..limit)).map(|_| rng.u8(..2)).collect::<Vec<_>>());
+            let [text, needle] =
+                [900, 12].map(|limit| (0..rng.usize(..limit)).map(|_| rng.u8(..2)).collect::<Vec<_>>());
             let [wide_text, wide_needle] = [&text, &needle].map(|bytes| super::super::wide(Units::Latin1(bytes)));
             let from = rng.usize(..=text.len());
             let occurs = |&at: &usize| text[at..].starts_with(&needle);

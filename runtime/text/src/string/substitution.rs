@@ -90,13 +90,13 @@ impl<'a> Rewriter<'a> {
 
     /// Replaces `matched` by a template.
     #[inline]
-    pub fn substitute(
+    pub fn substitute<E>(
         &mut self,
         matched: Range<usize>,
         template: Units<'a>,
         pieces: &[Piece],
-        mut resolve: impl FnMut(&Group) -> JsResult<Option<Units<'a>>>,
-    ) -> JsResult<()> {
+        mut resolve: impl FnMut(&Group) -> Result<Option<Units<'a>>, E>,
+    ) -> Result<(), E> {
         self.skip(matched.clone());
         for piece in pieces {
             let units = match piece {
@@ -124,7 +124,7 @@ impl<'a> Rewriter<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self, cx: &mut Context) -> JsResult {
+    pub fn finish(&mut self, cx: &mut Context) -> JsResult {
         self.output.push_units(self.rest(self.position));
         self.output.finish(cx).map(Value::from)
     }
