@@ -1,28 +1,22 @@
 // Times builtins one by one, and prints a line of JSON for each. `scripts/bench --builtins` runs it under each engine.
 // Arguments: the milliseconds to spend on a row, then parts of the names to run.
 
-import { language } from "./language.mjs";
-import { platform } from "./platform.mjs";
+import { rows } from "./rows.mjs";
 
-const SIZES = { small: 8, large: 4096 };
 const [budget, ...filters] = process.argv.slice(2);
 
-// Each result is kept, so that no engine can drop the work.
-const results = [undefined, undefined];
-
-async function time(work, isAsync, count) {
-  const start = performance.now();
-  if (isAsync) for (let index = 0; index < count; index++) results[index & 1] = await work();
-  else for (let index = 0; index < count; index++) results[index & 1] = work();
-  return performance.now() - start;
-}
-
-/** Nanoseconds per call. The batches double until one fills half the budget, and the earlier ones warm the engine up. */
-async function measure(work, isAsync) {
-  for (let count = 1; ; count *= 2) {
-    const elapsed = await time(work, isAsync, count);
-    if (elapsed >= Number(budget) / 2) return (elapsed * 1e6) / count;
+/** Nanoseconds per call in the quickest batch, which is the one with the warmest engine and the fewest interruptions. */
+async function measure(repeat) {
+  let [count, best] = [1, Infinity];
+  for (const end = performance.now() + Number(budget); best === Infinity || performance.now() < end; ) {
+    const start = performance.now();
+    await repeat(count);
+    const elapsed = performance.now() - start;
+    // A batch must be long enough to pay for its share of collections.
+    if (elapsed < Number(budget) / 8) count *= 2;
+    else best = Math.min(best, (elapsed * 1e6) / count);
   }
+  return best;
 }
 
 /** A short stand-in for a result, by which the engines are compared. */
@@ -33,13 +27,6 @@ function digest(result) {
   return hash;
 }
 
-for (const [builtin, prepare] of Object.entries({ ...language, ...platform })) {
-  for (const [label, size] of Object.entries(SIZES)) {
-    const name = `${builtin} (${label})`;
-    if (filters.length > 0 && !filters.some((part) => name.includes(part))) continue;
-    const work = prepare(size);
-    const first = work();
-    const result = digest(await first);
-    console.log(JSON.stringify({ name, result, nanoseconds: await measure(work, first instanceof Promise) }));
-  }
+for await (const { name, result, repeat } of rows(filters)) {
+  console.log(JSON.stringify({ name, result: digest(result), nanoseconds: await measure(repeat) }));
 }
