@@ -1,11 +1,11 @@
-// `node:async_hooks`. The context that the runtime carries along is a map from each storage to its store.
-// A map is never changed once it is the context.
+// `node:async_hooks`. The context that the runtime carries along is a list of the storages with their stores.
+// A list is never changed once it is the context.
 
 import { getContext, setContext } from "ingot:context";
 import { codedError, unavailable } from "./internal/errors.ts";
 import { validateFunction, validateObject, validateString } from "./internal/validate.ts";
 
-type Stores = Map<AsyncLocalStorage, unknown> | undefined;
+type Stores = { storage: AsyncLocalStorage | undefined; readonly store: unknown; readonly next: Stores } | undefined;
 
 function callIn(context: unknown, callback: Function, receiver: unknown, args: unknown[]): unknown {
   const outer = getContext();
@@ -18,7 +18,17 @@ function callIn(context: unknown, callback: Function, receiver: unknown, args: u
 }
 
 function storesWith(storage: AsyncLocalStorage, store: unknown): Stores {
-  return new Map(getContext() as Stores).set(storage, store);
+  let next: Stores;
+  for (let link = getContext() as Stores; link !== undefined; link = link.next) {
+    if (link.storage !== storage && link.storage !== undefined) next = { storage: link.storage, store: link.store, next };
+  }
+  return { storage, store, next };
+}
+
+function linkOf(storage: AsyncLocalStorage): Stores {
+  let link = getContext() as Stores;
+  while (link !== undefined && link.storage !== storage) link = link.next;
+  return link;
 }
 
 export class AsyncLocalStorage {
@@ -44,8 +54,8 @@ export class AsyncLocalStorage {
   }
 
   getStore(): unknown {
-    const stores = getContext() as Stores;
-    return stores?.has(this) ? stores.get(this) : this.#defaultValue;
+    const link = linkOf(this);
+    return link === undefined ? this.#defaultValue : link.store;
   }
 
   run(store: unknown, callback: Function, ...args: unknown[]): unknown {
@@ -73,7 +83,8 @@ export class AsyncLocalStorage {
 
   disable(): void {
     // The one exception to the rule: work that is already queued must lose the store too.
-    (getContext() as Stores)?.delete(this);
+    const link = linkOf(this);
+    if (link !== undefined) link.storage = undefined;
   }
 }
 

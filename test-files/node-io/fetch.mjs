@@ -29,6 +29,7 @@ const server = http.createServer(async (req, res) => {
   else if (route === "mirror") res.writeHead(200, { "content-type": req.headers["content-type"] }).end(body);
   else if (route === "redirect") res.writeHead(+argument, { location: "/echo" }).end("moved");
   else if (route === "loop") res.writeHead(302, { location: "/loop" }).end();
+  else if (route === "squeezed") res.writeHead(200, { "content-encoding": "br" }).end(Buffer.from("5b2f57855fc04396ea73352445dc16091c772ab8bc06", "hex"));
   else if (route === "packed") res.writeHead(200, { "content-encoding": argument }).end(zlib[`${argument}Sync`]("packed ".repeat(50000)));
   else if (route === "cut") res.write("some", () => res.destroy());
   else if (route === "slow") res.write("start");
@@ -46,6 +47,7 @@ for (const status of [302, 303, 307]) await print(`/redirect/${status}`, { metho
 await print("/redirect/301", { redirect: "manual" });
 await print("/echo", { method: "HEAD" });
 for (const coding of ["gzip", "deflate"]) console.log((await (await fetch(`${base}/packed/${coding}`)).bytes()).length);
+console.log((await (await fetch(`${base}/squeezed`)).text()).length);
 const form = new FormData();
 form.append("text", "two\nlines");
 form.append('a "file"', new Blob(["contents"], { type: "text/x" }), "name.txt");

@@ -33,6 +33,7 @@ impl<'a> Emitter<'a> {
     fn memory_type(&self, member: Member, rep: Rep) -> BasicTypeEnum<'a> {
         match member.width {
             Width::Word => self.type_of(rep),
+            Width::Bytes { kind, .. } => self.memory_type(Member { width: Width::Scalar(kind), ..member }, rep),
             Width::Scalar(ScalarKind::Float32) => self.context.f32_type().into(),
             Width::Scalar(ScalarKind::Float64) => self.context.f64_type().into(),
             Width::Scalar(kind) => match kind.size() {
@@ -50,7 +51,32 @@ impl<'a> Emitter<'a> {
         start: PointerValue<'a>,
         index: IntValue<'a>,
     ) -> PointerValue<'a> {
-        self.index(self.memory_type(member, Rep::Integer), start, index)
+        match member.width {
+            Width::Bytes { .. } => self.index(self.context.i8_type(), start, index),
+            _ => self.index(self.memory_type(member, Rep::Integer), start, index),
+        }
+    }
+
+    /// Turns a scalar in memory's order of bytes into one in the processor's, or back.
+    fn in_order(&self, member: Member, value: BasicValueEnum<'a>) -> BasicValueEnum<'a> {
+        let bits = match member.width {
+            Width::Bytes { kind, is_big_endian: true } => match kind.size() {
+                1 => return value,
+                2 => self.context.i16_type(),
+                4 => self.context.i32_type(),
+                _ => self.word,
+            },
+            _ => return value,
+        };
+        let swapped = self.intrinsic("llvm.bswap", &[self.builder.build_bit_cast(value, bits, "").built()]);
+        self.builder.build_bit_cast(swapped, value.get_type(), "").built()
+    }
+
+    fn describe_access(&self, access: InstructionValue<'a>, member: Member, class: &str) {
+        self.set_alias_class(access, class);
+        if let Width::Bytes { .. } = member.width {
+            access.set_alignment(1).expect("a load or a store has an alignment");
+        }
     }
 
     pub(super) fn load_member(&self, member: Member, pointer: PointerValue<'a>, rep: Rep) -> BasicValueEnum<'a> {
@@ -65,13 +91,14 @@ impl<'a> Emitter<'a> {
         rep: Rep,
     ) -> BasicValueEnum<'a> {
         let loaded = self.builder.build_load(self.memory_type(member, rep), pointer, "").built();
-        self.set_alias_class(loaded.as_instruction_value().expect("a load is an instruction"), class);
+        self.describe_access(loaded.as_instruction_value().expect("a load is an instruction"), member, class);
+        let loaded = self.in_order(member, loaded);
         match (member.width, loaded) {
             (Width::Word, _) => loaded,
-            (Width::Scalar(_), BasicValueEnum::FloatValue(number)) => {
+            (_, BasicValueEnum::FloatValue(number)) => {
                 self.builder.build_float_cast(number, self.context.f64_type(), "").built().into()
             }
-            (Width::Scalar(kind), _) => {
+            (Width::Scalar(kind) | Width::Bytes { kind, .. }, _) => {
                 let signed = matches!(kind, ScalarKind::Int8 | ScalarKind::Int16 | ScalarKind::Int32);
                 self.widen(loaded.into_int_value(), signed).into()
             }
@@ -86,7 +113,7 @@ impl<'a> Emitter<'a> {
             }
             (_, ty) => self.builder.build_int_cast(value.into_int_value(), ty.into_int_type(), "").built().into(),
         };
-        self.set_alias_class(self.store(pointer, stored), &alias_class(member));
+        self.describe_access(self.store(pointer, self.in_order(member, stored)), member, &alias_class(member));
     }
 
     /// A field of the [`Mutator`].

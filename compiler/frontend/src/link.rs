@@ -86,7 +86,12 @@ pub fn link(graph: &mut Graph, program: &mut Program) -> SecondaryMap<ModuleId, 
         module.implementation.into_iter().for_each(|file| linker.expose(file, "default"));
         module.provided.iter().for_each(|&(row, file)| linker.expose(file, row.export));
     }
+    let mut patches = crate::patches::usual();
+    let program = graph.modules.values().filter(|module| !module.source.is_library);
+    program.flat_map(|module| &module.code).for_each(|code| patches.add(&code.patches));
+    let patches = Rc::new(patches);
     for (id, mut linkage) in graph.modules.keys().zip(linkages) {
+        linkage.patches = graph.modules[id].source.is_library.then(|| patches.clone());
         linker.bind_namespace_members(id, &mut linkage);
         linker.linked[id].linkage = Rc::new(linkage);
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use ingot_ir::ops::{Annotation, Source};
-use ingot_lowering::{Environment, Goal, SyntaxError, Unit};
+use ingot_lowering::{Environment, Goal, Patches, SyntaxError, Unit};
 use swc_core::common::Span;
 use swc_core::common::comments::SingleThreadedComments;
 use swc_ecma_ast::{ExprStmt, ModuleDecl, ModuleItem, Program, Str};
@@ -12,13 +12,14 @@ use crate::dynamic::{self, Requests};
 use crate::node_api::MissingUses;
 use crate::provided::Mentions;
 use crate::typescript::{self, Settings};
-use crate::{annotations, commonjs, library};
+use crate::{annotations, commonjs, library, patches};
 
 pub struct Loaded {
     pub unit: Unit,
     pub goal: Goal,
     pub requests: Requests,
     pub mentions: Mentions,
+    pub patches: Patches,
     /// For a CommonJS file, what an ES module may import from it.
     pub exports: commonjs::Exports,
     pub missing: MissingUses,
@@ -36,10 +37,10 @@ fn analyze(
 ) -> Outcome {
     let (requests, mut mentions) = (dynamic::find(&tree), Mentions::of(&tree));
     let exports = if goal == Goal::CommonJs { commonjs::find(&tree) } else { commonjs::Exports::default() };
-    let missing = MissingUses::of(&tree);
+    let (missing, patches) = (MissingUses::of(&tree), patches::find(&tree));
     let unit = Unit::analyze(tree, text, goal, Environment::default(), expose_home_object)?;
     mentions.variables.retain(|name| goal == Goal::Script || !unit.declares(name));
-    Ok(Loaded { unit, goal, requests, mentions, exports, missing, annotations })
+    Ok(Loaded { unit, goal, requests, mentions, patches, exports, missing, annotations })
 }
 
 /// Without a goal, a text is CommonJS unless it is valid only as a module, as in Node.

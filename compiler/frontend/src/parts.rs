@@ -106,6 +106,7 @@ pub const PARTS: &[Part] = &[
     Part { symbol: "ingot_part_idna", globals: &[], names: &["ingot:idna"] },
     Part { symbol: "ingot_part_zlib", globals: &[], names: &["ingot:zlib"] },
     Part { symbol: "ingot_part_brotli", globals: &[], names: &["ingot:brotli"] },
+    Part { symbol: "ingot_part_brotli_decoder", globals: &[], names: &["ingot:brotli-decoder"] },
     Part { symbol: "ingot_part_hash", globals: &[], names: &["ingot:hash"] },
     Part { symbol: "ingot_part_random", globals: &[], names: &["ingot:random"] },
     Part { symbol: "ingot_part_cipher", globals: &[], names: &["ingot:cipher"] },

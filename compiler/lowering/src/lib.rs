@@ -23,6 +23,7 @@ use swc_ecma_ast::{Program, Stmt};
 
 pub use self::define::Define;
 pub use self::diagnostic::{Diagnostic, SyntaxError};
+pub use self::lower::Patches;
 use self::modules::Interface;
 pub use self::nesting::TOO_DEEP;
 pub use self::parse::{javascript, parse};
@@ -73,6 +74,8 @@ pub struct Linkage {
     pub defines: Vec<Define>,
     /// What the types claim of declared names and of the operands of casts.
     pub annotations: HashMap<Span, Annotation>,
+    /// For a file of the library.
+    pub patches: Option<std::rc::Rc<Patches>>,
 }
 
 impl Linkage {

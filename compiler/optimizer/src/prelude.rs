@@ -18,7 +18,9 @@ pub fn copy_for_sites(program: &mut Program, prelude: &[(String, FunctionId)]) -
     let named = |name: &str| prelude.iter().find(|(other, _)| other == name).map(|&(_, function)| function);
     let by_key: HashMap<StringId, (&str, FunctionId)> = prelude
         .iter()
-        .filter_map(|(name, function)| Some((program.strings.find(name)?, (name.as_str(), *function))))
+        .map(|(name, function)| (name.as_str(), *function))
+        .chain(named("sort").map(|sort| ("toSorted", sort)))
+        .filter_map(|(name, function)| Some((program.strings.find(name)?, (name, function))))
         .collect();
     let mut wanted = Vec::new();
     for (id, function) in &program.functions {

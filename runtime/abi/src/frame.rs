@@ -114,15 +114,26 @@ pub enum Suspension {
     /// `yield*` in a synchronous generator: the operand is the result object itself.
     Delegate,
     Await,
+    /// `yield*` of a generator, which the runtime steps through itself. It resumes the body when that generator has
+    /// finished, or has a `throw` or a `return` to pass on.
+    Follow,
 }
 
 impl Suspension {
     pub const fn encode(self, resume: u32) -> i32 {
-        (resume << 2 | self as u32) as i32
+        (resume << 3 | self as u32) as i32
     }
 
+    #[inline(always)]
     pub const fn decode(bits: i32) -> (Self, u32) {
-        ([Self::Start, Self::Yield, Self::Delegate, Self::Await][bits as usize & 3], bits as u32 >> 2)
+        let why = match bits & 7 {
+            0 => Self::Start,
+            1 => Self::Yield,
+            2 => Self::Delegate,
+            3 => Self::Await,
+            _ => Self::Follow,
+        };
+        (why, bits as u32 >> 3)
     }
 }
 
@@ -132,6 +143,8 @@ pub enum ResumeMode {
     Next,
     Throw,
     Return,
+    /// The generator that it follows has thrown.
+    Fail,
 }
 
 /// The static description of a function of the program.

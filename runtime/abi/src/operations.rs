@@ -137,6 +137,19 @@ macro_rules! with_runtime_operations {
         get_iterator(iterable: Value, text: Value) -> Value [calls_js];
         /// The iterator of `GetIterator(iterable, async)`. One that wraps a synchronous iterator has its methods as properties.
         get_async_iterator(iterable: Value, text: Value) -> Value [calls_js];
+        /// Whether `iterator` is a generator, and `next` the original method.
+        can_follow(iterator: Value, next: Value) -> Value [];
+
+        // Sorting with a comparator that the caller calls. See `Sort` in the runtime for the plan.
+        new_sort_plan() -> Value [allocates];
+        /// The array that the sort works in, which starts with the elements of `array`.
+        begin_sort(plan: Value, array: Value, in_place: Value) -> Value [calls_js];
+        /// Goes on until the caller has to insert (1) or to merge (2), or all is sorted (0).
+        advance_sort(plan: Value, items: Value, compare: Value) -> Value [calls_js];
+        /// Moves an element of `items` back to index `to`, and those between one place on.
+        insert_sorted(items: Value, from: Value, to: Value) -> Value [reshapes];
+        /// Puts the result into `array` and returns that. Without one, it returns `items` cut to the result.
+        end_sort(plan: Value, items: Value, array: Value) -> Value [calls_js];
 
         // The declarations of scripts and of `eval` code in the global scope. `kind` is a Smi [`GlobalDeclaration`].
         /// Throws if the declaration is not allowed. Code checks all its declarations before it makes any.
@@ -193,6 +206,11 @@ macro_rules! with_runtime_operations {
         check_builtin_export(exports: Value, name: Value, specifier: Value) -> Value [calls_js];
         /// Gives the global `holder` a property that holds an export of a library file, which runs at the first read.
         define_library_property(holder: Value, name: Value, file: Value, export: Value, is_enumerable: Value) -> Value [calls_js];
+        /// Reads a property, but finds a builtin of the language as it was at the start.
+        get_original(object: Value, key: Value) -> Value [calls_js];
+        get_original_global(name: Value) -> Value [calls_js];
+        /// Something to iterate in place of `value`, which uses the iteration methods that builtins had at the start.
+        original_iterable(value: Value) -> Value [calls_js];
         import_module(referrer: Value, specifier: Value, options: Value) -> Value [calls_js];
         import_meta(module: Value) -> Value [allocates];
 

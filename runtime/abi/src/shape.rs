@@ -35,6 +35,9 @@ impl ShapeId {
     const FIRST_TYPED_ARRAY: Self = Self(134);
     /// A `Buffer`, which is as [`ShapeId::typed_array`] of `Uint8` but for its prototype.
     pub const BUFFER: Self = Self(Self::FIRST_TYPED_ARRAY.0 + ScalarKind::ALL.len() as u32);
+    /// A `DataView` with the intrinsic prototype and no property of its own. It has the layout of a typed array of
+    /// bytes, whose `length` is zero if the buffer can be resized.
+    pub const DATA_VIEW: Self = Self(Self::BUFFER.0 + 1);
     pub const FIRST_STATIC: Self = Self(160);
 
     /// An extensible array with the intrinsic prototype, a writable `length`, dense and ordinary

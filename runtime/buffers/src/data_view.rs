@@ -1,5 +1,8 @@
 //! `DataView`.
 
+use ingot_core::SlowPath;
+use ingot_core::abi::ShapeId;
+use ingot_core::abi::cells::TypedArray;
 use ingot_core::abi::shape::ScalarKind;
 use ingot_core::prelude::*;
 
@@ -11,12 +14,13 @@ const TRACKING: usize = usize::MAX;
 const OUTSIDE: &str = "Offset is outside the bounds of the DataView";
 
 object_class! {
-    pub struct DataView { buffer: Gc<ArrayBuffer>, byte_offset: usize, fixed_length: usize } as Class::new("DataView");
+    pub struct DataView: TypedArray { fixed_length: usize } as Class::new("DataView");
 }
 
 impl DataView {
     pub fn window(&self) -> Window {
-        Window { buffer: self.buffer(), offset: self.byte_offset() }
+        // SAFETY: only `construct` sets the buffer.
+        Window { buffer: unsafe { self.buffer().cast() }, offset: self.byte_offset() }
     }
 
     /// `None` if the view is out of bounds.
@@ -42,7 +46,7 @@ macro_rules! prototype {
     ($($kind:ident),*) => {
         Intrinsic::object(&[
             Builtin::object("constructor", &DATA_VIEW),
-            Builtin::getter("buffer", |cx, this, _| Ok(receiver(cx, this, "buffer")?.buffer().into())),
+            Builtin::getter("buffer", |cx, this, _| Ok(receiver(cx, this, "buffer")?.window().buffer.into())),
             Builtin::getter("byteLength", |cx, this, _| {
                 Ok(receiver(cx, this, "byteLength")?.require_length(cx, "byteLength")?.into())
             }),
@@ -64,7 +68,8 @@ macro_rules! prototype {
 }
 
 static PROTOTYPE: Intrinsic =
-    prototype!(Int8, Uint8, Int16, Uint16, Int32, Uint32, Float16, Float32, Float64, BigInt64, BigUint64);
+    prototype!(Int8, Uint8, Int16, Uint16, Int32, Uint32, Float16, Float32, Float64, BigInt64, BigUint64)
+        .with_instances(ShapeId::DATA_VIEW, DataView::CLASS);
 
 #[inline]
 fn receiver(cx: &mut Context, this: Value, method: &str) -> JsResult<Gc<DataView>> {
@@ -95,12 +100,18 @@ fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
     // Reading the prototype may have shrunk the buffer.
     let at_last = available(cx)?;
     check(cx, length, at_last)?;
-    Ok(DataView::create(cx, prototype, buffer, offset, length.unwrap_or(TRACKING)).into())
+    let view = DataView::create(cx, prototype, length.unwrap_or(TRACKING));
+    view.set_buffer(buffer.upcast());
+    view.set_byte_offset(offset);
+    view.set_data(buffer.data().wrapping_add(offset));
+    view.set_length(if buffer.resizable() { 0 } else { length.unwrap_or(at_last) });
+    Ok(view.into())
 }
 
 /// ECMA-262 `sec-getviewvalue`
 #[inline]
 fn get(cx: &mut Context, this: Value, args: Args, kind: ScalarKind, method: &str) -> JsResult {
+    SlowPath::BinaryCall.count(cx);
     let view = receiver(cx, this, method)?;
     let position = args.get(0).to_index(cx, OUTSIDE)? as usize;
     if position + kind.size() > view.require_length(cx, method)? {
@@ -112,6 +123,7 @@ fn get(cx: &mut Context, this: Value, args: Args, kind: ScalarKind, method: &str
 /// ECMA-262 `sec-setviewvalue`
 #[inline]
 fn set(cx: &mut Context, this: Value, args: Args, kind: ScalarKind, method: &str) -> JsResult {
+    SlowPath::BinaryCall.count(cx);
     let view = receiver(cx, this, method)?;
     let position = args.get(0).to_index(cx, OUTSIDE)? as usize;
     let bits = scalar::encode(cx, kind, args.get(1))?;

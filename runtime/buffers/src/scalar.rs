@@ -4,6 +4,7 @@ use ingot_core::abi::shape::ScalarKind;
 use ingot_core::half::{from_half, to_half};
 use ingot_core::prelude::*;
 use ingot_core::typed_array::{load, store};
+use smallvec::SmallVec;
 
 pub fn is_bigint(kind: ScalarKind) -> bool {
     matches!(kind, ScalarKind::BigInt64 | ScalarKind::BigUint64)
@@ -56,25 +57,45 @@ pub fn keeps_bits(from: ScalarKind, to: ScalarKind) -> bool {
 }
 
 /// Sorts elements as `%TypedArray%.prototype.sort` does without a comparator: -0 before 0, and NaN last.
-pub fn sort(kind: ScalarKind, elements: &mut [u64]) {
-    let sign = 1 << (8 * kind.size() - 1);
+pub fn sort(kind: ScalarKind, bytes: &mut [u8]) {
+    match kind.size() {
+        1 => sort_words::<1>(kind, bytes),
+        2 => sort_words::<2>(kind, bytes),
+        4 => sort_words::<4>(kind, bytes),
+        _ => sort_words::<8>(kind, bytes),
+    }
+}
+
+/// Turns each element into an unsigned key that has its order, sorts the keys, and turns them back.
+fn sort_words<const N: usize>(kind: ScalarKind, bytes: &mut [u8]) {
+    let sign = 1 << (8 * N - 1);
     let all = sign | (sign - 1);
-    let mut sort_as = |key: &dyn Fn(u64) -> u64, element: &dyn Fn(u64) -> u64| {
-        elements.iter_mut().for_each(|bits| *bits = key(*bits));
-        elements.sort_unstable();
-        elements.iter_mut().for_each(|bits| *bits = element(*bits));
-    };
-    if is_float(kind) {
-        let negative_infinity = encode_number(kind, f64::NEG_INFINITY);
-        sort_as(
+    let signed = matches!(kind, ScalarKind::Int8 | ScalarKind::Int16 | ScalarKind::Int32 | ScalarKind::BigInt64);
+    let (flip, lowest) =
+        (if signed { sign } else { 0 }, is_float(kind).then(|| encode_number(kind, f64::NEG_INFINITY)));
+    let elements = bytes.as_chunks_mut::<N>().0;
+    let key = |element: &[u8; N]| {
+        let mut word = [0; 8];
+        word[..N].copy_from_slice(element);
+        let bits = u64::from_le_bytes(word);
+        match lowest {
             // Beyond negative infinity lie the NaNs with a sign, which they lose here.
-            &|bits| if bits & sign == 0 || bits > negative_infinity { bits | sign } else { bits ^ all },
-            &|key| if key & sign == 0 { key ^ all } else { key ^ sign },
-        );
-    } else {
-        let signed = matches!(kind, ScalarKind::Int8 | ScalarKind::Int16 | ScalarKind::Int32 | ScalarKind::BigInt64);
-        let flip = |bits| if signed { bits ^ sign } else { bits };
-        sort_as(&flip, &flip);
+            Some(lowest) if bits & sign == 0 || bits > lowest => bits | sign,
+            Some(_) => bits ^ all,
+            None => bits ^ flip,
+        }
+    };
+    let mut keys: SmallVec<[u64; 32]> = elements.iter().map(key).collect();
+    keys.sort_unstable();
+    for (element, key) in elements.iter_mut().zip(keys) {
+        let change = if lowest.is_none() {
+            flip
+        } else if key & sign == 0 {
+            all
+        } else {
+            sign
+        };
+        element.copy_from_slice(&(key ^ change).to_le_bytes()[..N]);
     }
 }
 
@@ -86,9 +107,12 @@ mod tests {
     fn floats_sort_with_negative_zero_first_and_any_nan_last() {
         for kind in [ScalarKind::Float16, ScalarKind::Float32, ScalarKind::Float64] {
             let numbers = [-f64::NAN, 0.0, f64::INFINITY, -1.5, -0.0, f64::NEG_INFINITY, 2.0];
-            let mut elements = numbers.map(|number| encode_number(kind, number));
-            sort(kind, &mut elements);
-            let sorted = format!("{:?}", elements.map(|bits| decode_number(kind, bits)));
+            let encode = |number| encode_number(kind, number).to_le_bytes()[..kind.size()].to_vec();
+            let mut bytes = numbers.map(encode).concat();
+            sort(kind, &mut bytes);
+            let decode =
+                |bytes: &[u8]| decode_number(kind, bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)));
+            let sorted = format!("{:?}", bytes.chunks(kind.size()).map(decode).collect::<Vec<_>>());
             assert_eq!(sorted, "[-inf, -1.5, -0.0, 0.0, 2.0, inf, NaN]");
         }
     }

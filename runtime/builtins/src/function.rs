@@ -34,19 +34,11 @@ pub static METHODS: &[Builtin] = &[
     Builtin::method("toString", 0, to_string),
 ];
 
-/// ECMA-262 `sec-function.prototype.bind`
 fn bind(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let Some(target) = this.as_object().filter(|target| target.is_callable()) else {
         return cx.type_error("Bind must be called on a function");
     };
-    let bound = function::bind(cx, target, args.get(0), args.from(1))?;
-    let length =
-        if target.has_own_property(cx, key!("length"))? { target.get(cx, key!("length"))?.as_number() } else { None };
-    let length = ingot_core::number::to_integer_or_infinity(length.unwrap_or(0.0)) - args.from(1).len() as f64;
-    let name = target.get(cx, key!("name"))?.as_string().unwrap_or_else(JsString::empty);
-    let name = string!("bound ").concat(cx, name)?;
-    function::define_length_and_name(cx, bound, length.max(0.0).into(), name);
-    Ok(bound.into())
+    function::bind(cx, target, args.get(0), args.from(1)).map(Value::from)
 }
 
 /// ECMA-262 `sec-function.prototype.tostring`

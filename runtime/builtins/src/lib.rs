@@ -32,7 +32,7 @@ use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
 use ingot_core::{coroutine, error as errors, modules};
 
 pub use self::argument_errors::{invalid_argument, invalid_type, out_of_range};
-pub use self::array::{ARRAY_TO_STRING, merge_sort};
+pub use self::array::{ARRAY_TO_STRING, comparator};
 pub use self::primitives::registered_symbol;
 pub use self::timers::set_unreferenced_timeout;
 
@@ -103,6 +103,8 @@ parts! {
         (&GLOBAL, &[Builtin::object("Map", &collections::MAP), Builtin::object("Set", &collections::SET)]),
         (&MAP_PROTOTYPE, collections::MAP_METHODS),
         (&SET_PROTOTYPE, collections::SET_METHODS),
+        (&ingot_core::collection::MAP_ITERATOR_PROTOTYPE, collections::MAP_ITERATOR_METHODS),
+        (&ingot_core::collection::SET_ITERATOR_PROTOTYPE, collections::SET_ITERATOR_METHODS),
     ];
     ITERATOR_HELPERS = "ingot_part_iterator": [
         (&GLOBAL, &[Builtin::object("Iterator", &iterator::ITERATOR)]),

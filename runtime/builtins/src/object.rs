@@ -1,7 +1,6 @@
 //! `Object` and `Object.prototype`.
 
 use ingot_core::abi::Representation;
-use ingot_core::array::kind_of;
 use ingot_core::intrinsics::OBJECT_PROTOTYPE;
 use ingot_core::iteration::Yields;
 use ingot_core::object::IntegrityLevel::{self, Frozen, Sealed};
@@ -22,8 +21,8 @@ pub static OBJECT: Intrinsic = Intrinsic::constructor(
             own_descriptor(cx, object, args.get(1))
         }),
         Builtin::method("getOwnPropertyDescriptors", 1, own_descriptors),
-        Builtin::method("getOwnPropertyNames", 1, |cx, _, args| own_keys(cx, args.get(0), |key| !key.is_symbol())),
-        Builtin::method("getOwnPropertySymbols", 1, |cx, _, args| own_keys(cx, args.get(0), PropertyKey::is_symbol)),
+        Builtin::method("getOwnPropertyNames", 1, |cx, _, args| own_keys(cx, args.get(0), true, false)),
+        Builtin::method("getOwnPropertySymbols", 1, |cx, _, args| own_keys(cx, args.get(0), false, true)),
         Builtin::method("hasOwn", 2, has_own),
         Builtin::method("is", 2, |_, _, args| Ok(args.get(0).same_value(args.get(1)).into())),
         Builtin::method("preventExtensions", 1, prevent_extensions),
@@ -127,9 +126,14 @@ fn key_array(cx: &mut Context, keys: impl Iterator<Item = PropertyKey>, capacity
     Ok(array.into())
 }
 
-pub fn own_keys(cx: &mut Context, value: Value, wanted: fn(PropertyKey) -> bool) -> JsResult {
-    let keys = value.to_object(cx)?.own_keys(cx)?;
-    key_array(cx, keys.iter().copied().filter(|&key| wanted(key)), 0)
+pub fn own_keys(cx: &mut Context, value: Value, names: bool, symbols: bool) -> JsResult {
+    let object = value.to_object(cx)?;
+    if object.plain_properties(cx).is_some() {
+        return Ok(names.then(|| object.plain_key_array(cx)).flatten().unwrap_or_else(|| JsArray::new(cx)).into());
+    }
+    let keys = object.own_keys(cx)?;
+    let wanted = keys.iter().copied().filter(|key| if key.is_symbol() { symbols } else { names });
+    key_array(cx, wanted, if names { keys.len() } else { 0 })
 }
 
 fn has_own(cx: &mut Context, _: Value, args: Args) -> JsResult {
@@ -242,17 +246,21 @@ fn set_proto(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 /// ECMA-262 `sec-enumerableownproperties`
 fn enumerable(cx: &mut Context, value: Value, yields: Yields) -> JsResult {
-    let (object, mut array) = (value.to_object(cx)?, None);
+    let object = value.to_object(cx)?;
+    if let Some(array) = object.enumerable_data(cx, yields) {
+        return Ok(array.into());
+    }
+    let array = JsArray::new(cx);
     object.for_each_enumerable(
         cx,
         |key| !key.is_symbol(),
         |cx, key, value| {
-            let key = if yields == Yields::Entries { key.to_value(cx) } else { Value::UNDEFINED };
+            let key = key.to_value(cx);
             let item = yields.select(cx, key, value);
-            array.get_or_insert_with(|| JsArray::with_capacity(cx, kind_of(item), 6)).push(cx, item)
+            array.push(cx, item)
         },
     )?;
-    Ok(array.unwrap_or_else(|| JsArray::new(cx)).into())
+    Ok(array.into())
 }
 
 /// ECMA-262 `sec-add-entries-from-iterable`
@@ -265,7 +273,10 @@ pub fn for_each_entry(
         if !entry.is_object() {
             return cx.type_error(format_args!("Iterator value {} is not an entry object", describe(entry)));
         }
-        let (key, value) = (entry.get(cx, PropertyKey::index(0))?, entry.get(cx, PropertyKey::index(1))?);
+        let (key, value) = match JsArray::plain(entry).and_then(|pair| pair.get(0).zip(pair.get(1))) {
+            Some(pair) => pair,
+            None => (entry.get(cx, PropertyKey::index(0))?, entry.get(cx, PropertyKey::index(1))?),
+        };
         add(cx, key, value)
     })
 }
@@ -343,6 +354,7 @@ pub fn to_string(cx: &mut Context, this: Value) -> JsResult {
     }
     let object = this.to_object(cx)?;
     let builtin = match wrapper::unwrap(this).variant() {
+        _ if object.class() == &ingot_core::class::ORDINARY => string!("[object Object]"),
         Variant::Boolean(_) => string!("[object Boolean]"),
         Variant::Number(_) => string!("[object Number]"),
         Variant::String(_) => string!("[object String]"),

@@ -13,11 +13,13 @@ pub static METHODS: &[Builtin] = &[
     Builtin::tag("Promise"),
 ];
 
+static RESOLVE: NativeCode = NativeCode::new("resolve", 1, |cx, this, args| {
+    require_object(cx, this, "PromiseResolve")?;
+    promise_resolve(cx, this, args.get(0))
+});
+
 pub static FUNCTIONS: &[Builtin] = &[
-    Builtin::method("resolve", 1, |cx, this, args| {
-        require_object(cx, this, "PromiseResolve")?;
-        promise_resolve(cx, this, args.get(0))
-    }),
+    Builtin::computed("resolve", |cx| RESOLVE.instantiate(cx, &[]).into()),
     Builtin::method("reject", 1, |cx, this, args| settled(cx, this, |_| Err(args.get(0)))),
 ];
 
@@ -106,12 +108,15 @@ fn subscribe(
         NativeCode::new("", 1, |cx, _, args| report_status(cx, args, string!("rejected"), key!("reason")));
 
     let resolve = constructor.get(cx, key!("resolve"))?.require_callable(cx)?;
-    let results = JsArray::with_capacity(cx, Representation::Tagged, 0);
+    let results =
+        JsArray::with_capacity(cx, Representation::Tagged, JsArray::plain(iterable).map_or(0, JsArray::filled));
     let combination = Combination::create(cx, resolvers, results.into(), 1, (combinator == Combinator::Any).into());
     Iteration::for_each(cx, iterable, |cx, item| {
         let captures = [combination.into(), results.len().into()];
-        results.push(cx, Value::HOLE)?;
-        let promise = resolve.call(cx, constructor, &[item])?;
+        results.set_dense_length(cx, results.len() as u32 + 1);
+        let is_direct = PROMISE.is(cx, constructor) && RESOLVE.is(resolve);
+        let promise =
+            if is_direct { promise_resolve(cx, constructor, item)? } else { resolve.call(cx, constructor, &[item])? };
         let mut handler = |code: &'static NativeCode| code.instantiate(cx, &captures).into();
         let handlers = match combinator {
             Combinator::All => [handler(&KEEP), resolvers.reject()],
@@ -135,7 +140,7 @@ fn subscribe(
 }
 
 fn report_status(cx: &mut Context, args: Args, status: JsString, key: PropertyKey) -> JsResult {
-    let record = JsObject::from_properties(cx, &[key!("status"), key], &[status.into(), args.get(0)]);
+    let record = JsObject::with_two(cx, [key!("status"), key], [status.into(), args.get(0)]);
     report(cx, args, record.into())
 }
 
@@ -145,7 +150,7 @@ fn report(cx: &mut Context, args: Args, result: Value) -> JsResult {
     // Once all have reported, the program has the array, and may have put holes in it.
     let pending = |results: &JsArray| combination.remaining() > 0 && results.get(index as usize).is_none();
     let Some(results) = combination.results().as_array().filter(pending) else { return Ok(Value::UNDEFINED) };
-    results.object().create_data_property_or_throw(cx, PropertyKey::index(index.into()), result)?;
+    crate::array::create_element(cx, results.object(), index.into(), result)?;
     match count_down(cx, combination) {
         Some(Ok(values)) => combination.resolvers().resolve().call(cx, Value::UNDEFINED, &[values]),
         Some(Err(error)) => combination.resolvers().reject().call(cx, Value::UNDEFINED, &[error]),

@@ -92,6 +92,9 @@ impl Trap {
 
     /// The target's property, if it cannot be reconfigured.
     fn fixed(&self, cx: &mut Context, key: PropertyKey) -> JsResult<Option<Property>> {
+        if self.target.plain_properties(cx).is_some() {
+            return Ok(None);
+        }
         Ok(self.target.get_own_property(cx, key)?.filter(|property| !property.is_configurable()))
     }
 

@@ -22,7 +22,10 @@ pub static REFLECT: Intrinsic = Intrinsic::object(&[
     Builtin::method("construct", 2, construct),
     Builtin::method("get", 2, |cx, _, args| {
         let (target, key) = target_and_key(cx, args, "Reflect.get")?;
-        target.get_for(cx, key, args.from(2).first().copied().unwrap_or(target.into()))
+        match args.from(2).first() {
+            Some(&receiver) => target.get_for(cx, key, receiver),
+            None => target.get(cx, key),
+        }
     }),
     Builtin::method("getOwnPropertyDescriptor", 2, |cx, _, args| {
         let target = require_object(cx, args.get(0), "Reflect.getOwnPropertyDescriptor")?;
@@ -41,7 +44,7 @@ pub static REFLECT: Intrinsic = Intrinsic::object(&[
     }),
     Builtin::method("ownKeys", 1, |cx, _, args| {
         require_object(cx, args.get(0), "Reflect.ownKeys")?;
-        object::own_keys(cx, args.get(0), |_| true)
+        object::own_keys(cx, args.get(0), true, true)
     }),
     Builtin::method("preventExtensions", 1, |cx, _, args| {
         require_object(cx, args.get(0), "Reflect.preventExtensions")?.prevent_extensions(cx).map(Value::from)

@@ -52,7 +52,7 @@ pub fn drive(
     let mut total = Progress::default();
     while total.produced < limit {
         if total.produced == output.len() {
-            output.resize((2 * output.len()).max(16 << 10).min(limit), 0);
+            output.resize((2 * output.len()).max(input.len().saturating_mul(4).clamp(256, 64 << 10)).min(limit), 0);
         }
         let step = codec.step(&input[total.consumed..], &mut output[total.produced..], flush)?;
         (total.consumed, total.produced) = (total.consumed + step.consumed, total.produced + step.produced);

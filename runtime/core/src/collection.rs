@@ -1,8 +1,10 @@
 //! The storage of maps and sets.
 
 use ingot_abi::cells::Object;
-use ingot_abi::heap_layout;
+use ingot_abi::{ShapeId, heap_layout};
 
+use crate::convert::cell_if;
+use crate::intrinsics::{ITERATOR_PROTOTYPE, MAP_PROTOTYPE, SET_PROTOTYPE};
 use crate::prelude::*;
 use crate::table::hash_word;
 pub use crate::table::{Cursor, Table};
@@ -16,6 +18,16 @@ object_class! {
     pub struct MapObject: Collection {} as Class::new("Map");
     pub struct SetObject: Collection {} as Class::new("Set");
 }
+
+pub static MAP_ITERATOR_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits(&ITERATOR_PROTOTYPE);
+pub static SET_ITERATOR_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits(&ITERATOR_PROTOTYPE);
+
+fn iterates_as_usual(cx: &mut Context, prototype: &'static Intrinsic, iterators: &'static Intrinsic) -> bool {
+    prototype.is_original(cx, key!(Symbol.iterator)) && iterators.is_original(cx, key!("next"))
+}
+
+static USUAL_MAPS: Invariant = Invariant::new(|cx| iterates_as_usual(cx, &MAP_PROTOTYPE, &MAP_ITERATOR_PROTOTYPE));
+static USUAL_SETS: Invariant = Invariant::new(|cx| iterates_as_usual(cx, &SET_PROTOTYPE, &SET_ITERATOR_PROTOTYPE));
 
 impl MapObject {
     pub fn new(cx: &mut Context, prototype: JsObject) -> Gc<Self> {
@@ -61,6 +73,33 @@ fn hash_other(key: Value) -> u32 {
 }
 
 impl Collection {
+    /// The map, if iterating it to the end gives its entries and runs no code of the program.
+    #[inline]
+    pub fn pristine_map(cx: &mut Context, value: Value) -> Option<Gc<Self>> {
+        // SAFETY: the shape of maps.
+        unsafe { cell_if(value, |shape| shape == ShapeId::MAP) }.filter(|_| USUAL_MAPS.holds(cx))
+    }
+
+    /// As [`Collection::pristine_map`].
+    #[inline]
+    pub fn pristine_set(cx: &mut Context, value: Value) -> Option<Gc<Self>> {
+        // SAFETY: the shape of sets.
+        unsafe { cell_if(value, |shape| shape == ShapeId::SET) }.filter(|_| USUAL_SETS.holds(cx))
+    }
+
+    /// Gives a new collection the entries of another of its kind.
+    pub fn copy_from(&self, cx: &mut Context, source: &Self) {
+        self.set_table(source.table().duplicate(cx));
+    }
+
+    /// Appends to a plain array that nothing else refers to.
+    pub fn append_keys_to(&self, cx: &mut Context, array: JsArray) -> JsResult<()> {
+        let table = self.table();
+        table.entries().next().inspect(|&first| array.widen(crate::array::kind_of(table.field(first, 0))));
+        array.reserve(cx, (array.filled() + table.len()).min(crate::array::MAX_DENSE_LENGTH));
+        table.entries().try_for_each(|entry| array.push(cx, table.field(entry, 0)))
+    }
+
     #[inline(always)]
     fn locate(&self, key: Value) -> (Value, u32, Option<usize>) {
         let key = canonical(key);
@@ -130,7 +169,7 @@ impl Collection {
     }
 
     /// The keys and values in order, as they are when their turn comes. In a set, each key is its own value.
-    #[inline]
+    #[inline(always)]
     pub fn entries(&self) -> impl Iterator<Item = (Value, Value)> + use<> {
         let mut cursor = Cursor::new(self.table());
         std::iter::from_fn(move || next_entry(&mut cursor))

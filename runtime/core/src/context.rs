@@ -45,6 +45,8 @@ pub struct Context {
     pub(crate) mutator: &'static Mutator,
     pub(crate) program: &'static Program,
     pub(crate) parts: &'static [&'static Part],
+    /// Those that have been made.
+    pub(crate) intrinsics: Vec<&'static crate::Intrinsic>,
     pub(crate) exception: Cell<Option<Value>>,
     pub(crate) stack: ValueStack,
     /// The innermost coroutine that has been resumed, or null.
@@ -89,6 +91,7 @@ impl Context {
             mutator,
             program,
             parts,
+            intrinsics: Vec::new(),
             exception: Cell::new(None),
             stack: ValueStack::new(),
             running: std::ptr::null(),

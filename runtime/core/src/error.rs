@@ -43,12 +43,10 @@ pub fn new(cx: &mut Context, prototype: JsObject, message: Option<JsString>) -> 
 
 /// As [`new`], with a stack that starts where `new_target` was called.
 pub fn construct(cx: &mut Context, prototype: JsObject, message: Option<JsString>, new_target: Value) -> JsObject {
-    let error = JsObject::of_class(cx, &CLASS, Some(prototype), 5);
-    trace::install(cx, error, new_target);
-    if let Some(message) = message {
-        error.put(cx, key!("message"), message.into(), Attributes::HIDDEN);
-    }
-    error
+    let [(stack, accessor), (hidden, trace)] = trace::properties(cx, new_target);
+    let (keys, count) = ([stack, hidden, (key!("message"), Attributes::HIDDEN)], 2 + usize::from(message.is_some()));
+    let stored = [accessor, trace, message.map_or(Value::UNDEFINED, Value::from)];
+    JsObject::with_stored(cx, (&CLASS, Some(prototype), 6), &keys[..count], &stored[..count])
 }
 
 /// ECMA-262 `sec-error.prototype.tostring`

@@ -3,15 +3,15 @@
 use ingot_abi::{JsResult, ShapeId, Value};
 
 use crate::function::{self, NativeFn, StepFn};
-use crate::intrinsics::{FUNCTION_PROTOTYPE, OBJECT_PROTOTYPE};
+use crate::intrinsics::{FUNCTION_PROTOTYPE, GLOBAL, OBJECT_PROTOTYPE};
 use crate::object::{Accessor, Dictionary};
 use crate::roots::LazyRoot;
 use crate::symbol::well_known;
-use crate::{Args, Attributes, Class, Context, JsObject, JsString, NativeCode, PropertyKey, ValueExt, key};
+use crate::{Args, Attributes, Class, Context, JsObject, JsString, NativeCode, Property, PropertyKey, ValueExt, key};
 
 /// A group of builtins that is linked as a whole. Those that are optional are listed in the front end's `parts.rs`.
 pub struct Part {
-    /// Properties for intrinsics that are declared elsewhere. Globals are those of [`GLOBAL`](crate::intrinsics::GLOBAL).
+    /// Properties for intrinsics that are declared elsewhere. Globals are those of [`GLOBAL`].
     pub extensions: &'static [(&'static Intrinsic, &'static [Builtin])],
 }
 
@@ -123,10 +123,35 @@ impl Intrinsic {
         crate::cache::rely_on_original(cx, holder, key).is_some()
     }
 
+    /// As [`Intrinsic::is_original`], for a property that the object finds in `holder`.
+    pub fn inherits_original(&'static self, cx: &mut Context, holder: &'static Self, key: PropertyKey) -> bool {
+        let (start, parent) = (self.get(cx), holder.get(cx));
+        let own = Dictionary::try_of(cx, start);
+        own.is_some_and(|own| own.watch(key) && own.entry_of(key).is_none())
+            && start.prototype(cx) == Some(parent)
+            && holder.is_original(cx, key)
+    }
+
     /// Whether the object neither has nor inherits `key`, for an [`Invariant`](crate::Invariant).
     pub fn lacks(&'static self, cx: &mut Context, key: PropertyKey) -> bool {
         let holder = self.get(cx);
         crate::cache::rely_on_absence(cx, Some(holder), key)
+    }
+
+    /// The property that `holder` started with, if it is an intrinsic. Programs are meant to replace the enumerable
+    /// members of such objects as `process` and `console`, so those have no original.
+    pub(crate) fn original_property(cx: &mut Context, holder: JsObject, key: PropertyKey) -> Option<Property> {
+        Dictionary::try_of(cx, holder)?;
+        let intrinsic = *cx.intrinsics.iter().find(|intrinsic| intrinsic.is(cx, holder))?;
+        let row = intrinsic.rows(cx).find(|row| row.key(cx) == key)?;
+        (GLOBAL.is(cx, holder) || !row.attributes.contains(Attributes::ENUMERABLE))
+            .then(|| Property::from_stored(row.create(cx), row.attributes))
+    }
+
+    fn rows(&'static self, cx: &Context) -> impl Iterator<Item = &'static Builtin> + use<> {
+        let extensions = cx.parts.iter().flat_map(|part| part.extensions);
+        let extensions = extensions.filter(move |(target, _)| std::ptr::eq(*target, self));
+        self.builtins.iter().chain(extensions.flat_map(|(_, builtins)| *builtins))
     }
 
     #[cold]
@@ -139,10 +164,9 @@ impl Intrinsic {
             Kind::Custom(create) => create(cx, parent),
         };
         self.root.set(cx, object.into());
+        cx.intrinsics.push(self);
 
-        let extensions = cx.parts.iter().flat_map(|part| part.extensions);
-        let extensions = extensions.filter(|(target, _)| std::ptr::eq(*target, self));
-        let builtins: Vec<_> = self.builtins.iter().chain(extensions.flat_map(|(_, builtins)| *builtins)).collect();
+        let builtins: Vec<_> = self.rows(cx).collect();
         object.become_dictionary(cx, builtins.len() + 3);
         if let Kind::Function { code, prototype } = &self.kind {
             let name = JsString::new(cx, code.name);

@@ -1,7 +1,5 @@
 //! The iteration protocol, and the iterators of arrays and strings.
 
-use ingot_abi::Representation;
-
 use crate::array::PLAIN_ARRAYS;
 use crate::class::ORDINARY;
 use crate::intrinsics::ITERATOR_PROTOTYPE;
@@ -83,9 +81,14 @@ impl Iteration {
 
     #[inline(never)]
     fn next_slowly(&mut self, cx: &mut Context) -> JsResult<Option<Value>> {
+        self.step(cx)
+    }
+
+    /// As [`Iteration::next`], for a caller that has tried an array first.
+    #[inline(always)]
+    pub(crate) fn step(&mut self, cx: &mut Context) -> JsResult<Option<Value>> {
         let state = std::mem::replace(&mut self.state, Value::HOLE);
         let Some(step) = NativeCode::of(state).and_then(|code| code.step) else { return self.next_from(cx, state) };
-        cx.check_stack()?;
         let value = step(cx, self.source)?;
         self.state = value.map_or(Value::HOLE, |_| state);
         Ok(value)
@@ -166,6 +169,14 @@ impl Iteration {
         visit: impl FnMut(&mut Context, Value) -> JsResult<()>,
     ) -> JsResult<()> {
         Self::start(cx, iterable)?.drain(cx, visit)
+    }
+
+    /// Appends the remaining values to a plain array that nothing else refers to.
+    pub fn append_to(mut self, cx: &mut Context, array: JsArray) -> JsResult<()> {
+        while let Some(value) = self.step(cx)? {
+            array.push(cx, value)?;
+        }
+        Ok(())
     }
 
     /// `IteratorToList`.
@@ -257,12 +268,12 @@ impl Yields {
         [Self::Keys, Self::Values, Self::Entries][field as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn select(self, cx: &mut Context, key: Value, value: Value) -> Value {
         match self {
             Self::Keys => key,
             Self::Values => value,
-            Self::Entries => JsArray::from_values_as(cx, Representation::Tagged, &[key, value]).into(),
+            Self::Entries => JsArray::pair(cx, key, value).into(),
         }
     }
 }

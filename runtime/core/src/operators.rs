@@ -61,7 +61,15 @@ impl Arithmetic {
 
 /// `ApplyStringOrNumericBinaryOperator`.
 #[inline(never)]
-pub fn arithmetic(cx: &mut Context, operator: Arithmetic, mut lhs: Value, mut rhs: Value) -> JsResult {
+pub fn arithmetic(cx: &mut Context, operator: Arithmetic, lhs: Value, rhs: Value) -> JsResult {
+    match (lhs.as_bigint(), rhs.as_bigint()) {
+        (Some(a), Some(b)) => (a.operations().arithmetic)(cx, operator, a, b).map(Value::from),
+        _ => convert_and_apply(cx, operator, lhs, rhs),
+    }
+}
+
+#[inline(never)]
+fn convert_and_apply(cx: &mut Context, operator: Arithmetic, mut lhs: Value, mut rhs: Value) -> JsResult {
     if operator == Arithmetic::Add {
         lhs = lhs.to_primitive(cx, Hint::Default)?;
         rhs = rhs.to_primitive(cx, Hint::Default)?;

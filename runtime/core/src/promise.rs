@@ -6,7 +6,7 @@
 use ingot_abi::ShapeId;
 
 use crate::async_context::WaiterInContext;
-use crate::coroutine;
+use crate::coroutine::{self, AsyncCall};
 use crate::prelude::*;
 
 /// How a promise has settled: its value, or its reason.
@@ -75,6 +75,14 @@ impl Promise {
         promise
     }
 
+    #[inline(always)]
+    pub(crate) fn fulfilled(cx: &mut Context, value: Value) -> Gc<Self> {
+        let promise = Self::new(cx);
+        promise.contents.set(value);
+        promise.set_state(FULFILLED);
+        promise
+    }
+
     /// `None` while it is pending.
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {
@@ -116,6 +124,9 @@ pub fn settle(cx: &mut Context, promise: Gc<Promise>, outcome: Outcome) {
     if outcome.is_err() && promise.handled() == UNHANDLED {
         cx.enqueue_check(check_rejection, promise.into(), contents);
     }
+    if waiters.is_undefined() {
+        return;
+    }
     // The links are reversed in place, so that the earliest waiter comes first.
     let mut later = Value::UNDEFINED;
     while let Some(link) = Waiters::from_value(waiters) {
@@ -123,9 +134,7 @@ pub fn settle(cx: &mut Context, promise: Gc<Promise>, outcome: Outcome) {
         link.set_earlier(later);
         later = link.into();
     }
-    if !waiters.is_undefined() {
-        schedule(cx, waiters, outcome);
-    }
+    schedule(cx, waiters, outcome);
     while let Some(link) = Waiters::from_value(later) {
         schedule(cx, link.latest(), outcome);
         later = link.earlier();
@@ -144,6 +153,9 @@ fn check_rejection(cx: &mut Context, promise: Value, reason: Value) -> JsResult<
 pub(crate) fn schedule(cx: &mut Context, waiter: Value, outcome: Outcome) {
     // The waiter has its own context, if any.
     match outcome {
+        Ok(value) if AsyncCall::from_value(waiter).is_some() => {
+            cx.enqueue_job_without_context(AsyncCall::go_on, waiter, value)
+        }
         Ok(value) => cx.enqueue_job_without_context(|cx, waiter, value| wake(cx, waiter, Ok(value)), waiter, value),
         Err(error) => cx.enqueue_job_without_context(|cx, waiter, error| wake(cx, waiter, Err(error)), waiter, error),
     }
@@ -339,8 +351,13 @@ pub fn perform_then(
 
 /// `PromiseResolve`.
 pub fn promise_resolve(cx: &mut Context, constructor: Value, value: Value) -> JsResult {
-    if PROMISE.is(cx, constructor) && Promise::pristine(cx, value).is_some() {
-        return Ok(value);
+    if PROMISE.is(cx, constructor) {
+        if !value.is_object() {
+            return Ok(Promise::fulfilled(cx, value).into());
+        }
+        if Promise::pristine(cx, value).is_some() {
+            return Ok(value);
+        }
     }
     if value.downcast::<Promise>().is_some() && value.get(cx, key!("constructor"))? == constructor {
         return Ok(value);

@@ -26,10 +26,18 @@ pub enum SlowPath {
     InstanceWalk,
     /// An `arguments` object was made.
     Arguments,
+    /// A sort called its comparator, and did not have it inlined.
+    SortCall,
+    /// A method of `DataView` or `Buffer` that reads or writes a number was called.
+    BinaryCall,
+    /// A method of arrays called its callback, and did not have it inlined.
+    VisitCall,
+    /// An operator copied BigInts to `dashu_int`.
+    LargeBigInt,
 }
 
 impl SlowPath {
-    const NAMES: [&str; 8] = [
+    const NAMES: [&str; 12] = [
         "regexp_exec_lookups",
         "regexp_compilations",
         "regexp_interpreted",
@@ -38,6 +46,10 @@ impl SlowPath {
         "property_misses",
         "instance_walks",
         "arguments_objects",
+        "sort_calls",
+        "binary_calls",
+        "visit_calls",
+        "large_bigint_operations",
     ];
 
     #[inline]

@@ -166,10 +166,16 @@ impl Table {
 
     #[inline(always)]
     fn append(&self, hash: u32, words: impl Iterator<Item = Value>) {
-        let (entry, mask) = (self.used(), self.mask());
+        let entry = self.used();
         words.enumerate().for_each(|(field, word)| self.set_field(entry as usize, field, word));
         self.set_used(entry + 1);
         self.set_live(self.live() + 1);
+        self.index(hash, entry);
+    }
+
+    #[inline(always)]
+    fn index(&self, hash: u32, entry: u32) {
+        let mask = self.mask();
         let mut position = hash;
         while self.bucket(position).get() != 0 && self.bucket(position).get() != mask {
             position = position.wrapping_add(1);
@@ -201,11 +207,42 @@ impl Table {
     #[inline(never)]
     fn rebuild(&self, cx: &mut Context, capacity: usize, hash_of: fn(Value) -> u32) -> Gc<Self> {
         let successor = self.replace(cx, capacity);
-        for entry in self.entries() {
-            successor
-                .append(hash_of(self.field(entry, 0)), (0..self.stride().into()).map(|field| self.field(entry, field)));
+        let mut targets = successor.words().without_barrier().iter();
+        for (words, entry) in self.live_words().zip(0..) {
+            words.iter().zip(&mut targets).for_each(|(word, target)| target.set(word.get()));
+            successor.index(hash_of(words[0].get()), entry);
         }
+        successor.fill_up(self.live(), self.live());
         successor
+    }
+
+    /// A table with the same entries, which shares nothing with this one.
+    pub fn duplicate(&self, cx: &mut Context) -> Gc<Self> {
+        let copy = Self::create(cx, self.stride().into(), self.capacity());
+        let (buckets, own) = (copy.buckets(), self.buckets());
+        let pairs = buckets.items().without_barrier().iter().zip(own.items().without_barrier());
+        pairs.for_each(|(to, from)| to.set(from.get()));
+        copy.words().without_barrier().iter().zip(self.used_words()).for_each(|(to, from)| to.set(from.get()));
+        copy.set_first(self.first());
+        copy.fill_up(self.used(), self.live());
+        copy
+    }
+
+    /// Accounts for entries that were stored in a new table without the write barrier.
+    fn fill_up(&self, used: u32, live: u32) {
+        self.set_used(used);
+        self.set_live(live);
+        ingot_heap::write_barrier_range(self, self.used_words());
+    }
+
+    #[inline(always)]
+    fn used_words(&self) -> &[Cell<Value>] {
+        &self.words().without_barrier()[..self.used() as usize * usize::from(self.stride())]
+    }
+
+    #[inline(always)]
+    fn live_words(&self) -> impl Iterator<Item = &[Cell<Value>]> {
+        self.used_words().chunks_exact(self.stride().into()).filter(|words| !words[0].get().is_hole())
     }
 
     /// An empty table, at whose start the iterations over this one go on.
@@ -217,9 +254,9 @@ impl Table {
     /// Drops the keys and values of a table that has a replacement. Cursors ask it only which entries were live.
     #[inline(never)]
     pub fn release_contents(&self) {
-        for entry in (0..self.used() as usize).filter(|&entry| !self.field(entry, 0).is_hole()) {
-            (0..self.stride().into()).for_each(|field| self.set_field(entry, field, Value::UNDEFINED));
-        }
+        // All the words of a removed entry are holes, and none of a live one's.
+        let release = |word: &Cell<Value>| word.set(if word.get().is_hole() { Value::HOLE } else { Value::UNDEFINED });
+        self.used_words().iter().for_each(release);
     }
 
     fn replace(&self, cx: &mut Context, capacity: usize) -> Gc<Self> {

@@ -4,6 +4,7 @@ import { Buffer } from "ingot:buffer";
 import { inspect } from "ingot:inspect";
 import type { InspectOptions } from "ingot:inspect";
 import { bytesOf, toArrayBuffer } from "./bytes.ts";
+import { clone } from "./cloning.ts";
 import { codedError, invalidArgValue, invalidThis, missingArgs } from "./errors.ts";
 import { exposeInterface } from "./objects.ts";
 import { validateObject } from "./validate.ts";
@@ -112,6 +113,10 @@ export class Blob {
     });
   }
 
+  [clone](): Blob {
+    return new Blob([this], { type: this[mediaType] });
+  }
+
   [inspect.custom](depth: number, options: InspectOptions): unknown {
     const isFile = this instanceof File;
     const fields = {
@@ -140,6 +145,10 @@ export class File extends Blob {
 
   get lastModified(): number {
     return this.#lastModified;
+  }
+
+  override [clone](): File {
+    return new File([this], this.#name, { type: this[mediaType], lastModified: this.#lastModified });
   }
 }
 

@@ -202,12 +202,13 @@ function prependListener(this: EventEmitter, name: EventName, listener: Listener
 function wrapForOnce(emitter: EventEmitter, name: EventName, listener: Listener): Stored {
   validateFunction(listener, "listener");
   let hasFired = false;
-  function onceWrapper(...args: unknown[]): unknown {
+  // An arrow function has no `prototype` to make when it gets its property.
+  const onceWrapper = (...args: unknown[]): unknown => {
     if (hasFired) return undefined;
     emitter.removeListener(name, onceWrapper);
     hasFired = true;
     return invoke(listener, emitter, args);
-  }
+  };
   onceWrapper.listener = listener;
   return onceWrapper;
 }

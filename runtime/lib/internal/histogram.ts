@@ -1,5 +1,6 @@
 // The histograms of `node:perf_hooks`.
 
+import { clone } from "./cloning.ts";
 import { outOfRange } from "./errors.ts";
 import { validateInteger, validateNumber, validateObject } from "./validate.ts";
 
@@ -9,7 +10,7 @@ const PRECISION = 11;
 const nanoseconds = () => Math.round(performance.now() * 1e6);
 
 class Histogram {
-  protected readonly counts = new Map<number, number>();
+  protected counts = new Map<number, number>();
   exceeds = 0;
 
   protected put(value: number, count = 1): void {
@@ -65,6 +66,17 @@ class Histogram {
     );
   }
 
+  /** The two share their counts. */
+  [clone](): Histogram {
+    const copy = this.emptyCopy();
+    copy.counts = this.counts;
+    return copy;
+  }
+
+  protected emptyCopy(): Histogram {
+    return new Histogram();
+  }
+
   reset(): void {
     this.counts.clear();
     this.exceeds = 0;
@@ -90,6 +102,10 @@ export class RecordableHistogram extends Histogram {
     validateInteger(value, "val", 1);
     if (value > this.#highest) this.exceeds++;
     else this.put(value);
+  }
+
+  protected override emptyCopy(): Histogram {
+    return new RecordableHistogram(this.#highest);
   }
 
   recordDelta(): void {

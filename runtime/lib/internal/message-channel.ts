@@ -1,5 +1,6 @@
 // `MessageChannel`, between two ports of the one thread.
 
+import { transfer } from "./cloning.ts";
 import { illegalConstructor, missingArgs } from "./errors.ts";
 import { exposeInterface } from "./objects.ts";
 import { MessageEvent } from "./web-events.ts";
@@ -34,14 +35,22 @@ export class MessagePort extends EventTarget {
     super();
   }
 
-  postMessage(...args: [message?: unknown, transfer?: unknown[] | { transfer?: unknown[] }]): void {
+  postMessage(...args: [message?: unknown, options?: unknown[] | { transfer?: unknown[] }]): void {
     if (args.length === 0) throw missingArgs("message");
     const transferred = (Array.isArray(args[1]) ? args[1] : args[1]?.transfer) ?? [];
-    const ports = transferred.filter((item) => item instanceof MessagePort);
-    const data = ports.includes(args[0] as MessagePort)
-      ? args[0]
-      : structuredClone(args[0], { transfer: transferred.filter((item) => !(item instanceof MessagePort)) });
-    if (this.#other) this.#other.#receive(new MessageEvent("message", { data, ports }));
+    if (transferred.includes(this)) throw new DOMException("Transfer list contains source port", "DataCloneError");
+    const message = { data: args[0], ports: transferred.filter((item) => item instanceof MessagePort) };
+    const copy = structuredClone(message, { transfer: transferred });
+    if (this.#other) this.#other.#receive(new MessageEvent("message", copy));
+  }
+
+  [transfer](): MessagePort {
+    const successor = new MessagePort(permit);
+    successor.#inbox.push(...this.#inbox.splice(0));
+    if (this.#other) entangle(successor, this.#other);
+    this.#other = undefined;
+    this.#receive(new Event("close"));
+    return successor;
   }
 
   #receive(event: Event): void {

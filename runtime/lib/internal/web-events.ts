@@ -1,5 +1,7 @@
 // `CloseEvent`, `ErrorEvent` and `MessageEvent`.
 
+import { refuseCloning } from "./cloning.ts";
+
 type Init = Record<string, unknown> & { bubbles?: boolean; cancelable?: boolean; composed?: boolean };
 type Converters = Record<string, (value: unknown) => unknown>;
 type EventClass<C> = new (type: string, init?: Init | null) => Event & { readonly [Key in keyof C]: unknown };
@@ -29,6 +31,7 @@ function eventClass<C extends Converters>(name: string, converters: C): EventCla
     }
   }
   Object.defineProperty(Derived.prototype, Symbol.toStringTag, { value: name, configurable: true });
+  refuseCloning(Derived);
   return Object.defineProperty(Derived, "name", { value: name }) as EventClass<C>;
 }
 

@@ -19,11 +19,16 @@ declare module "ingot:zlib" {
     limit: number,
   ): { output: Buffer; consumed: number; isEnded: boolean };
   export function setLevel(codec: Codec, level: number): boolean;
+  export function release(codec: Codec): void;
   export function crc32(data: string | ArrayBufferView, start: number): number;
 }
 
 declare module "ingot:brotli" {
   import type { Codec } from "ingot:zlib";
   export function newEncoder(parameters: Record<number, number | boolean | undefined>): Codec;
+}
+
+declare module "ingot:brotli-decoder" {
+  import type { Codec } from "ingot:zlib";
   export function newDecoder(): Codec;
 }

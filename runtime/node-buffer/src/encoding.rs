@@ -101,12 +101,7 @@ impl Encoding {
         match (self, text) {
             (Self::Utf8, Units::Latin1(bytes)) if bytes.is_ascii() => bytes.len(),
             (Self::Utf8, Units::Latin1(bytes)) => bytes.len() + bytes.iter().filter(|byte| !byte.is_ascii()).count(),
-            (Self::Utf8, Units::Utf16(units)) => {
-                let alone: usize =
-                    units.iter().map(|&unit| 1 + usize::from(unit > 0x7F) + usize::from(unit > 0x7FF)).sum();
-                let is_pair = |pair: &&[u16]| pair[0] & 0xFC00 == 0xD800 && pair[1] & 0xFC00 == 0xDC00;
-                alone - 2 * units.windows(2).filter(is_pair).count()
-            }
+            (Self::Utf8, Units::Utf16(units)) => utf8_length(units),
             (Self::Utf16, _) => text.len() * 2,
             (Self::Latin1 | Self::Ascii, _) => text.len(),
             (Self::Base64 | Self::Base64Url, _) => {
@@ -187,6 +182,35 @@ impl Encoding {
     }
 }
 
+fn utf8_length(units: &[u16]) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if std::is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_wide_vectors(units: &[u16]) -> usize {
+            count_utf8(units)
+        }
+        // SAFETY: the processor has the feature.
+        return unsafe { with_wide_vectors(units) };
+    }
+    count_utf8(units)
+}
+
+#[inline(always)]
+fn count_utf8(units: &[u16]) -> usize {
+    let (mut length, mut surrogates) = (units.len(), 0);
+    // Sums that fit 16 bits fill the vectors.
+    for block in units.chunks(1 << 14) {
+        let mut extra = 0u16;
+        for &unit in block {
+            extra += u16::from(unit > 0x7F) + u16::from(unit > 0x7FF);
+            surrogates |= u16::from(unit & 0xF800 == 0xD800);
+        }
+        length += usize::from(extra);
+    }
+    let is_pair = |pair: &&[u16]| pair[0] & 0xFC00 == 0xD800 && pair[1] & 0xFC00 == 0xDC00;
+    if surrogates == 0 { length } else { length - 2 * units.windows(2).filter(is_pair).count() }
+}
+
 fn check_length(cx: &mut Context, length: usize) -> JsResult<()> {
     if length <= JsString::MAX_LENGTH {
         return Ok(());
@@ -218,15 +242,19 @@ fn write_hex(text: &[u8], target: &mut [u8]) -> usize {
     target.iter_mut().zip(bytes).map(|(place, byte)| *place = byte).count()
 }
 
+/// Whether `text` has nothing but digits of the standard alphabet.
+#[inline]
+pub fn is_standard_base64(text: &[u8]) -> bool {
+    // Without an early exit, the loop is vectorised.
+    let is_digit = |byte: u8| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'/') < 11) | (byte == b'+');
+    text.iter().fold(0, |strays, &byte| strays | u8::from(!is_digit(byte))) == 0
+}
+
 /// Skips what is no digit, and stops at padding.
 fn write_base64(text: &[u8], target: &mut [u8]) -> usize {
     const BLOCK: usize = 64;
     // The crate is fast but strict, and may leave garbage when it fails. So it gets only digits of its own alphabet.
-    let is_standard = |block: &&[u8; BLOCK]| {
-        block
-            .iter()
-            .fold(true, |all, digit| all & (digit.is_ascii_alphanumeric() | (*digit == b'+') | (*digit == b'/')))
-    };
+    let is_standard = |block: &&[u8; BLOCK]| is_standard_base64(*block);
     let blocks =
         text.as_chunks::<BLOCK>().0.iter().take(target.len() / (BLOCK / 4 * 3)).take_while(is_standard).count();
     let whole = STANDARD.decode_slice(&text[..blocks * BLOCK], target).unwrap_or(0) / 3;

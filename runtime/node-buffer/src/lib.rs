@@ -21,7 +21,7 @@ use ingot_core::prelude::*;
 
 pub use allocate::{filled_buffer, new_buffer, new_unshared_buffer};
 pub use arguments::with_data;
-pub use encoding::Encoding;
+pub use encoding::{Encoding, is_standard_base64};
 pub use ingot_buffers::Bytes;
 
 #[unsafe(export_name = "ingot_part_node_buffer")]

@@ -79,6 +79,7 @@ fn size(cx: &mut Context, value: Value) -> JsResult<usize> {
 /// Where `size` bytes at `offset` are.
 #[inline]
 fn locate(cx: &mut Context, this: Value, offset: Value, size: usize) -> JsResult<(Window, usize)> {
+    ingot_core::SlowPath::BinaryCall.count(cx);
     let bytes = receiver(cx, this)?;
     match offset.as_integer().and_then(|offset| usize::try_from(offset).ok()) {
         Some(start) if start + size <= bytes.length => Ok((bytes.window, start)),

@@ -1,4 +1,4 @@
-//! `ingot:random`: bytes from the operating system's generator.
+//! `ingot:random`: random bytes and UUIDs.
 
 use ingot_core::prelude::*;
 use ingot_cryptography::random::fill;
@@ -15,10 +15,11 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
         let mut bytes = [0; 16];
         fill(&mut bytes);
         (bytes[6], bytes[8]) = (bytes[6] & 0x0F | 0x40, bytes[8] & 0x3F | 0x80);
-        let mut digits =
-            bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|digit| b"0123456789abcdef"[usize::from(digit)]);
-        let text = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
-            .map(|mark| if mark == b'x' { digits.next().unwrap_or(mark) } else { mark });
+        let mut text = [b'-'; 36];
+        for (byte, place) in bytes.into_iter().zip([0, 2, 4, 6, 9, 11, 14, 16, 19, 21, 24, 26, 28, 30, 32, 34]) {
+            [text[place], text[place + 1]] =
+                [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+        }
         Ok(JsString::from_latin1(cx, &text).into())
     }),
 ]);

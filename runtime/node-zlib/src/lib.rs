@@ -1,7 +1,7 @@
-//! The compression behind `node:zlib`. `ingot:zlib` drives any codec, and `ingot:brotli` only makes two more.
+//! The compression behind `node:zlib`. `ingot:zlib` drives any codec, and the two modules for Brotli only make one each.
 
 use ingot_builtins::handle;
-use ingot_compression::{Codec, Failure, brotli, crc32, deflate, drive};
+use ingot_compression::{Codec, Failure, Progress, brotli, crc32, deflate, drive};
 use ingot_core::error::ERROR_PROTOTYPE;
 use ingot_core::intrinsics::MODULES;
 use ingot_core::prelude::*;
@@ -13,6 +13,9 @@ static ZLIB_PART: Part = Part { extensions: &[(&MODULES, &[Builtin::object("ingo
 #[unsafe(export_name = "ingot_part_brotli")]
 static BROTLI_PART: Part = Part { extensions: &[(&MODULES, &[Builtin::object("ingot:brotli", &BROTLI)])] };
 
+#[unsafe(export_name = "ingot_part_brotli_decoder")]
+static DECODER_PART: Part = Part { extensions: &[(&MODULES, &[Builtin::object("ingot:brotli-decoder", &DECODER)])] };
+
 static ZLIB: Intrinsic = Intrinsic::object(&[
     Builtin::method("newDeflater", 5, new_deflater).enumerable(),
     Builtin::method("newInflater", 3, new_inflater).enumerable(),
@@ -22,6 +25,13 @@ static ZLIB: Intrinsic = Intrinsic::object(&[
         handle::with(cx, args.get(0), |_, codec: &mut Box<dyn Codec>| Ok(codec.set_level(level).into()))
     })
     .enumerable(),
+    Builtin::method("release", 1, |cx, _, args| {
+        handle::with(cx, args.get(0), |_, codec: &mut Box<dyn Codec>| {
+            *codec = Box::new(Released);
+            Ok(Value::UNDEFINED)
+        })
+    })
+    .enumerable(),
     Builtin::method("crc32", 2, |cx, _, args| {
         let start = args.get(1).to_uint32(cx)?;
         with_data(cx, args.get(0), Encoding::Utf8, "data", |_, bytes| crc32(start, bytes).into())
@@ -29,10 +39,23 @@ static ZLIB: Intrinsic = Intrinsic::object(&[
     .enumerable(),
 ]);
 
-static BROTLI: Intrinsic = Intrinsic::object(&[
-    Builtin::method("newEncoder", 1, new_encoder).enumerable(),
-    Builtin::method("newDecoder", 0, |cx, _, _| Ok(handle::new(cx, brotli::decoder()))).enumerable(),
-]);
+static BROTLI: Intrinsic = Intrinsic::object(&[Builtin::method("newEncoder", 1, new_encoder).enumerable()]);
+
+/// `fetch` needs it without the encoder, which is several times as large.
+static DECODER: Intrinsic =
+    Intrinsic::object(&[
+        Builtin::method("newDecoder", 0, |cx, _, _| Ok(handle::new(cx, brotli::decoder()))).enumerable()
+    ]);
+
+/// Takes the place of a codec that has done its work. One holds hundreds of kilobytes, which the next can use while they
+/// are in the processor's cache.
+struct Released;
+
+impl Codec for Released {
+    fn step(&mut self, _: &[u8], _: &mut [u8], _: i32) -> Result<Progress, Failure> {
+        Ok(Progress { is_ended: true, ..Progress::default() })
+    }
+}
 
 fn throw<T>(cx: &mut Context, failure: &Failure) -> JsResult<T> {
     let (error, code) = (cx.new_error(&ERROR_PROTOTYPE, &failure.message), JsString::new(cx, &failure.code));

@@ -49,8 +49,12 @@ fn convert(cx: &mut Context, _: Value, args: Args) -> JsResult {
 /// ECMA-262 `sec-bigint.asintn` and `sec-bigint.asuintn`
 fn wrap(cx: &mut Context, args: Args, signed: bool) -> JsResult {
     let bits = args.get(0).to_index(cx, "Invalid value: not (convertible to) a safe integer")?;
-    let value = args.get(1).to_bigint(cx)?;
-    if bits <= 64 {
+    let value = args.get(1).as_bigint().map_or_else(|| args.get(1).to_bigint(cx), Ok)?;
+    if bits == 64 {
+        let low = value.to_u64_wrapping();
+        return Ok(JsBigInt::from_i128(cx, if signed { low.cast_signed().into() } else { low.into() }).into());
+    }
+    if bits < 64 {
         let unused = 128 - bits as u32;
         let top = u128::from(value.to_u64_wrapping()).unbounded_shl(unused);
         let wrapped = if signed { (top as i128).unbounded_shr(unused) } else { top.unbounded_shr(unused) as i128 };

@@ -93,6 +93,9 @@ fn reason_or_default(cx: &mut Context, reason: Value) -> JsResult {
 
 /// DOM's `signal abort`. Every dependent signal has its reason before the first event fires.
 fn abort(cx: &mut Context, signal: Gc<Signal>, reason: Value) {
+    if array(signal.dependents()).is_empty() && !event_target::has_listeners(cx, signal.into()) {
+        return signal.set_reason(signal.reason().defined().unwrap_or(reason));
+    }
     let (mut reached, mut aborted) = (List::<Value>::new(), List::<JsObject>::new());
     reached.push(signal.into());
     let mut position = 0;

@@ -1,23 +1,17 @@
 //! `atob` and `btoa`.
 
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
-use base64::{Engine, alphabet};
+use std::borrow::Cow;
+
 use ingot_core::prelude::*;
+use ingot_node_buffer::{Encoding, is_standard_base64};
 
 use crate::exception;
-use crate::interface::{require, text};
+use crate::interface::require;
 
-const ENGINE: GeneralPurpose = GeneralPurpose::new(
-    &alphabet::STANDARD,
-    GeneralPurposeConfig::new()
-        .with_decode_allow_trailing_bits(true)
-        .with_decode_padding_mode(DecodePaddingMode::RequireNone),
-);
-
-fn input(cx: &mut Context, args: Args) -> JsResult<Vec<u8>> {
+fn input<'a>(cx: &mut Context, args: Args) -> JsResult<Cow<'a, [u8]>> {
     require(cx, args, &["input"])?;
-    let bytes: Result<_, _> = args.get(0).to_string(cx)?.units().iter().map(u8::try_from).collect();
-    bytes.or_else(|_| invalid(cx, "Invalid character"))
+    let units = args.get(0).to_string(cx)?.units();
+    if units.fits_latin1() { Ok(Encoding::Latin1.encode(units)) } else { invalid(cx, "Invalid character") }
 }
 
 fn invalid<T>(cx: &mut Context, message: &str) -> JsResult<T> {
@@ -25,20 +19,31 @@ fn invalid<T>(cx: &mut Context, message: &str) -> JsResult<T> {
 }
 
 pub fn encode(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let encoded = ENGINE.encode(input(cx, args)?);
-    JsString::check_length(cx, encoded.len())?;
-    Ok(text(cx, &encoded))
+    let bytes = input(cx, args)?;
+    Encoding::Base64.decode(cx, &bytes).map(Value::from)
+}
+
+/// The text without its padding, if that is nothing but digits.
+fn digits(text: &[u8]) -> Option<&[u8]> {
+    let padding = text.iter().rev().take(2).take_while(|&&byte| byte == b'=').count();
+    let digits = &text[..text.len() - if text.len().is_multiple_of(4) { padding } else { 0 }];
+    is_standard_base64(digits).then_some(digits)
 }
 
 /// Infra's `forgiving-base64-decode`
 pub fn decode(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let mut encoded = input(cx, args)?;
-    encoded.retain(|byte| !byte.is_ascii_whitespace());
-    let padding = encoded.iter().rev().take(2).take_while(|&&byte| byte == b'=').count();
-    let digits = &encoded[..encoded.len() - if encoded.len().is_multiple_of(4) { padding } else { 0 }];
-    if !digits.iter().all(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte)) {
-        return invalid(cx, "Invalid character");
+    let (text, mut compact) = (input(cx, args)?, Vec::new());
+    let found = digits(&text).or_else(|| {
+        compact.extend(text.iter().filter(|byte| !byte.is_ascii_whitespace()));
+        digits(&compact)
+    });
+    match found {
+        None => invalid(cx, "Invalid character"),
+        Some(digits) if digits.len() % 4 == 1 => invalid(cx, "The string to be decoded is not correctly encoded."),
+        Some([]) => Ok(JsString::empty().into()),
+        Some(digits) => {
+            let fill = |bytes: &mut [u8]| _ = Encoding::Base64.write(Units::Latin1(digits), bytes);
+            Ok(JsString::fill_latin1(cx, digits.len() * 3 / 4, fill).into())
+        }
     }
-    let bytes = ENGINE.decode(digits).or_else(|_| invalid(cx, "The string to be decoded is not correctly encoded."))?;
-    Ok(JsString::from_latin1(cx, &bytes).into())
 }

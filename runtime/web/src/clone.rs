@@ -1,16 +1,21 @@
 //! `structuredClone`. It copies in one pass, with no serialized form in between.
+//!
+//! The classes of the library take part through the two symbols of `runtime/lib/internal/cloning.ts`.
 
 use ingot_buffers::{ARRAY_BUFFER_PROTOTYPE, ArrayBuffer, DATA_VIEW, JsTypedArray, Window};
+use ingot_builtins::registered_symbol;
 use ingot_core::collection::{Collection, MapObject, SetObject};
 use ingot_core::error;
-use ingot_core::intrinsics::{MAP_PROTOTYPE, SET_PROTOTYPE};
+use ingot_core::intrinsics::{MAP_PROTOTYPE, OBJECT_PROTOTYPE, SET_PROTOTYPE};
 use ingot_core::prelude::*;
 use ingot_core::wrapper;
 use ingot_text::{DATE_CONSTRUCTOR, DateObject, RegExpObject};
 
 use crate::exception;
-use crate::interface::{option, require};
+use crate::interface::{constructor_name, option, require};
 use ingot_buffers::Bytes;
+
+const UNSUPPORTED: &str = "Cannot clone object of unsupported type.";
 
 static ERROR_PROTOTYPES: [(&str, &Intrinsic); 6] = [
     ("EvalError", &error::EVAL_ERROR_PROTOTYPE),
@@ -31,22 +36,29 @@ pub fn structured_clone(cx: &mut Context, _: Value, args: Args) -> JsResult {
         Some(list) => Iteration::start(cx, list)?.to_list(cx)?,
         None => List::new(),
     };
-    for (index, item) in transfer.iter().enumerate() {
-        if item.downcast::<ArrayBuffer>().is_none_or(|buffer| buffer.shared() || buffer.is_detached()) {
+    let cloner = Cloner::new(cx, &transfer);
+    for (index, &item) in transfer.iter().enumerate() {
+        let is_buffer = item.downcast::<ArrayBuffer>().is_some_and(|buffer| !buffer.shared() && !buffer.is_detached());
+        if !is_buffer && item.as_object().and_then(|item| item.peek(cx, cloner.transfer)).is_none() {
             return refuse(cx, "Found invalid value in transferList.");
         }
-        if transfer[..index].contains(item) {
-            return refuse(cx, "Transfer list contains duplicate ArrayBuffer");
+        if transfer[..index].contains(&item) {
+            let name = constructor_name(cx, item)?;
+            return refuse(cx, &format!("Transfer list contains duplicate {name}"));
         }
     }
-    let copy = deep_copy(cx, args.get(0))?;
-    transfer.iter().filter_map(|item| item.downcast::<ArrayBuffer>()).for_each(|buffer| buffer.detach());
+    let copy = cloner.value(cx, args.get(0))?;
+    for &item in transfer.iter() {
+        match item.downcast::<ArrayBuffer>() {
+            Some(buffer) => buffer.detach(),
+            None => _ = cloner.value(cx, item)?,
+        }
+    }
     Ok(copy)
 }
 
 pub fn deep_copy(cx: &mut Context, value: Value) -> JsResult {
-    let prototype = MAP_PROTOTYPE.get(cx);
-    Cloner { copies: MapObject::new(cx, prototype) }.value(cx, value)
+    Cloner::new(cx, &[]).value(cx, value)
 }
 
 fn refuse<T>(cx: &mut Context, message: &str) -> JsResult<T> {
@@ -58,12 +70,40 @@ fn uncloneable<T>(cx: &mut Context, value: Value) -> JsResult<T> {
 }
 
 #[derive(Clone, Copy)]
-struct Cloner {
+struct Cloner<'a> {
     /// The copy of each object that has been met.
     copies: Gc<MapObject>,
+    transferred: &'a [Value],
+    /// The keys of the methods that copy and that move an object of the library.
+    clone: PropertyKey,
+    transfer: PropertyKey,
 }
 
-impl Cloner {
+impl<'a> Cloner<'a> {
+    fn new(cx: &mut Context, transferred: &'a [Value]) -> Self {
+        let [clone, transfer] =
+            [string!("ingot.clone"), string!("ingot.transfer")].map(|name| registered_symbol(cx, name).into());
+        let prototype = MAP_PROTOTYPE.get(cx);
+        Self { copies: MapObject::new(cx, prototype), transferred, clone, transfer }
+    }
+
+    /// The copy of an object that the library has a rule for.
+    fn platform_object(self, cx: &mut Context, source: JsObject) -> JsResult<Option<JsObject>> {
+        if source.prototype(cx).is_none_or(|prototype| OBJECT_PROTOTYPE.is(cx, prototype)) {
+            return Ok(None);
+        }
+        let method = match (source.peek(cx, self.transfer), source.peek(cx, self.clone)) {
+            (Some(_), _) if !self.transferred.contains(&source.into()) => {
+                return refuse(cx, "Object that needs transfer was found in message but not listed in transferList");
+            }
+            (None, Some(Value::NULL)) => return refuse(cx, UNSUPPORTED),
+            (Some(method), _) | (None, Some(method)) => method,
+            (None, None) => return Ok(None),
+        };
+        let copy = method.call(cx, source.into(), &[])?.to_object(cx)?;
+        Ok(Some(self.remember(cx, source, copy)))
+    }
+
     fn value(self, cx: &mut Context, value: Value) -> JsResult {
         match value.variant() {
             Variant::Symbol(_) => uncloneable(cx, value),
@@ -85,6 +125,8 @@ impl Cloner {
         if let Some(array) = JsArray::from_object(source) {
             let copy = JsArray::with_length(cx, array.len() as u64)?;
             self.properties(cx, source, copy.into())
+        } else if let Some(copy) = self.platform_object(cx, source)? {
+            Ok(copy)
         } else if ORDINARY_CLASSES.contains(&source.class().name) && !source.is_callable() {
             let copy = JsObject::new(cx);
             self.properties(cx, source, copy)
@@ -170,7 +212,7 @@ impl Cloner {
             let arguments = [buffer, Value::integer(window.offset as i64), Value::integer(length as i64)];
             constructor.value(cx).construct(cx, &arguments, None)
         } else if source.class().name.starts_with("URL") {
-            refuse(cx, "Cannot clone object of unsupported type.")
+            refuse(cx, UNSUPPORTED)
         } else {
             uncloneable(cx, value)
         }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use encoding_rs::{Decoder, DecoderResult, Encoding};
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, mem};
 use ingot_buffers::JsTypedArray;
 use ingot_builtins::inspect::inspect;
 use ingot_builtins::invalid_argument;
@@ -10,6 +10,7 @@ use ingot_core::abi::shape::ScalarKind;
 use ingot_core::error::{RANGE_ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE};
 use ingot_core::foreign::Foreign;
 use ingot_core::prelude::*;
+use ingot_node_buffer::Encoding::{Latin1, Utf8};
 
 use crate::interface::{
     attribute, constructor_name, new_instance, option, prototype, receiver, show, show_options, snapshot, text, to_text,
@@ -52,9 +53,10 @@ fn show_encoder(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 fn encode(cx: &mut Context, this: Value, args: Args) -> JsResult {
     receiver::<TextEncoder>(cx, this)?;
-    let source = args.get(0).defined().map_or(Ok(String::new()), |source| to_text(cx, source))?;
-    let array = JsTypedArray::new(cx, ScalarKind::Uint8, source.len())?;
-    Bytes { window: array.window(), length: source.len() }.with(|bytes| bytes.copy_from_slice(source.as_bytes()));
+    let source = args.get(0).defined().map_or(Ok(JsString::empty()), |source| source.to_string(cx))?;
+    let length = Utf8.byte_length(source.units());
+    let array = JsTypedArray::new(cx, ScalarKind::Uint8, length)?;
+    Bytes { window: array.window(), length }.with(|bytes| Utf8.write(source.units(), bytes));
     Ok(array.into())
 }
 
@@ -64,14 +66,11 @@ fn encode_into(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let Some(target) = JsTypedArray::of(args.get(1)).filter(|array| array.kind() == ScalarKind::Uint8) else {
         return invalid_argument(cx, "dest", "Uint8Array", args.get(1));
     };
-    let (mut read, mut written) = (0, 0);
-    Bytes { window: target.window(), length: target.byte_length() }.with(|bytes| {
-        for c in source.units().chars() {
-            let Some(room) = bytes.get_mut(written..written + c.len_utf8()) else { break };
-            written += c.encode_utf8(room).len();
-            read += c.len_utf16();
-        }
-    });
+    let (read, written) =
+        Bytes { window: target.window(), length: target.byte_length() }.with(|bytes| match source.units() {
+            Units::Latin1(text) => mem::convert_latin1_to_utf8_partial(text, bytes),
+            Units::Utf16(text) => mem::convert_utf16_to_utf8_partial(text, bytes),
+        });
     let counts = [read, written].map(|count| Value::integer(count as i64));
     Ok(JsObject::from_properties(cx, &[key!("read"), key!("written")], &counts).into())
 }
@@ -138,6 +137,10 @@ fn construct_decoder(cx: &mut Context, _: Value, args: Args) -> JsResult {
 fn decode(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let decoding = receiver::<TextDecoder>(cx, this)?.state().share::<Decoding>();
     let is_last = !option(cx, args.get(1), key!("stream"))?.to_boolean();
+    let is_whole_utf8 = is_last && decoding.encoding == UTF_8 && decoding.stream.borrow().is_none();
+    if let Some(bytes) = Bytes::of(args.get(0)).filter(|bytes| is_whole_utf8 && bytes.read(<[u8]>::is_ascii)) {
+        return bytes.read(|text| Latin1.decode(cx, text)).map(Value::from);
+    }
     let units = match args.get(0).defined().map(Bytes::of) {
         None => decoding.decode(&[], is_last),
         Some(Some(bytes)) => bytes.with(|bytes| decoding.decode(bytes, is_last)),

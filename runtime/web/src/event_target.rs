@@ -69,6 +69,10 @@ fn listeners(cx: &mut Context, target: JsObject) -> JsArray {
     array(target.get_hidden(cx, &LISTENERS).expect("the object is a target"))
 }
 
+pub fn has_listeners(cx: &mut Context, target: JsObject) -> bool {
+    !listeners(cx, target).is_empty()
+}
+
 fn drop_inactive(cx: &mut Context, target: JsObject) {
     let all = listeners(cx, target);
     if !all.values().all(|listener| Listener::of(listener).is_active()) {

@@ -102,7 +102,7 @@ export const platform = {
   }),
   "fs.writeSync": on((size) => [openSync("/dev/null", "w"), text(size)], ([descriptor, input]) => writeSync(descriptor, input)),
   "fs.existsSync": on(file, (name) => existsSync(name)),
-  "fs.readdirSync": on(file, () => readdirSync(scratch).length),
+  "fs.readdirSync": on(file, () => readdirSync(scratch).length > 0),
   "fs.statSync": on(file, (name) => statSync(name).size),
   "fs.promises.readFile": on(file, (name) => readFile(name)),
   "EventEmitter emit": on(integers, (items) => {

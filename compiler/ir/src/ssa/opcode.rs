@@ -218,13 +218,18 @@ pub enum Width {
     /// Eight bytes, in the value's own representation.
     Word,
     Scalar(ScalarKind),
+    /// A scalar at any address. An index counts bytes.
+    Bytes {
+        kind: ScalarKind,
+        is_big_endian: bool,
+    },
 }
 
 impl Width {
     pub fn bytes(self) -> usize {
         match self {
             Self::Word => 8,
-            Self::Scalar(kind) => kind.size(),
+            Self::Scalar(kind) | Self::Bytes { kind, .. } => kind.size(),
         }
     }
 }
@@ -287,7 +292,7 @@ impl Member {
     pub const fn item(self, index: usize) -> Self {
         let size = match self.width {
             Width::Word => 8,
-            Width::Scalar(kind) => kind.size(),
+            Width::Scalar(kind) | Width::Bytes { kind, .. } => kind.size(),
         };
         Self { offset: self.offset + (index * size) as u32, ..self }
     }

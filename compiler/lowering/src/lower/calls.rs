@@ -35,6 +35,14 @@ impl<'a> Lowerer<'a> {
         Arguments::Each(arguments.iter().map(|argument| self.value(&argument.expr)).collect())
     }
 
+    fn arguments_of(&mut self, callee: &Expr, arguments: &'a [ExprOrSpread]) -> Arguments {
+        let mut arguments = self.arguments(arguments);
+        if let Arguments::Each(each) = &mut arguments {
+            self.pass_original_iterable(callee, each);
+        }
+        arguments
+    }
+
     fn emit_call(&mut self, dst: Reg, Bound { callee, this }: Bound, arguments: Arguments, text: StringId) -> Operand {
         match arguments {
             Arguments::Each(args) => self.code.emit(Op::Call { dst, callee, this, args, text }),
@@ -137,7 +145,7 @@ impl<'a> Lowerer<'a> {
         let bound = self.callee(callee, None, dst);
         self.at_call_of(callee);
         let offset = self.code.offset;
-        let (arguments, text) = (self.arguments(&call.args), self.text(callee));
+        let (arguments, text) = (self.arguments_of(callee, &call.args), self.text(callee));
         self.code.offset = offset;
         if syntax::direct_eval(callee).is_none() {
             return self.emit_call(dst, bound, arguments, text);
@@ -198,7 +206,8 @@ impl<'a> Lowerer<'a> {
 
     pub fn construction(&mut self, new: &'a NewExpr, dst: Reg) -> Operand {
         let callee = self.first_operand(&new.callee, dst);
-        let (arguments, text) = (self.arguments(new.args.as_deref().unwrap_or_default()), self.text(&new.callee));
+        let (arguments, text) =
+            (self.arguments_of(&new.callee, new.args.as_deref().unwrap_or_default()), self.text(&new.callee));
         self.at(new.span);
         self.emit_construct(dst, callee, callee, arguments, text)
     }

@@ -90,6 +90,7 @@ impl<'a> Lowerer<'a> {
     pub fn open_iterator(&mut self, iterable: &'a Expr, is_async: bool) -> (Reg, Operand) {
         let iterator = self.code.temporary();
         let (value, text) = (self.expression(iterable, iterator), self.text_operand(iterable));
+        let value = self.original_iterable(value);
         let operation = if is_async { RuntimeOp::GetAsyncIterator } else { RuntimeOp::GetIterator };
         self.code.compute(iterator, operation, [value, text]);
         (iterator, self.get_named(iterator, "next"))
@@ -100,7 +101,17 @@ impl<'a> Lowerer<'a> {
         let (iterator, next) = self.open_iterator(iterable, is_async);
         let (received, how) = (self.code.hold(Operand::UNDEFINED), self.code.hold(mode(ResumeMode::Next)));
         let (method, result) = (self.code.temporary(), self.code.temporary());
-        let (header, done) = (self.code.block(), self.code.block());
+        let (header, done, finished) = (self.code.block(), self.code.block(), self.code.block());
+        if !is_async {
+            let can_follow = self.code.computed(RuntimeOp::CanFollow, [iterator.into(), next]);
+            self.code.jump_unless(Test::Truthy, can_follow, header);
+            let (sent, resumed) = self.suspend(Suspension::Follow, iterator.into());
+            self.code.copy(received, sent);
+            self.code.copy(how, resumed);
+            self.code.jump_unless(Test::Truthy, how, finished);
+            self.code.jump_unless_equal(how, mode(ResumeMode::Fail), header);
+            self.code.terminate(Terminator::Throw(received.into()));
+        }
         self.code.enter(header);
         self.code.copy(method, next);
         self.when(Test::Truthy, how, |this| this.abrupt_method(iterator, how, received, method));
@@ -125,11 +136,12 @@ impl<'a> Lowerer<'a> {
         self.code.jump(header);
 
         self.code.enter(done);
-        let (value, end) = (self.get_named(result, "value"), self.code.block());
-        self.code.jump_unless_equal(how, mode(ResumeMode::Return), end);
-        self.exit(Exit::Return(value));
-        self.code.enter(end);
-        self.code.copy(dst, value)
+        let value = self.get_named(result, "value");
+        self.code.copy(received, value);
+        self.code.jump_unless_equal(how, mode(ResumeMode::Return), finished);
+        self.exit(Exit::Return(received.into()));
+        self.code.enter(finished);
+        self.code.copy(dst, received)
     }
 
     /// Finds the `throw` or `return` method that `yield*` forwards to, or does without it.

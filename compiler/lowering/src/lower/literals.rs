@@ -40,7 +40,17 @@ impl<'a> Lowerer<'a> {
         // A mention of the name links the methods of BigInts.
         self.string("BigInt");
         let digits = self.string(&value.to_string());
-        self.code.compute(dst, RuntimeOp::NewBigint, [digits])
+        // Evaluated code that has slots of its own cannot be used again.
+        if !matches!(self.goal, crate::Goal::Module | crate::Goal::CommonJs) {
+            return self.code.compute(dst, RuntimeOp::NewBigint, [digits]);
+        }
+        let slot = self.new_slot("bigint");
+        self.code.emit(Op::LoadSlot { dst, slot });
+        self.when(Test::Hole, dst, |this| {
+            let value = this.code.compute(dst, RuntimeOp::NewBigint, [digits]);
+            this.code.emit(Op::StoreSlot { slot, value });
+        });
+        dst.into()
     }
 
     fn cooked(&mut self, element: &TplElement) -> Operand {
@@ -110,7 +120,7 @@ impl<'a> Lowerer<'a> {
                 let value = element.map_or(Operand::HOLE, |element| this.value(&element.expr));
                 match element.filter(|element| element.spread.is_some()) {
                     Some(spread) => {
-                        let text = this.text_operand(&spread.expr);
+                        let (value, text) = (this.original_iterable(value), this.text_operand(&spread.expr));
                         this.code.perform(RuntimeOp::AppendSpread, [dst.into(), value, text]);
                     }
                     None => this.code.perform(RuntimeOp::Append, [dst.into(), value]),

@@ -16,6 +16,7 @@ mod labels;
 mod literals;
 mod loops;
 mod operators;
+mod originals;
 mod patterns;
 mod places;
 mod statements;
@@ -34,6 +35,7 @@ use swc_common::Span;
 use swc_ecma_ast::Class;
 
 use self::control::Control;
+pub use self::originals::Patches;
 use crate::builder::{Builder, number};
 use crate::scopes::{BindingId, FrameId, ScopeId, Scopes};
 use crate::{Goal, Linkage, Lowered, Unit};

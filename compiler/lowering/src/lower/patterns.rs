@@ -99,6 +99,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn iterate(&mut self, iterable: Operand, source: Option<&Expr>) -> (Reg, Reg) {
         let text = source.map(|source| self.text(source)).unwrap_or_else(|| self.intern(""));
+        let iterable = self.original_iterable(iterable);
         let (source, state) = (self.code.temporary(), self.code.temporary());
         self.code.emit(Op::Iterate { source, state, iterable, text });
         (source, state)

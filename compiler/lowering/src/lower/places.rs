@@ -79,6 +79,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn get(&mut self, dst: Reg, object: Operand, key: Operand) -> Operand {
         match static_key(key) {
+            Some(_) if self.is_patched_member(key) => _ = self.code.compute(dst, RuntimeOp::GetOriginal, [object, key]),
             Some(key) => self.code.emit(Op::GetProperty { dst, object, key }),
             None => _ = self.code.compute(dst, RuntimeOp::GetElement, [object, key]),
         }
@@ -293,6 +294,10 @@ impl<'a> Lowerer<'a> {
             (None, "undefined") => Operand::UNDEFINED,
             (None, "NaN") => number(f64::NAN),
             (None, "Infinity") => number(f64::INFINITY),
+            (None, name) if self.is_patched_global(&place.name.sym) => {
+                let name = self.string(name);
+                self.code.compute(dst, RuntimeOp::GetOriginalGlobal, [name])
+            }
             (None, _) => {
                 let name = self.name(&place.name.sym);
                 self.code.emit(Op::GetGlobal { dst, name, optional });

@@ -2,7 +2,7 @@
 
 use ingot_abi::Representation;
 use ingot_abi::frame::{FIRST_PARAMETER, FunctionKind};
-use ingot_ir::ops::{Function, FunctionId, Key, Operand, Reg, StaticShapeId, StringId};
+use ingot_ir::ops::{Constant, Function, FunctionId, Key, Operand, Reg, StaticShapeId, StringId};
 use ingot_ir::shape_id;
 use ingot_ir::ssa::{Allocation, Comparison, Effort, Member, Opcode, Rep, Static, Value};
 
@@ -107,6 +107,11 @@ impl Builder<'_> {
                 Some(substitute) if native.owner() != Owner::Array => {
                     self.array_from(substitute, this, args).unwrap_or_else(|| generic(self))
                 }
+                Some(substitute) if matches!(native.model(), Model::Reorder | Model::Copy) => {
+                    let in_place = self.constant(Constant::Boolean(native.model() == Model::Reorder));
+                    let sorted = self.call_substitute(substitute, this, &[args[0], in_place], generic);
+                    self.expected(sorted.value)
+                }
                 Some(substitute) => self.call_substitute(substitute, this, args, generic),
                 None => self.intrinsic(native, this, args, generic).unwrap_or_else(|| generic(self)),
             },
@@ -168,7 +173,7 @@ impl Builder<'_> {
         let (program, substitute) = (self.known.program, self.facts().substitute?);
         let name = program.strings.lossy(program.functions[substitute].name);
         let stands_in = matches!(native.owner(), Owner::Array | Owner::Namespace("Array"))
-            && name.strip_suffix("FromFirst").unwrap_or(&name) == native.name();
+            && name.strip_suffix("FromFirst").unwrap_or(&name) == native.name().replace("toSorted", "sort");
         (stands_in && self.has_room(HIGHER_ORDER)).then_some(substitute)
     }
 
@@ -199,8 +204,7 @@ impl Builder<'_> {
         let key = Key::Name(self.known.program.strings.find("length")?);
         let layout = Some(&self.known.layouts.shapes[shape])
             .filter(|layout| layout.constructor.is_none() && constructor.model() == Model::NewArray)?;
-        let index =
-            layout.position(key).filter(|&index| layout.slots[index].representation != Representation::Tagged)?;
+        let index = layout.position(key)?;
         let (actual, expected) =
             (self.load(Member::SHAPE, args[0].value, Rep::Integer), self.int(shape_id(shape).0.into()));
         self.guard_equal(actual, expected);

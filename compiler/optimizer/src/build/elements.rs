@@ -60,7 +60,9 @@ impl Builder<'_> {
     }
 
     fn indexed_by(&self, ty: Type, key: Type) -> (Cases<Indexed>, Option<Otherwise>) {
-        let (mut cases, mut general) = (Cases::new(), ty.is_unknown().then_some(Otherwise::Often));
+        // The prelude is entered only with a plain array.
+        let may_be_other = ty.is_unknown() && !self.frame().is_substitute;
+        let (mut cases, mut general) = (Cases::new(), may_be_other.then_some(Otherwise::Often));
         for kind in self.array_kinds(ty) {
             add_case(&mut cases, ShapeId::array(kind).0, Indexed::Array(kind));
         }

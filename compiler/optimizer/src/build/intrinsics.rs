@@ -65,6 +65,9 @@ impl Builder<'_> {
                 generic,
             ));
         }
+        if native.model() == Model::Binary {
+            return self.binary_access(native, this, args);
+        }
         let empty = Constant::String(self.known.program.strings.find("")?);
         let value = match (native.owner(), native.name(), args) {
             (Owner::Namespace("Math"), name, _) => return self.math(name, args),

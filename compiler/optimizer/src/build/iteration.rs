@@ -1,7 +1,7 @@
 //! `for...of` and array patterns. Over arrays and typed arrays they are an index and no iterator.
 
 use ingot_ir::ops::{BlockId, Constant, Operand, Reg, RuntimeOp, StringId};
-use ingot_ir::ssa::{Comparison, Location, Member, Rep, Static, Value};
+use ingot_ir::ssa::{Comparison, Effort, Location, Member, Opcode, Rep, Static, Value};
 
 use super::elements::{Element, Indexed};
 use super::paths::{Cases, Otherwise, any_of};
@@ -35,12 +35,28 @@ impl Builder<'_> {
             self.set(state, start);
             return Item { value: source, ..iterable };
         }
+        let ty = iterable.ty.with(Kinds::UNKNOWN);
+        let (cases, _) = self.array_cases(iterable.ty, |_| true);
+        let by_index = |builder: &mut Self, _: &[u32], (): &(), _: &mut Vec<_>| {
+            builder.assume_plain_arrays();
+            let start = builder.body.tagged(Constant::number(0.0));
+            builder.set(state, Item { value: start, ty: Type::UNKNOWN });
+            Item { value: source, ty }
+        };
+        let cases = if cases.is_empty() || self.body.effort == Effort::Frugal { Cases::new() } else { any_of(cases) };
+        self.dispatch(source, &cases, Some(Otherwise::Often), by_index, |builder| Item {
+            value: builder.general_start(state, source, text),
+            ty,
+        })
+    }
+
+    fn general_start(&mut self, state: Reg, source: Value, text: StringId) -> Value {
         let (text, scratch, undefined) =
             (self.body.tagged(Constant::String(text)), self.body.address(Static::Scratch), self.undefined());
         self.store(SCRATCH, scratch, undefined.value);
         let source = self.runtime(RuntimeOp::Iterate, &[source, text, scratch]);
         self.take_state(state);
-        Item { value: source, ty: iterable.ty.with(Kinds::UNKNOWN) }
+        source
     }
 
     fn take_state(&mut self, state: Reg) {
@@ -192,6 +208,24 @@ impl Builder<'_> {
         };
         self.set(state, Item { value, ty: Type::UNKNOWN });
         element
+    }
+
+    /// `iterate_close`, which has nothing to do if the state is an index.
+    pub(super) fn close_any(&mut self, args: &[Item]) -> Item {
+        let general = |builder: &mut Self| {
+            builder.general(RuntimeOp::IterateClose, args);
+            builder.undefined()
+        };
+        if self.body.effort == Effort::Frugal {
+            return general(self);
+        }
+        let state = self.tagged(args[1].value);
+        let is_index = self.emit(Opcode::IsSmi, &[state], Rep::Boolean);
+        let nothing = |builder: &mut Self| {
+            builder.assume_plain_arrays();
+            builder.undefined()
+        };
+        self.choose(is_index, Otherwise::Often, nothing, general)
     }
 
     /// Closing an iteration by index does nothing.

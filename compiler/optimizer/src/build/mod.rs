@@ -8,6 +8,7 @@
 
 mod arithmetic;
 mod arrays;
+mod binary;
 mod calls;
 mod comparisons;
 mod construction;

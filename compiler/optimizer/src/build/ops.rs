@@ -116,7 +116,7 @@ impl Builder<'_> {
                 Some(field) => self.expected(field),
                 None => {
                     let receiver = self.read_receiver(object);
-                    self.get_property(receiver, key)
+                    self.binary_property(object, receiver, key).unwrap_or_else(|| self.get_property(receiver, key))
                 }
             },
             Op::SetProperty { object, key, value, strict } => {
@@ -242,7 +242,7 @@ impl Builder<'_> {
             GetParent => self.parent(args[0]),
             GetSuper => self.super_method(args[0], args[1]),
             ConvertArray => Some(self.convert_array(&args)),
-            IterateClose => self.close_indexed(args[1]),
+            IterateClose => self.close_indexed(args[1]).or_else(|| Some(self.close_any(&args))),
             ConstructList => self.construct_forwarding(operands),
             _ => None,
         };

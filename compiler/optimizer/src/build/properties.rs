@@ -231,6 +231,8 @@ impl Builder<'_> {
             Owner::String => method(ShapeId::LATIN1),
             Owner::Map => method(ShapeId::MAP),
             Owner::Set => method(ShapeId::SET),
+            Owner::Buffer => method(ShapeId::BUFFER),
+            Owner::DataView => method(ShapeId::DATA_VIEW),
             Owner::Function => method(ShapeId::CLOSURE),
             Owner::TypedArray | Owner::Number | Owner::Object => {
                 unreachable!("the runtime looks these up")

@@ -169,6 +169,7 @@ impl Analysis<'_> {
             Op::GetProperty { object, key, .. } => {
                 let receiver = self.observed_receiver(frame.get(object));
                 let ty = self.get_property(receiver, key);
+                let ty = self.guess_binary_method(ty, key).unwrap_or(ty);
                 return if ty.may_be(Kinds::STRING | Kinds::BOOLEAN) {
                     Type { read: self.site_number(), ..ty }
                 } else {
@@ -323,7 +324,7 @@ impl Analysis<'_> {
                         self.write_contents(generator, ty);
                         Type::UNKNOWN
                     }
-                    Suspension::Delegate => {
+                    Suspension::Delegate | Suspension::Follow => {
                         self.write_contents(generator, Type::UNKNOWN);
                         Type::UNKNOWN
                     }

@@ -7,6 +7,7 @@
 //! Each function is analysed with a type per register and point. Everything that functions share is
 //! a cell whose type only grows, and a function is analysed again when a cell that it read has grown.
 
+pub mod binary;
 mod calls;
 mod cells;
 mod flow;

@@ -3,6 +3,7 @@
 use ingot_abi::shape::ScalarKind;
 use ingot_ir::ops::FunctionId;
 
+use super::binary::BinaryAccess;
 use super::natives::{Model, NativeId, Owner};
 use super::objects::{Growth, Origin};
 use super::types::{Kinds, Type};
@@ -15,7 +16,7 @@ impl Analysis<'_> {
         self.type_of(Origin::Array(self.site))
     }
 
-    fn fresh_array(&mut self, elements: Type) -> Type {
+    pub(super) fn fresh_array(&mut self, elements: Type) -> Type {
         let array = self.empty_array();
         self.note_growth(array, Growth::FILLED);
         self.write_contents(array, elements);
@@ -52,7 +53,7 @@ impl Analysis<'_> {
     }
 
     /// Calls a function as a builtin's loop does.
-    fn call_back(&mut self, callback: Type, args: &[Type]) -> Type {
+    pub(super) fn call_back(&mut self, callback: Type, args: &[Type]) -> Type {
         let before = self.calls.len();
         let result = self.call(callback.without(Kinds::NULLISH), Type::UNDEFINED, args, None);
         let facts = self.facts;
@@ -115,6 +116,11 @@ impl Analysis<'_> {
                 self.note_index(arg(0));
                 if native.name() == "charCodeAt" { Type::natural(16) } else { Type::natural(21).with(Kinds::ABSENT) }
             }
+            Model::Binary => {
+                let access = BinaryAccess::of(native);
+                self.note_index(arg(access.offset_position()));
+                access.result()
+            }
             Model::Strings => self.fresh_array(Type::STRING),
             Model::Push => {
                 self.note_growth(this, Growth::PUSHED);
@@ -134,6 +140,13 @@ impl Analysis<'_> {
             Model::Reorder | Model::Copy => {
                 if matches!(native.name(), "sort" | "toSorted") {
                     self.call_back(arg(0), &[elements, elements]);
+                    if let Some(&substitute) = self.input.substitutes.get(&self.site)
+                        && owner == Owner::Array
+                        && this.has_objects()
+                    {
+                        self.call_substitute(substitute, &[this, arg(0), Type::BOOLEAN]);
+                        self.facts.fresh_array = None;
+                    }
                 }
                 self.forget_positions(this, native.model() == Model::Reorder);
                 if native.model() == Model::Copy { self.fresh_array(elements) } else { this }
@@ -152,6 +165,13 @@ impl Analysis<'_> {
             Model::Flatten if args.is_empty() => {
                 let inner = self.flattened(elements);
                 self.fresh_array(inner)
+            }
+            Model::Visits(_)
+                if owner == Owner::Array
+                    && given.may_be(Kinds::UNKNOWN)
+                    && let Some(&substitute) = self.input.substitutes.get(&self.site) =>
+            {
+                self.call_substitute(substitute, &[&[this.with(Kinds::UNKNOWN)], args].concat())
             }
             Model::Visits(result) => self.visit(native, this, elements, args, result),
             Model::Keys => {

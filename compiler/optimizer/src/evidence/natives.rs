@@ -17,6 +17,8 @@ pub enum Owner {
     // The prototypes.
     Array,
     TypedArray,
+    Buffer,
+    DataView,
     String,
     Number,
     Map,
@@ -43,6 +45,8 @@ pub enum Model {
     /// Returns one of its numeric arguments, or its absolute value.
     Picks,
     CodeUnit,
+    /// Reads or writes a number among bytes.
+    Binary,
     /// Returns a new array of strings.
     Strings,
     /// Adds its arguments to the receiver, and returns the length.
@@ -244,6 +248,19 @@ static NATIVES: &[Group] = natives! {
         "join": STRING,
         "forEach": Model::Visits(Type::UNDEFINED),
         "some" "every": Model::Visits(Type::BOOLEAN),
+    }
+    Owner::Buffer => {
+        "readInt8" "readUInt8" "readUint8" "readInt16LE" "readInt16BE" "readUInt16LE" "readUInt16BE" "readUint16LE"
+            "readUint16BE" "readInt32LE" "readInt32BE" "readUInt32LE" "readUInt32BE" "readUint32LE" "readUint32BE"
+            "readFloatLE" "readFloatBE" "readDoubleLE" "readDoubleBE": Model::Binary,
+        "writeInt8" "writeUInt8" "writeUint8" "writeInt16LE" "writeInt16BE" "writeUInt16LE" "writeUInt16BE"
+            "writeUint16LE" "writeUint16BE" "writeInt32LE" "writeInt32BE" "writeUInt32LE" "writeUInt32BE"
+            "writeUint32LE" "writeUint32BE" "writeFloatLE" "writeFloatBE" "writeDoubleLE"
+            "writeDoubleBE": Model::Binary,
+    }
+    Owner::DataView => {
+        "getInt8" "getUint8" "getInt16" "getUint16" "getInt32" "getUint32" "getFloat32" "getFloat64": Model::Binary,
+        "setInt8" "setUint8" "setInt16" "setUint16" "setInt32" "setUint32" "setFloat32" "setFloat64": Model::Binary,
     }
     Owner::String => {
         "charCodeAt" "codePointAt": Model::CodeUnit,

@@ -43,7 +43,7 @@ impl Analysis<'_> {
                 self.note_tested(args[0]);
                 if op == Not { Type::BOOLEAN } else { Type::STRING }
             }
-            Less | LessEqual | Greater | GreaterEqual | InstanceOf | IsObject | HasElement => Type::BOOLEAN,
+            Less | LessEqual | Greater | GreaterEqual | InstanceOf | IsObject | HasElement | CanFollow => Type::BOOLEAN,
             ToText => Type {
                 objects: super::types::SetId::EMPTY,
                 ..args[0].only(Kinds::NUMBER).settled().with(Kinds::STRING)
@@ -96,6 +96,18 @@ impl Analysis<'_> {
                 self.note_growth(array, Growth::FILLED);
                 array
             }
+            NewSortPlan => self.fresh_array(Type::COUNT.with(Kinds::NEGATIVE)),
+            BeginSort => {
+                let elements = self.contents(args[1]);
+                self.fresh_array(elements.without(Kinds::UNDEFINED))
+            }
+            AdvanceSort => {
+                let elements = self.contents(args[1]);
+                self.call_back(args[2], &[elements, elements]);
+                Type::natural(2)
+            }
+            InsertSorted => Type::NONE,
+            EndSort => args[1],
             CreateClass => self.create_class(args[0], args[1]),
             DefineMethod | DefineGetter | DefineSetter => {
                 self.record_step(args[0], Step::Other);

@@ -13,6 +13,15 @@ const GUESSED: &[(Owner, &str)] = &[
     (Owner::String, "charAt"),
     (Owner::Array, "push"),
     (Owner::Array, "pop"),
+    (Owner::Array, "forEach"),
+    (Owner::Array, "map"),
+    (Owner::Array, "filter"),
+    (Owner::Array, "some"),
+    (Owner::Array, "every"),
+    (Owner::Array, "find"),
+    (Owner::Array, "findIndex"),
+    (Owner::Array, "findLast"),
+    (Owner::Array, "reduce"),
     (Owner::Function, "call"),
 ];
 

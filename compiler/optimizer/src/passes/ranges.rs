@@ -244,7 +244,7 @@ impl Analysis<'_> {
             Opcode::Unbox | Opcode::Unpack | Opcode::CallDirect(_) => Range::NUMBER,
             Opcode::Load(Member::TYPED_LENGTH | Member::CAPACITY) => Range::new(0, 1 << 47),
             Opcode::Load(member) | Opcode::LoadItem(member) => match (member.width, member.location) {
-                (Width::Scalar(kind), _) => {
+                (Width::Scalar(kind) | Width::Bytes { kind, .. }, _) => {
                     let size = 1i64 << (8 * kind.size());
                     let is_signed = matches!(kind, ScalarKind::Int8 | ScalarKind::Int16 | ScalarKind::Int32);
                     if is_signed { Range::new(-size / 2, size / 2 - 1) } else { Range::new(0, size - 1) }

@@ -36,6 +36,8 @@ macro_rules! kinds {
             .inherits(&TYPED_ARRAY)
         ),*];
 
+        static USUAL_SPECIES: [Invariant; KINDS] = [$(Invariant::new(|cx| has_usual_species(cx, ScalarKind::$kind))),*];
+
         static PROTOTYPES: [Intrinsic; KINDS] = [$(
             Intrinsic::object(&const { [
                 Builtin::object("constructor", &CONSTRUCTORS[ScalarKind::$kind as usize]),
@@ -60,6 +62,11 @@ kinds! {
             Builtin::method("setFromHex", 1, encoding::set_from_hex)
         ],
     Uint8Clamped, Int16, Uint16, Int32, Uint32, Float16, Float32, Float64, BigInt64, BigUint64,
+}
+
+fn has_usual_species(cx: &mut Context, kind: ScalarKind) -> bool {
+    PROTOTYPES[kind as usize].is_original(cx, key!("constructor"))
+        && CONSTRUCTORS[kind as usize].inherits_original(cx, &TYPED_ARRAY, key!(Symbol.species))
 }
 
 const fn bytes_per_element(kind: ScalarKind) -> Builtin {
@@ -94,6 +101,14 @@ impl JsTypedArray {
     /// A new array of the same kind with the first `length` elements, which exist.
     pub(super) fn duplicate(self, cx: &mut Context, length: usize) -> JsResult<Self> {
         Self::new(cx, self.kind(), length).inspect(|copy| copy.copy_from(0, self, 0..length))
+    }
+
+    /// The prototype of what `create_like` would make, if nobody could tell that it is skipped.
+    #[inline]
+    pub(super) fn usual_prototype(self, cx: &mut Context) -> Option<JsObject> {
+        let kind = self.kind();
+        (self.object().shape_id() == ShapeId::typed_array(kind) && USUAL_SPECIES[kind as usize].holds(cx))
+            .then(|| PROTOTYPES[kind as usize].get(cx))
     }
 
     /// ECMA-262 `typedarray-species-create`
@@ -143,10 +158,20 @@ fn construct(cx: &mut Context, args: Args, kind: ScalarKind) -> JsResult {
         array.copy_from(0, source, 0..length);
         return Ok(array.into());
     }
+    if let Some(numbers) = JsArray::pristine(cx, source).filter(|&array| are_numbers_for(kind, array)) {
+        return Ok(allocate(cx, kind, prototype, numbers.len())
+            .inspect(|array| array.write_numbers(0, numbers))?
+            .into());
+    }
     let values = Values::of(cx, source)?;
     let array = allocate(cx, kind, prototype, values.len())?;
     values.for_each(cx, |cx, index, value| array.set(cx, index, value))?;
     Ok(array.into())
+}
+
+/// Whether `array` has nothing but numbers, which is what elements of this kind are.
+pub(super) fn are_numbers_for(kind: ScalarKind, array: JsArray) -> bool {
+    !crate::scalar::is_bigint(kind) && array.is_full() && array.values().all(Value::is_number)
 }
 
 fn detached<T>(cx: &mut Context) -> JsResult<T> {

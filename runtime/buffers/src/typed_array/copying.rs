@@ -3,9 +3,9 @@
 use ingot_core::prelude::*;
 
 use super::JsTypedArray;
-use super::construct::Values;
+use super::construct::{Values, are_numbers_for};
 use super::reading::{Visit, to_element_index};
-use crate::{scalar, to_position};
+use crate::{Window, scalar, to_position};
 
 const OFFSET_OUT_OF_BOUNDS: &str = "offset is out of bounds";
 
@@ -93,6 +93,9 @@ pub fn set(cx: &mut Context, this: Value, args: Args) -> JsResult {
         target.require_same_content(cx, source)?;
         require_room(cx, count)?;
         target.copy_from(offset, source, 0..count);
+    } else if let Some(numbers) = JsArray::plain(args.get(0)).filter(|&array| are_numbers_for(target.kind(), array)) {
+        require_room(cx, numbers.len())?;
+        target.write_numbers(offset, numbers);
     } else {
         let values = Values::array_like(cx, args.get(0))?;
         require_room(cx, values.len())?;
@@ -106,7 +109,10 @@ pub fn slice(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (array, length) = JsTypedArray::validate(cx, this, "slice")?;
     let start = to_position(cx, args.get(0), length, 0)?;
     let end = to_position(cx, args.get(1), length, length)?;
-    let result = array.create_like(cx, &[end.saturating_sub(start).into()], "slice")?;
+    let result = match array.usual_prototype(cx) {
+        Some(_) => JsTypedArray::new(cx, array.kind(), end.saturating_sub(start))?,
+        None => array.create_like(cx, &[end.saturating_sub(start).into()], "slice")?,
+    };
     if start < end {
         let elements = start..end.min(array.require_len(cx, "slice")?).min(start + result.len());
         if result.buffer() == array.buffer() {
@@ -126,6 +132,10 @@ pub fn subarray(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let start = to_position(cx, args.get(0), length, 0)?;
     let count = to_position(cx, args.get(1), length, length)?.saturating_sub(start);
     let offset = array.window().offset + start * array.kind().size();
+    if let Some(prototype) = array.usual_prototype(cx).filter(|_| !array.buffer().is_detached()) {
+        let window = Window { offset, ..array.window() };
+        return Ok(JsTypedArray::create(cx, array.kind(), prototype, window, Some(count)).into());
+    }
     let arguments = [array.buffer().into(), offset.into(), count.into()];
     let stays_tracking = array.is_tracking() && args.get(1).is_undefined();
     Ok(array.create_like(cx, if stays_tracking { &arguments[..2] } else { &arguments }, "subarray")?.into())
@@ -148,35 +158,31 @@ pub fn with(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 /// ECMA-262 `sec-%typedarray%.prototype.sort`
 pub fn sort(cx: &mut Context, this: Value, args: Args) -> JsResult {
-    let comparator = require_comparator(cx, args.get(0))?;
+    let comparator = ingot_builtins::comparator(cx, args.get(0))?;
     let (array, _) = JsTypedArray::validate(cx, this, "sort")?;
     sorted(cx, array, comparator)
 }
 
 /// ECMA-262 `sec-%typedarray%.prototype.tosorted`
 pub fn to_sorted(cx: &mut Context, this: Value, args: Args) -> JsResult {
-    let comparator = require_comparator(cx, args.get(0))?;
+    let comparator = ingot_builtins::comparator(cx, args.get(0))?;
     let (array, length) = JsTypedArray::validate(cx, this, "toSorted")?;
     let copy = array.duplicate(cx, length)?;
     sorted(cx, copy, comparator)
 }
 
-fn require_comparator(cx: &mut Context, value: Value) -> JsResult<Option<Value>> {
-    if value.is_undefined() || value.is_callable() {
-        return Ok(value.defined());
-    }
-    cx.type_error(format_args!("The comparison function must be either a function or undefined: {}", describe(value)))
-}
-
 fn sorted(cx: &mut Context, array: JsTypedArray, comparator: Option<Value>) -> JsResult {
-    let mut elements: Vec<u64> = (0..array.len()).map(|index| array.bits(index)).collect();
-    match comparator {
-        None => scalar::sort(array.kind(), &mut elements),
-        Some(comparator) => ingot_builtins::merge_sort(&mut elements, |left, right| {
-            let operands = [left, right].map(|bits| scalar::decode(cx, array.kind(), bits));
-            Ok(comparator.call(cx, Value::UNDEFINED, &operands)?.to_number(cx)? < 0.0)
-        })?,
+    let (kind, length) = (array.kind(), array.len());
+    if comparator.is_none() {
+        array.window().with_bytes(0..array.byte_length(), |bytes| scalar::sort(kind, bytes));
+        return Ok(array.into());
     }
-    array.write_all(0, elements);
+    let elements = JsArray::new(cx);
+    for index in 0..length {
+        let element = array.get(cx, index);
+        elements.push(cx, element)?;
+    }
+    ingot_core::sort::sort(cx, elements.into(), length as u64, comparator, true)?;
+    elements.values().enumerate().try_for_each(|(index, element)| array.set(cx, index, element))?;
     Ok(array.into())
 }

@@ -119,7 +119,7 @@ impl JsTypedArray {
         length: Option<usize>,
     ) -> Self {
         let Window { buffer, offset } = window;
-        assert!(window.available().is_some_and(|bytes| length.unwrap_or(0) <= bytes / kind.size()));
+        assert!(window.available().is_some_and(|bytes| length.unwrap_or(0) <= bytes >> kind.size().trailing_zeros()));
         let class = &CLASSES[kind as usize + if buffer.resizable() { KINDS } else { 0 }];
         // SAFETY: the class has this layout, and the buffer is set at once.
         let array = unsafe { cx.allocate_of_class::<TypedArray>(class, Some(prototype)) };
@@ -258,6 +258,28 @@ impl JsTypedArray {
         } else {
             self.write_all(index, converted);
         }
+    }
+
+    /// Stores the elements of an array of numbers, which fit from `start` on.
+    fn write_numbers(self, start: usize, numbers: JsArray) {
+        #[inline(always)]
+        fn write(kind: ScalarKind, bytes: &mut [u8], numbers: JsArray) {
+            for (place, number) in bytes.chunks_exact_mut(kind.size()).zip(numbers.values()) {
+                let bits = match number.as_smi() {
+                    Some(integer) if !scalar::is_float(kind) && kind != ScalarKind::Uint8Clamped => integer as u64,
+                    _ => scalar::encode_number(kind, number.as_number().unwrap_or(f64::NAN)),
+                };
+                place.copy_from_slice(&bits.to_le_bytes()[..kind.size()]);
+            }
+        }
+        // Each of the common kinds gets a loop of its own.
+        self.window().with_bytes(self.bytes_of(start..start + numbers.len()), |bytes| match self.kind() {
+            ScalarKind::Int8 | ScalarKind::Uint8 => write(ScalarKind::Uint8, bytes, numbers),
+            ScalarKind::Int32 | ScalarKind::Uint32 => write(ScalarKind::Int32, bytes, numbers),
+            ScalarKind::Float32 => write(ScalarKind::Float32, bytes, numbers),
+            ScalarKind::Float64 => write(ScalarKind::Float64, bytes, numbers),
+            kind => write(kind, bytes, numbers),
+        });
     }
 
     fn write_all(self, start: usize, elements: impl IntoIterator<Item = u64>) {

@@ -10,13 +10,15 @@ mod search;
 mod sort;
 mod visit;
 
+use ingot_core::array::PLAIN_ARRAYS;
+use ingot_core::collection::Collection;
 use ingot_core::intrinsics::ARRAY_PROTOTYPE;
 use ingot_core::iteration::{ARRAY_VALUES, Yields, array_iterator};
 use ingot_core::number::MAX_SAFE_INTEGER;
 use ingot_core::prelude::*;
 
 pub use self::from_async::from_async;
-pub use self::sort::merge_sort;
+pub use self::sort::comparator;
 
 pub static ARRAY: Intrinsic = Intrinsic::constructor(
     "Array",
@@ -51,7 +53,7 @@ pub static METHODS: &[Builtin] = &[
     Builtin::method("shift", 0, mutate::shift),
     Builtin::method("unshift", 1, mutate::unshift),
     Builtin::method("slice", 2, copy::slice),
-    Builtin::method("sort", 1, sort::sort),
+    Builtin::method("sort", 1, |cx, this, args| sort::sort(cx, this, args, true)),
     Builtin::method("splice", 2, mutate::splice),
     Builtin::method("includes", 1, search::includes),
     Builtin::method("indexOf", 1, search::index_of),
@@ -69,7 +71,7 @@ pub static METHODS: &[Builtin] = &[
     Builtin::method("reduce", 1, |cx, this, args| visit::reduce(cx, this, args, false)),
     Builtin::method("reduceRight", 1, |cx, this, args| visit::reduce(cx, this, args, true)),
     Builtin::method("toReversed", 0, copy::to_reversed),
-    Builtin::method("toSorted", 1, sort::to_sorted),
+    Builtin::method("toSorted", 1, |cx, this, args| sort::sort(cx, this, args, false)),
     Builtin::method("toSpliced", 2, copy::to_spliced),
     Builtin::method("with", 2, copy::with),
     Builtin::method("toLocaleString", 0, copy::to_locale_string),
@@ -99,6 +101,9 @@ struct ArrayLike {
 impl ArrayLike {
     #[inline]
     fn new(cx: &mut Context, value: Value) -> JsResult<Self> {
+        if let Some(array) = JsArray::plain(value) {
+            return Ok(Self { object: array.into(), length: array.len() as u64 });
+        }
         let object = value.to_object(cx)?;
         Ok(Self { object, length: object.length_of_array_like(cx)? })
     }
@@ -141,6 +146,11 @@ impl ArrayLike {
         exists.then(|| self.object.get(cx, key)).transpose()
     }
 
+    /// Whether it is such an object as `{ length }`.
+    fn lacks_elements(self, cx: &mut Context) -> bool {
+        self.object.plain_properties(cx).is_some() && self.object.is_plain_object(cx) && PLAIN_ARRAYS.holds(cx)
+    }
+
     fn set(self, cx: &mut Context, index: u64, value: Value) -> JsResult<()> {
         self.object.set(cx, PropertyKey::index(index), value)
     }
@@ -179,10 +189,18 @@ fn index_value(index: u64) -> Value {
     Value::integer(index as i64)
 }
 
-#[inline]
-fn create_element(cx: &mut Context, target: JsObject, index: u64, value: Value) -> JsResult<()> {
+#[inline(always)]
+pub fn create_element(cx: &mut Context, target: JsObject, index: u64, value: Value) -> JsResult<()> {
     match JsArray::plain(target.into()) {
         Some(array) if array.try_append(index as usize, value) => Ok(()),
+        _ => create_element_slowly(cx, target, index, value),
+    }
+}
+
+#[inline(never)]
+fn create_element_slowly(cx: &mut Context, target: JsObject, index: u64, value: Value) -> JsResult<()> {
+    match JsArray::plain(target.into()) {
+        Some(array) if index < u32::MAX.into() && array.store_dense(cx, index as usize, value) => Ok(()),
         _ => target.create_data_property_or_throw(cx, PropertyKey::index(index), value),
     }
 }
@@ -232,6 +250,10 @@ fn from(cx: &mut Context, this: Value, args: Args) -> JsResult {
     {
         return Ok(source.slice(cx, 0..source.len()).into());
     }
+    if let Some(set) = Collection::pristine_set(cx, items).filter(|_| mapper.is_none() && ARRAY.is(cx, this)) {
+        let array = JsArray::new(cx);
+        return set.append_keys_to(cx, array).map(|()| array.into());
+    }
     let add = |cx: &mut Context, target, index, item| {
         let value = mapper.map_or(Ok(item), |mapper| mapper.call(cx, args.get(2), &[item, index_value(index)]))?;
         create_element(cx, target, index, value)
@@ -250,7 +272,7 @@ fn from(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let source = ArrayLike::new(cx, items)?;
     let target = create_for(cx, this, Some(source.length))?;
     for index in 0..source.length {
-        let item = source.get(cx, index)?;
+        let item = if source.lacks_elements(cx) { Value::UNDEFINED } else { source.get(cx, index)? };
         add(cx, target, index, item)?;
     }
     set_length(cx, target, source.length)

@@ -31,6 +31,9 @@ pub fn pop(cx: &mut Context, this: Value, _: Args) -> JsResult {
 
 /// ECMA-262 `sec-array.prototype.shift`
 pub fn shift(cx: &mut Context, this: Value, _: Args) -> JsResult {
+    if let Some(first) = JsArray::pristine(cx, this).and_then(|array| array.shift(cx)) {
+        return Ok(first);
+    }
     let target = ArrayLike::new(cx, this)?;
     remove(cx, target, 0)
 }

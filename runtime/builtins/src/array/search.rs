@@ -12,6 +12,11 @@ pub fn absolute_index(cx: &mut Context, relative: Value, length: u64) -> JsResul
 
 /// ECMA-262 `sec-array.prototype.at`
 pub fn at(cx: &mut Context, this: Value, args: Args) -> JsResult {
+    if let (Some(array), Some(index)) = (JsArray::plain(this), args.get(0).as_smi())
+        && let Some(element) = array.get((if index < 0 { array.len() } else { 0 }).wrapping_add_signed(index as isize))
+    {
+        return Ok(element);
+    }
     let source = ArrayLike::new(cx, this)?;
     let index = absolute_index(cx, args.get(0), source.length)? as u64;
     if index < source.length { source.get(cx, index) } else { Ok(Value::UNDEFINED) }

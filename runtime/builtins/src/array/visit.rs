@@ -15,6 +15,7 @@ struct Visit {
 impl Visit {
     #[inline]
     fn new(cx: &mut Context, this: Value, args: Args) -> JsResult<Self> {
+        ingot_core::SlowPath::VisitCall.count(cx);
         if this.is_nullish() {
             let name = args.callee().get(cx, key!("name"))?;
             this.require_coercible(cx, &format!("Array.prototype.{}", describe(name)))?;
@@ -143,6 +144,15 @@ fn flatten_all(cx: &mut Context, target: JsObject, length: &mut u64, source: Arr
 }
 
 fn flatten(cx: &mut Context, target: JsObject, length: &mut u64, element: Value, depth: u64) -> JsResult<()> {
+    if let (1, Some(inner), Some(outer)) = (depth, JsArray::plain(element), JsArray::plain(target.into()))
+        && outer.len() as u64 == *length
+        && outer.can_extend(inner)
+        && !inner.has_holes()
+    {
+        *length += inner.len() as u64;
+        outer.extend(cx, inner);
+        return Ok(());
+    }
     if depth > 0 && element.is_array(cx)? {
         let inner = ArrayLike::new(cx, element)?;
         return flatten_all(cx, target, length, inner, depth - 1);

@@ -4,8 +4,11 @@ mod set_algebra;
 pub mod weak;
 
 use ingot_core::abi::layout::HeapLayout;
-use ingot_core::collection::{Collection, Cursor, MapObject, SetObject, Table, canonical, next_entry};
-use ingot_core::intrinsics::{ITERATOR_PROTOTYPE, MAP_PROTOTYPE, SET_PROTOTYPE};
+use ingot_core::collection::{
+    Collection, Cursor, MAP_ITERATOR_PROTOTYPE, MapObject, SET_ITERATOR_PROTOTYPE, SetObject, Table, canonical,
+    next_entry,
+};
+use ingot_core::intrinsics::{MAP_PROTOTYPE, SET_PROTOTYPE};
 use ingot_core::iteration::Yields;
 use ingot_core::prelude::*;
 
@@ -134,7 +137,8 @@ fn size<T: Keyed>(cx: &mut Context, this: Value, _: Args) -> JsResult {
 
 fn for_each<T: Keyed>(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (collection, callback) = (receiver::<T>(cx, this, "forEach")?, args.get(0).require_callable(cx)?);
-    for (key, value) in collection.entries() {
+    let mut cursor = Cursor::new(collection.table());
+    while let Some((key, value)) = next_entry(&mut cursor) {
         callback.call(cx, args.get(1), &[value, key, this])?;
     }
     Ok(Value::UNDEFINED)
@@ -166,14 +170,25 @@ fn adder(cx: &mut Context, collection: Value, name: PropertyKey) -> JsResult {
     cx.type_error(format_args!("'{adder}' returned for property '{name}' of object '{collection}' is not a function"))
 }
 
+/// A getter of the adder can have used a collection that is being constructed.
+fn is_untouched(collection: &Collection) -> bool {
+    collection.table().used() == 0 && !collection.table().iterated()
+}
+
 /// ECMA-262 `sec-map-iterable`
 fn construct_map(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let new_target = args.require_new(cx, "Map")?;
     let prototype = MAP_PROTOTYPE.for_new_target(cx, new_target)?;
     let map = MapObject::new(cx, prototype);
     if !args.get(0).is_nullish() {
-        map.reserve(cx, expected_size(args.get(0)));
         let adder = adder(cx, map.into(), key!("set"))?;
+        if let Some(source) =
+            Collection::pristine_map(cx, args.get(0)).filter(|_| is_untouched(&map) && MAP_SET.is(cx, adder))
+        {
+            map.copy_from(cx, &source);
+            return Ok(map.into());
+        }
+        map.reserve(cx, expected_size(args.get(0)));
         for_each_entry(cx, args.get(0), |cx, key, value| {
             if !MAP_SET.is(cx, adder) {
                 return adder.call(cx, map.into(), &[key, value]).map(drop);
@@ -191,8 +206,14 @@ fn construct_set(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let prototype = SET_PROTOTYPE.for_new_target(cx, new_target)?;
     let set = SetObject::new(cx, prototype);
     if !args.get(0).is_nullish() {
-        set.reserve(cx, expected_size(args.get(0)));
         let adder = adder(cx, set.into(), key!("add"))?;
+        if let Some(source) =
+            Collection::pristine_set(cx, args.get(0)).filter(|_| is_untouched(&set) && SET_ADD.is(cx, adder))
+        {
+            set.copy_from(cx, &source);
+            return Ok(set.into());
+        }
+        set.reserve(cx, expected_size(args.get(0)));
         Iteration::for_each(cx, args.get(0), |cx, key| {
             if !SET_ADD.is(cx, adder) {
                 return adder.call(cx, set.into(), &[key]).map(drop);
@@ -220,13 +241,10 @@ object_class! {
     pub struct CollectionIterator { table: Option<Gc<Table>>, position: u32, yields: u16, of_map: u16 } as Class::new("Iterator");
 }
 
-static MAP_ITERATOR_PROTOTYPE: Intrinsic =
-    Intrinsic::object(&[Builtin::next(|cx, this| step(cx, this, true)), Builtin::tag("Map Iterator")])
-        .inherits(&ITERATOR_PROTOTYPE);
-
-static SET_ITERATOR_PROTOTYPE: Intrinsic =
-    Intrinsic::object(&[Builtin::next(|cx, this| step(cx, this, false)), Builtin::tag("Set Iterator")])
-        .inherits(&ITERATOR_PROTOTYPE);
+pub static MAP_ITERATOR_METHODS: &[Builtin] =
+    &[Builtin::next(|cx, this| step(cx, this, true)), Builtin::tag("Map Iterator")];
+pub static SET_ITERATOR_METHODS: &[Builtin] =
+    &[Builtin::next(|cx, this| step(cx, this, false)), Builtin::tag("Set Iterator")];
 
 fn iterator<T: Keyed>(cx: &mut Context, this: Value, prototype: &'static Intrinsic, yields: Yields) -> JsResult {
     let cursor = Cursor::new(receiver::<T>(cx, this, ["keys", "values", "entries"][yields as usize])?.table());
@@ -249,7 +267,7 @@ impl CollectionIterator {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn step(cx: &mut Context, this: Value, of_map: bool) -> JsResult<Option<Value>> {
     let Some(iterator) = this.downcast::<CollectionIterator>().filter(|iterator| iterator.of_map() == of_map.into())
     else {
@@ -260,7 +278,10 @@ fn step(cx: &mut Context, this: Value, of_map: bool) -> JsResult<Option<Value>> 
     };
     let Some(mut cursor) = iterator.cursor() else { return Ok(None) };
     let entry = next_entry(&mut cursor);
-    iterator.set_table(entry.map(|_| cursor.table));
+    let table = entry.map(|_| cursor.table);
+    if table != iterator.table() {
+        iterator.set_table(table);
+    }
     iterator.set_position(cursor.position as u32);
     Ok(entry.map(|(key, value)| Yields::from_field(iterator.yields().into()).select(cx, key, value)))
 }

@@ -66,8 +66,8 @@ fn operands(cx: &mut Context, this: Value, args: Args, method: &str) -> JsResult
 
 fn new_set(cx: &mut Context, source: Option<Gc<Collection>>) -> Gc<Collection> {
     let prototype = SET_PROTOTYPE.get(cx);
-    let set = SetObject::new(cx, prototype).upcast();
-    source.into_iter().flat_map(|source| source.entries()).for_each(|(key, _)| set.insert(cx, key, None));
+    let set: Gc<Collection> = SetObject::new(cx, prototype).upcast();
+    source.inspect(|source| set.copy_from(cx, source));
     set
 }
 

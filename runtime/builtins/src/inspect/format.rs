@@ -1,5 +1,6 @@
 //! `util.format`: the arguments of `console.log`, with the `%` directives of the first.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
 use ingot_core::abi::ShapeId;
@@ -9,23 +10,24 @@ use ingot_core::prelude::*;
 use super::{Options, inspect};
 
 pub fn format(cx: &mut Context, arguments: &[Value], options: Options) -> JsResult<String> {
-    let (mut line, mut rest) = (String::new(), arguments.iter().copied());
+    let (mut line, mut rest) = (String::with_capacity(64), arguments.iter().copied());
     match rest.next() {
         Some(first) if let Some(template) = first.as_string().filter(|_| arguments.len() > 1) => {
-            let template = template.to_string();
-            let mut characters = template.chars().peekable();
-            while let Some(character) = characters.next() {
-                let directive = characters.next_if(|&next| {
-                    character == '%' && (next == '%' || (rest.len() > 0 && "sdifjoOc".contains(next)))
-                });
-                match directive
-                    .filter(|&directive| directive != '%')
-                    .and_then(|directive| Some((directive, rest.next()?)))
-                {
-                    Some((directive, value)) => line += &apply(cx, directive, value, options)?,
-                    None => line.push(character),
+            let template = template.units().as_ascii().map_or_else(|| template.to_string().into(), Cow::from);
+            let mut unread = &*template;
+            while let Some(at) = unread.bytes().position(|byte| byte == b'%') {
+                let directive = unread.as_bytes().get(at + 1).copied();
+                let value =
+                    directive.filter(|next| b"sdifjoOc".contains(next)).and_then(|next| Some((next, rest.next()?)));
+                line.push_str(&unread[..at + usize::from(value.is_none())]);
+                unread = &unread[at + 1 + usize::from(value.is_some() || directive == Some(b'%'))..];
+                match value {
+                    Some((b's', text)) if text.is_string() => push_plain(cx, &mut line, text, options)?,
+                    Some((directive, value)) => line += &apply(cx, directive.into(), value, options)?,
+                    None => {}
                 }
             }
+            line.push_str(unread);
         }
         Some(first) => push_plain(cx, &mut line, first, options)?,
         None => {}
@@ -55,7 +57,7 @@ fn apply(cx: &mut Context, directive: char, value: Value, options: Options) -> J
         ('s', Variant::Object(object)) if !object.is_callable() && !has_own_conversion(cx, object)? => {
             return inspect(cx, value, Options { depth: 0, ..plain });
         }
-        ('s', Variant::String(_) | Variant::Object(_)) => return Ok(value.to_string(cx)?.to_string()),
+        ('s', Variant::Object(_)) => return Ok(value.to_string(cx)?.to_string()),
         ('s', _) | ('d' | 'i', Variant::BigInt(_)) => value,
         (_, Variant::Symbol(_)) => Value::NAN,
         ('d', _) => value.to_number(cx)?.into(),
@@ -69,7 +71,7 @@ fn apply(cx: &mut Context, directive: char, value: Value, options: Options) -> J
 fn has_own_conversion(cx: &mut Context, object: JsObject) -> JsResult<bool> {
     for key in [key!(Symbol.toPrimitive), key!("toString")] {
         let method = object.get(cx, key)?;
-        if method.is_callable() && NativeCode::of(method).is_none() {
+        if method.is_callable() && !NativeCode::is_builtin(method) {
             return Ok(true);
         }
     }

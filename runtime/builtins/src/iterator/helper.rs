@@ -17,6 +17,7 @@ impl Cursor {
         Self::create(cx, source, state)
     }
 
+    #[inline(always)]
     pub fn get(&self) -> Iteration {
         Iteration::from_words([self.source(), self.state()])
     }
@@ -28,6 +29,7 @@ impl Cursor {
         iteration
     }
 
+    #[inline(always)]
     pub fn next(&self, cx: &mut Context) -> JsResult<Option<Value>> {
         let mut iteration = self.get();
         let value = iteration.next(cx);
@@ -84,20 +86,24 @@ impl Helper {
         Self::create(cx, prototype, step, UNSTARTED, cursors.into(), operand, extra, count).into()
     }
 
+    #[inline(always)]
     pub fn open_cursors(&self) -> JsArray {
         self.cursors().as_array().expect("the cursors are an array")
     }
 
+    #[inline(always)]
     pub fn cursor(&self, index: usize) -> Option<Gc<Cursor>> {
         Cursor::from_value(self.open_cursors().get(index)?)
     }
 
     /// The iterator that the helper was made from.
+    #[inline(always)]
     pub fn source(&self) -> Gc<Cursor> {
         self.cursor(0).expect("the helper has a source")
     }
 }
 
+#[inline(always)]
 fn resumable(cx: &mut Context, this: Value, method: &str) -> JsResult<Gc<Helper>> {
     let helper = this.receiver::<Helper>(cx, method)?;
     if helper.phase() == RUNNING { cx.type_error("Generator is already running") } else { Ok(helper) }
@@ -108,6 +114,7 @@ fn next(cx: &mut Context, this: Value) -> JsResult<Option<Value>> {
     if helper.phase() == FINISHED {
         return Ok(None);
     }
+    cx.check_stack()?;
     helper.set_phase(RUNNING);
     // SAFETY: `Helper::start` takes the step from a static.
     let result = unsafe { &*helper.step() }.0(cx, helper);

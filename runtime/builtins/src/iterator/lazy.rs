@@ -19,6 +19,7 @@ fn with_callback(cx: &mut Context, this: Value, args: Args, method: &str, step: 
 }
 
 /// The next value of the source, with what the callback makes of it.
+#[inline(always)]
 fn call_back(cx: &mut Context, helper: Gc<Helper>) -> JsResult<Option<(Value, Value)>> {
     let Some(value) = helper.source().next(cx)? else { return Ok(None) };
     let result = helper.operand().call(cx, Value::UNDEFINED, &[value, Value::number(helper.count())]);

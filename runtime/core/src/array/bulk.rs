@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use ingot_abi::Representation::{self, Tagged};
-use ingot_abi::ShapeId;
 use ingot_abi::cells::RawElements;
+use ingot_abi::mutator::write_barrier;
+use ingot_abi::{Header, ShapeId};
 
 use super::{JsArray, MAX_DENSE_LENGTH, kind_of, store};
 use crate::prelude::*;
@@ -118,9 +119,62 @@ impl JsArray {
     }
 
     pub fn reverse(self) {
-        let (front, back) = self.items().split_at(self.filled() / 2);
-        front.iter().zip(back.iter().rev()).for_each(|(a, b)| a.swap(b));
-        self.report(0..self.filled());
+        self.reverse_range(0..self.filled());
+    }
+
+    pub(crate) fn reverse_range(self, range: Range<usize>) {
+        let items = &self.items()[range.clone()];
+        // SAFETY: nothing else reads the items meanwhile. As plain words, they are reversed with vector instructions.
+        unsafe { std::slice::from_raw_parts_mut(items.as_ptr().cast_mut().cast::<u64>(), items.len()) }.reverse();
+        self.report(range);
+    }
+
+    /// An element below `filled`.
+    #[inline(always)]
+    pub(crate) fn item(self, index: usize) -> Value {
+        // SAFETY: the first `filled` items have the array's representation.
+        unsafe { self.kind().decode(self.items()[index].get()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn copy_item(self, from: usize, to: usize) {
+        let (word, target) = (self.items()[from].get(), &self.items()[to]);
+        target.set(word);
+        if self.kind() == Tagged {
+            // SAFETY: a tagged item is a value.
+            write_barrier(&self.0.store(), target.as_ptr(), unsafe { Value::from_bits(word) });
+        }
+    }
+
+    /// Moves an element back to index `to`, and those between one place on.
+    #[inline]
+    pub(crate) fn move_back(self, from: usize, to: usize) {
+        let word = self.items()[from].get();
+        self.move_words(&self.items()[to..from], to + 1);
+        self.items()[to].set(word);
+        self.report(to..to + 1);
+    }
+
+    /// Replaces all elements with those of `source`, which has as many.
+    pub(crate) fn overwrite_with(self, source: Self) {
+        self.widen(source.kind());
+        if self.kind() == source.kind() {
+            return self.move_words(source.items(), 0);
+        }
+        source.values().enumerate().for_each(|(index, value)| _ = self.try_store(index, value));
+    }
+
+    /// Takes out the first element of a plain array, unless that is a hole or the array ends in holes.
+    #[inline]
+    pub fn shift(self, cx: &mut Context) -> Option<Value> {
+        let first = self.get(0).filter(|_| self.is_full())?;
+        if self.len() > MIN_TRIMMED {
+            self.trim_front(cx, 1);
+        } else {
+            self.move_words(&self.items()[1..], 0);
+            self.set_dense_length(cx, self.len() as u32 - 1);
+        }
+        Some(first)
     }
 
     /// The first index in `range` whose element is strictly equal to `value`.
@@ -150,7 +204,15 @@ impl JsArray {
     }
 
     /// The write barrier for items that were stored without it.
+    #[inline]
     fn report(self, range: Range<usize>) {
+        if self.0.store().has(Header::BARRIER) {
+            self.report_old(range);
+        }
+    }
+
+    #[inline(never)]
+    fn report_old(self, range: Range<usize>) {
         if let Some(elements) = store::as_elements(self.0.store().into()).filter(|_| self.kind() == Tagged) {
             ingot_heap::write_barrier_range(&elements, &elements.items().without_barrier()[range]);
         }

@@ -107,6 +107,11 @@ impl JsArray {
         Self::on_store(cx, shape, values.into_store().upcast(), length)
     }
 
+    /// `[first, second]`, with tagged elements.
+    pub fn pair(cx: &mut Context, first: Value, second: Value) -> Self {
+        Self::from_values_as(cx, Tagged, &[first, second])
+    }
+
     pub(crate) fn copy_of(cx: &mut Context, values: Gc<Elements>) -> Self {
         let store = store::new(cx, Tagged, values.capacity(), store::words(values.upcast()));
         Self::on_store(cx, ShapeId::array(Tagged), store, values.capacity())

@@ -1,9 +1,9 @@
 //! The calls of async functions.
 
 use ingot_abi::cells::Elements;
-use ingot_abi::frame::{self, FunctionInfo, Suspension};
+use ingot_abi::frame::{self, FunctionInfo, ResumeMode, Suspension};
 
-use super::{Step, resume_with, wait_for};
+use super::{Step, resume, resumption, wait_for};
 use crate::intrinsics::FUNCTION_PROTOTYPE;
 use crate::prelude::*;
 use crate::promise::{self, Outcome, Promise};
@@ -16,6 +16,12 @@ cell_type! {
 }
 
 impl AsyncCall {
+    /// The job of an `await` whose promise is fulfilled.
+    pub(crate) fn go_on(cx: &mut Context, call: Value, value: Value) -> JsResult<()> {
+        wake(cx, Self::from_value(call).expect("the job has a call"), Ok(value));
+        Ok(())
+    }
+
     /// The call that awaits this one, if that is all that waits for it.
     pub(crate) fn caller(call: Gc<Self>) -> Option<Gc<Self>> {
         Self::from_value(promise::final_waiter(call.promise())?)
@@ -31,8 +37,14 @@ impl AsyncCall {
 }
 
 /// The promise of a call whose body has taken its first step.
+#[inline(always)]
 pub(super) fn start(cx: &mut Context, frame: Gc<Elements>, step: JsResult<Step>) -> Gc<Promise> {
     let step = cx.settle(step);
+    if let Ok((None, result)) = step
+        && !result.is_object()
+    {
+        return Promise::fulfilled(cx, result);
+    }
     let promise = Promise::new(cx);
     match step {
         Ok((Some(_), _)) => {
@@ -44,21 +56,40 @@ pub(super) fn start(cx: &mut Context, frame: Gc<Elements>, step: JsResult<Step>)
     promise
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn wake(cx: &mut Context, call: Gc<AsyncCall>, outcome: Outcome) {
     cx.traces.resumed = Some(call);
-    let step = resume_with(cx, call.frame(), outcome);
+    let (mode, sent) = resumption(outcome);
+    let step = resume(cx, call.frame(), mode, sent);
     cx.traces.resumed = None;
     let step = cx.settle(step);
     proceed(cx, call, step);
 }
 
-fn proceed(cx: &mut Context, call: Gc<AsyncCall>, mut step: Result<Step, Value>) {
-    while let Ok((Some(_), awaited)) = step {
-        let Err(thrown) = wait_for(cx, call.into(), awaited) else { return };
-        let reason = cx.catch(thrown);
-        let next = resume_with(cx, call.frame(), Err(reason));
-        step = cx.settle(next);
+#[inline(always)]
+fn proceed(cx: &mut Context, call: Gc<AsyncCall>, step: Result<Step, Value>) {
+    match step {
+        Ok((Some(_), awaited)) => {
+            if let Err(thrown) = wait_for(cx, call.into(), awaited) {
+                fail_await(cx, call, thrown);
+            }
+        }
+        _ => promise::complete(cx, call.promise(), step.map(|(_, result)| result)),
     }
-    promise::complete(cx, call.promise(), step.map(|(_, result)| result));
+}
+
+/// Goes on at once after an `await` whose operand could not be made a promise.
+#[cold]
+fn fail_await(cx: &mut Context, call: Gc<AsyncCall>, mut thrown: Thrown) {
+    loop {
+        let reason = cx.catch(thrown);
+        let step = resume(cx, call.frame(), ResumeMode::Throw, reason);
+        match cx.settle(step) {
+            Ok((Some(_), awaited)) => match wait_for(cx, call.into(), awaited) {
+                Ok(()) => return,
+                Err(again) => thrown = again,
+            },
+            step => return promise::complete(cx, call.promise(), step.map(|(_, result)| result)),
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use ingot_abi::cells::Elements;
 use ingot_abi::frame::{ResumeMode, Suspension};
 
-use super::{Step, resume, resume_with, wait_for};
+use super::{Step, wait_for};
 use crate::array::store;
 use crate::intrinsics::{ASYNC_ITERATOR_PROTOTYPE, FUNCTION_PROTOTYPE};
 use crate::iteration::result_object;
@@ -69,11 +69,22 @@ fn enqueue(cx: &mut Context, this: Value, mode: ResumeMode, args: Args) -> JsRes
     Ok(promise.into())
 }
 
+#[inline(never)]
+fn resume(cx: &mut Context, generator: Gc<AsyncGenerator>, mode: ResumeMode, sent: Value) -> JsResult<Step> {
+    super::resume(cx, generator.frame(), mode, sent)
+}
+
+fn resume_with(cx: &mut Context, generator: Gc<AsyncGenerator>, outcome: Outcome) -> JsResult<Step> {
+    let (mode, sent) = super::resumption(outcome);
+    resume(cx, generator, mode, sent)
+}
+
+#[inline(never)]
 pub(super) fn wake(cx: &mut Context, generator: Gc<AsyncGenerator>, outcome: Outcome) {
     if generator.state() == FINISHED {
         answer(cx, generator, outcome);
     } else {
-        let step = resume_with(cx, generator.frame(), outcome);
+        let step = resume_with(cx, generator, outcome);
         if !proceed(cx, generator, step) {
             return;
         }
@@ -91,13 +102,13 @@ fn serve(cx: &mut Context, generator: Gc<AsyncGenerator>) {
         }
         match mode {
             _ if generator.state() == STARTED => {
-                let step = resume(cx, generator.frame(), mode, request.value());
+                let step = resume(cx, generator, mode, request.value());
                 if !proceed(cx, generator, step) {
                     return;
                 }
             }
             ResumeMode::Next => answer(cx, generator, Ok(Value::UNDEFINED)),
-            ResumeMode::Throw => answer(cx, generator, Err(request.value())),
+            ResumeMode::Throw | ResumeMode::Fail => answer(cx, generator, Err(request.value())),
             ResumeMode::Return => {
                 let Err(thrown) = wait_for(cx, generator.into(), request.value()) else { return };
                 let reason = cx.catch(thrown);
@@ -113,7 +124,7 @@ fn proceed(cx: &mut Context, generator: Gc<AsyncGenerator>, mut step: JsResult<S
     while let Ok((Some(Suspension::Await), awaited)) = step {
         let Err(thrown) = wait_for(cx, generator.into(), awaited) else { return false };
         let reason = cx.catch(thrown);
-        step = resume_with(cx, generator.frame(), Err(reason));
+        step = resume_with(cx, generator, Err(reason));
     }
     if !matches!(step, Ok((Some(_), _))) {
         generator.set_state(FINISHED);

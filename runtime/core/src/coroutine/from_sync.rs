@@ -64,7 +64,7 @@ fn forward(
     let method = match mode {
         ResumeMode::Next => Some(wrapper.next()),
         ResumeMode::Return => iterator.get_method(cx, key!("return"))?,
-        ResumeMode::Throw => iterator.get_method(cx, key!("throw"))?,
+        ResumeMode::Throw | ResumeMode::Fail => iterator.get_method(cx, key!("throw"))?,
     };
     let Some(method) = method else {
         if mode == ResumeMode::Throw {

@@ -9,6 +9,8 @@ mod async_generator;
 mod from_sync;
 mod generator;
 
+use std::cell::Cell;
+
 use ingot_abi::cells::{Closure, Elements};
 use ingot_abi::frame::{self, FunctionInfo, FunctionKind, ResumeMode, Suspension};
 
@@ -16,7 +18,7 @@ pub use self::async_function::ASYNC_FUNCTION_PROTOTYPE;
 pub(crate) use self::async_function::AsyncCall;
 pub use self::async_generator::{ASYNC_GENERATOR_FUNCTION_PROTOTYPE, ASYNC_GENERATOR_PROTOTYPE};
 pub use self::from_sync::{async_from_sync, get_async_iterator};
-pub use self::generator::{GENERATOR_FUNCTION_PROTOTYPE, GENERATOR_PROTOTYPE};
+pub use self::generator::{GENERATOR_FUNCTION_PROTOTYPE, GENERATOR_PROTOTYPE, can_follow};
 use crate::array::store;
 use crate::function::{Frame, frame_pointer};
 use crate::prelude::*;
@@ -31,14 +33,7 @@ type Step = (Option<Suspension>, Value);
 /// Calls a coroutine, whose frame has been filled.
 pub(crate) fn start(cx: &mut Context, info: &'static FunctionInfo, frame: Frame) -> JsResult {
     let step = run(info, frame, 0);
-    let mut save = || {
-        // SAFETY: the store is tagged, and the registers are values.
-        unsafe {
-            store::new(cx, ingot_abi::Representation::Tagged, frame.len(), &*(std::ptr::from_ref(frame) as *const [_]))
-                .cast()
-        }
-    };
-    let saved = if matches!(step, Ok((Some(_), _))) { save() } else { store::empty() };
+    let saved = if matches!(step, Ok((Some(_), _))) { save(cx, frame) } else { store::empty() };
     if info.signature.kind == FunctionKind::Async {
         return Ok(async_function::start(cx, saved, step).into());
     }
@@ -52,11 +47,27 @@ pub(crate) fn start(cx: &mut Context, info: &'static FunctionInfo, frame: Frame)
 }
 
 #[inline(always)]
+fn save(cx: &mut Context, frame: Frame) -> Gc<Elements> {
+    // SAFETY: the store is tagged, and the registers are values.
+    unsafe {
+        store::new(cx, ingot_abi::Representation::Tagged, frame.len(), &*(std::ptr::from_ref(frame) as *const [_]))
+            .cast()
+    }
+}
+
+/// The registers for the suspension, the sent value and the mode.
+#[inline(always)]
+fn exchange<'a>(info: &FunctionInfo, frame: Frame<'a>) -> &'a [Cell<Value>; 3] {
+    // SAFETY: the frame of a coroutine has these three in a row.
+    unsafe { &*frame.as_ptr().add(info.signature.suspension_register() as usize).cast() }
+}
+
+#[inline(always)]
 fn run(info: &FunctionInfo, frame: Frame, resume: u32) -> JsResult<Step> {
+    let [suspension, ..] = exchange(info, frame);
     // SAFETY: the frame is the function's, as it was filled or as the body left it at this resume point.
     let value = unsafe { (info.body)(frame_pointer(frame), resume) }?;
-    let suspension = frame[info.signature.suspension_register() as usize].get().as_smi();
-    Ok((suspension.map(|bits| Suspension::decode(bits).0), value))
+    Ok((suspension.get().as_smi().map(|bits| Suspension::decode(bits).0), value))
 }
 
 /// A frame in the heap whose body is running. It is on the machine stack, and so pins the frame.
@@ -85,27 +96,28 @@ fn resume(cx: &mut Context, saved: Gc<Elements>, mode: ResumeMode, sent: Value) 
     let frame = saved.items().without_barrier();
     // SAFETY: the callee of a frame is a closure, and never changes.
     let info = unsafe {
-        let callee = frame[frame::CALLEE as usize].get();
+        let callee = frame.get_unchecked(frame::CALLEE as usize).get();
         &*Gc::<Closure>::from_address(callee.bits() as usize).code().cast::<FunctionInfo>()
     };
     report(saved);
-    let signature = info.signature;
-    frame[signature.mode_register() as usize].set(Value::smi(mode as i32));
-    frame[signature.sent_register() as usize].set(sent);
-    let point = frame[signature.suspension_register() as usize].replace(Value::UNDEFINED);
+    let [suspension, sent_register, mode_register] = exchange(info, frame);
+    mode_register.set(Value::smi(mode as i32));
+    sent_register.set(sent);
+    // A saved frame is suspended, so this is a Smi.
+    let point = suspension.replace(Value::UNDEFINED).bits() as i32;
 
     let link = Running { frame: saved, outer: cx.running };
     cx.running = &link;
-    let step = run(info, frame, Suspension::decode(point.as_smi().expect("a saved frame is suspended")).1);
+    let step = run(info, frame, Suspension::decode(point).1);
     cx.running = link.outer;
     step
 }
 
-fn resume_with(cx: &mut Context, saved: Gc<Elements>, outcome: Outcome) -> JsResult<Step> {
-    match outcome {
-        Ok(value) => resume(cx, saved, ResumeMode::Next, value),
-        Err(reason) => resume(cx, saved, ResumeMode::Throw, reason),
-    }
+/// How an `await` goes on.
+#[inline(always)]
+fn resumption(outcome: Outcome) -> (ResumeMode, Value) {
+    let (Ok(sent) | Err(sent)) = outcome;
+    (if outcome.is_ok() { ResumeMode::Next } else { ResumeMode::Throw }, sent)
 }
 
 /// The first half of `Await`: has `waiter` woken when `value` has settled.

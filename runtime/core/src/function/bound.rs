@@ -1,58 +1,92 @@
-//! Bound functions.
+//! Bound functions: native functions that capture the target, `this` and the arguments.
+//!
+//! One whose target has no properties yet has none either, since its `name` and `length` follow from static data.
 
-use ingot_abi::cells::Function;
-use ingot_abi::frame::Code;
+use ingot_abi::ShapeId;
+use ingot_abi::cells::Closure;
 
+use super::{NATIVE_SHAPE, SHORT_LIST, define_length_and_name, is_lazy_coroutine};
 use crate::prelude::*;
 
-object_class! {
-    struct Bound: Function {
-        target: Value,
-        this: Value,
-        /// An array, or `undefined` if there are none.
-        arguments: Value,
-        constructs: u64,
-    } as Class::new("Function").exotic(&BoundMethods);
-}
+static FUNCTION: NativeCode = NativeCode::with_entry("", 0, enter);
+static CONSTRUCTOR: NativeCode = NativeCode::with_entry("", 0, enter).constructor();
 
-struct BoundMethods;
+/// The captures before the arguments.
+const FIXED: usize = 2;
 
-impl Exotic for BoundMethods {
-    fn intercepts(&self, _: PropertyKey) -> bool {
-        false
-    }
-
-    fn is_constructor(&self, object: JsObject) -> bool {
-        object.expect::<Bound>().constructs() != 0
-    }
-}
-
-/// `BoundFunctionCreate`.
+/// ECMA-262 `sec-function.prototype.bind`
 pub fn bind(cx: &mut Context, target: JsObject, this: Value, arguments: &[Value]) -> JsResult<JsObject> {
-    static CODE: Code = Code { entry: enter };
-    let prototype = target.get_prototype_of(cx)?;
-    let arguments = if arguments.is_empty() { Value::UNDEFINED } else { JsArray::from_values(cx, arguments).into() };
-    let bound =
-        JsObject::from(Bound::create(cx, prototype, target.into(), this, arguments, target.is_constructor().into()));
-    // SAFETY: the layout extends `Function`, and the entry is this class's.
-    unsafe { bound.make_callable(&CODE) };
+    let is_lazy = match target.shape_id() {
+        ShapeId::CLOSURE => !is_lazy_coroutine(target),
+        shape => shape == NATIVE_SHAPE && bound_target(target.into()).is_none(),
+    };
+    let code = if target.is_constructor() { &CONSTRUCTOR } else { &FUNCTION };
+    let bound = with_joined(&[target.into(), this], arguments, |captures| code.instantiate(cx, captures));
+    if !is_lazy {
+        describe_as(cx, bound, target, arguments.len())?;
+    }
     Ok(bound)
 }
 
+fn describe_as(cx: &mut Context, bound: JsObject, target: JsObject, count: usize) -> JsResult<()> {
+    let prototype = target.get_prototype_of(cx)?;
+    let length =
+        if target.has_own_property(cx, key!("length"))? { target.get(cx, key!("length"))?.as_number() } else { None };
+    let length = crate::number::to_integer_or_infinity(length.unwrap_or(0.0)) - count as f64;
+    let name = target.get(cx, key!("name"))?.as_string().unwrap_or_else(JsString::empty);
+    let name = string!("bound ").concat(cx, name)?;
+    let shape = cx.root_shape(bound.class(), prototype, 1);
+    // SAFETY: neither shape has a property, and they have the same class.
+    unsafe { cx.heap.reshape(&bound.0, shape) };
+    define_length_and_name(cx, bound, length.max(0.0).into(), name);
+    Ok(())
+}
+
+#[inline(always)]
+fn with_joined<T>(first: &[Value], second: &[Value], work: impl FnOnce(&[Value]) -> T) -> T {
+    let (mut few, many) = ([Value::UNDEFINED; SHORT_LIST], first.len() + second.len() > SHORT_LIST);
+    let list = many.then(|| join(first, second));
+    if !many {
+        few.iter_mut().zip(first.iter().chain(second)).for_each(|(slot, &value)| *slot = value);
+    }
+    work(list.as_deref().unwrap_or_else(|| &few[..first.len() + second.len()]))
+}
+
+#[cold]
+fn join(first: &[Value], second: &[Value]) -> List {
+    first.iter().chain(second).copied().collect()
+}
+
+/// # Safety
+/// `function` is bound.
+unsafe fn captures<'a>(function: Value) -> &'a [Value] {
+    // SAFETY: a native function is a closure. The captures of this one never change, and a pointer into it pins it.
+    unsafe {
+        let closure = Gc::<Closure>::from_address(function.bits() as usize);
+        &*(std::ptr::from_ref(closure.captures().without_barrier()) as *const [Value])
+    }
+}
+
+/// The target of a bound function, and how many arguments it has been given.
+pub(super) fn binding(function: Value) -> Option<(Value, usize)> {
+    // SAFETY: only bound functions have these codes.
+    let captures = (FUNCTION.is(function) || CONSTRUCTOR.is(function)).then(|| unsafe { captures(function) })?;
+    Some((captures[0], captures.len() - FIXED))
+}
+
 pub fn bound_target(function: Value) -> Option<Value> {
-    function.downcast::<Bound>().map(|bound| bound.target())
+    binding(function).map(|(target, _)| target)
 }
 
 unsafe extern "C" fn enter(callee: Value, _: Value, new_target: Value, argc: usize, argv: *const Value) -> JsResult {
     // SAFETY: this is the entry of bound functions only, and the caller passes `argc` values.
-    let (bound, passed) = unsafe { (Gc::<Bound>::from_address(callee.bits() as usize), super::values(argc, argv)) };
-    let cx = Context::current();
-    cx.check_stack()?;
-    let joined: Option<List> =
-        bound.arguments().as_array().map(|own| own.values().chain(passed.iter().copied()).collect());
-    let arguments = joined.as_deref().unwrap_or(passed);
-    if new_target.is_undefined() {
-        return bound.target().call(cx, bound.this(), arguments);
+    let (captures, passed) = unsafe { (captures(callee), super::values(argc, argv)) };
+    let (cx, target, this) = (Context::current(), captures[0], captures[1]);
+    if new_target.is_undefined() && captures.len() == FIXED {
+        return target.call(cx, this, passed);
     }
-    bound.target().construct(cx, arguments, Some(new_target).filter(|&target| target != callee)).map(Value::from)
+    with_joined(&captures[FIXED..], passed, |arguments| match new_target {
+        Value::UNDEFINED => target.call(cx, this, arguments),
+        _ => target.construct(cx, arguments, Some(new_target).filter(|&other| other != callee)).map(Value::from),
+    })
 }

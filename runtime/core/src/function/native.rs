@@ -1,7 +1,7 @@
 //! Functions written in Rust.
 
 use ingot_abi::cells::Closure;
-use ingot_abi::frame::Code;
+use ingot_abi::frame::{Code, Entry};
 use ingot_abi::{Header, ShapeId};
 
 use crate::prelude::*;
@@ -42,6 +42,11 @@ impl NativeCode {
         Self { code: Code { entry: enter }, function, step: None, name, length, role: Role::Method }
     }
 
+    /// A function that is called often enough to have an entry of its own.
+    pub(crate) const fn with_entry(name: &'static str, length: u16, entry: Entry) -> Self {
+        Self { code: Code { entry }, ..Self::new(name, length, crate::intrinsic::nothing) }
+    }
+
     pub const fn constructor(self) -> Self {
         Self { role: Role::Constructor, ..self }
     }
@@ -72,6 +77,11 @@ impl NativeCode {
             value.as_object().filter(|object| object.shape_id() == NATIVE_SHAPE || object.class() == &NATIVE)?;
         // SAFETY: the objects of this class are closures whose code is a `NativeCode`.
         Some(unsafe { &*object.0.cast::<Closure>().code().cast() })
+    }
+
+    /// Whether `value` is a native function that the program has not made with `bind`.
+    pub fn is_builtin(value: Value) -> bool {
+        Self::of(value).is_some() && super::bound_target(value).is_none()
     }
 
     /// Whether `value` is an instance of this code.

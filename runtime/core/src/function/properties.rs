@@ -23,14 +23,26 @@ pub(crate) fn is_lazy_coroutine(object: JsObject) -> bool {
         && info_of(object.into()).is_some_and(|info| info.signature.kind.is_coroutine())
 }
 
+/// The length, the name and the kind that a function starts with.
+fn static_description(cx: &mut Context, function: Value) -> (u32, JsString, FunctionKind) {
+    match (info_of(function), NativeCode::of(function)) {
+        (Some(info), _) => (info.length, JsString::from_cell(info.name), info.signature.kind),
+        (_, Some(code)) => (code.length.into(), JsString::new(cx, &code.full_name()), FunctionKind::Plain),
+        _ => unreachable!("only closures and native functions are lazy"),
+    }
+}
+
 /// Gives a new function its real prototype and its own properties. It never collects.
 #[cold]
 pub(crate) fn materialize(cx: &mut Context, function: JsObject) {
     let _hold = cx.heap.no_collection();
-    let (length, name, kind) = match (info_of(function.into()), NativeCode::of(function.into())) {
-        (Some(info), _) => (info.length, JsString::from_cell(info.name), info.signature.kind),
-        (_, Some(code)) => (code.length.into(), JsString::new(cx, &code.full_name()), FunctionKind::Plain),
-        _ => unreachable!("only closures and native functions are lazy"),
+    let (length, name, kind) = match super::bound::binding(function.into()) {
+        Some((target, count)) => {
+            let (length, name, _) = static_description(cx, target);
+            let name = JsString::new(cx, &format!("bound {name}"));
+            (length.saturating_sub(count as u32), name, FunctionKind::Plain)
+        }
+        None => static_description(cx, function.into()),
     };
     let (parent, instances) = match kind {
         FunctionKind::Ordinary => (&FUNCTION_PROTOTYPE, Some(&OBJECT_PROTOTYPE)),

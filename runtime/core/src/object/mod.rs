@@ -57,6 +57,27 @@ impl JsObject {
         unsafe { cx.allocate_slots(shape, capacity) }
     }
 
+    /// As [`JsObject::of_class`], with properties that are distinct, no indices, and no more than `capacity`.
+    #[inline]
+    pub(crate) fn with_stored(
+        cx: &mut Context,
+        (class, prototype, capacity): (&'static Class, Option<Self>, u32),
+        keys: &[(PropertyKey, Attributes)],
+        stored: &[Value],
+    ) -> Self {
+        assert!(class.layout.is_none() && keys.len() == stored.len() && keys.len() <= capacity as usize);
+        let root = cx.root_shape(class, prototype, capacity);
+        let shape = keys.iter().fold(root, |shape, &(key, attributes)| cx.tagged_transition(shape, key, attributes));
+        // SAFETY: the shape is tagged, and has a key and a slot for each value.
+        unsafe { cx.allocate_tagged(shape, capacity, stored) }
+    }
+
+    /// A plain object with two properties, whose names differ.
+    pub fn with_two(cx: &mut Context, keys: [PropertyKey; 2], values: [Value; 2]) -> Self {
+        let prototype = Some(OBJECT_PROTOTYPE.get(cx));
+        Self::with_stored(cx, (&ORDINARY, prototype, 2), &keys.map(|key| (key, Attributes::DEFAULT)), &values)
+    }
+
     /// The object that a literal with these keys and values would make, in the shape that the program
     /// uses for such literals if there is one. A later duplicate of a key replaces the value.
     pub fn from_properties(cx: &mut Context, keys: &[PropertyKey], values: &[Value]) -> Self {

@@ -6,6 +6,8 @@ use ingot_abi::ShapeId;
 
 use super::{Dictionary, Lookup, indexed, ordinary};
 use crate::cache::Presence;
+use crate::intrinsics::OBJECT_PROTOTYPE;
+use crate::iteration::Yields;
 use crate::prelude::*;
 use crate::shape::ShapeFlags;
 
@@ -252,6 +254,47 @@ impl JsObject {
             visit(cx, key, value)?;
         }
         Ok(())
+    }
+
+    /// Whether it is an ordinary object that inherits directly from `Object.prototype`.
+    #[inline]
+    pub fn is_plain_object(self, cx: &Context) -> bool {
+        let shape = self.shape(cx);
+        shape.class == &crate::class::ORDINARY
+            && shape.prototype().is_some_and(|parent| OBJECT_PROTOTYPE.is(cx, parent))
+    }
+
+    /// The keys and values in order, if the object has nothing but plain properties. It must not change meanwhile.
+    #[inline]
+    pub fn plain_properties(self, cx: &Context) -> Option<impl ExactSizeIterator<Item = (PropertyKey, Value)>> {
+        let shape = Some(self.shape(cx)).filter(|shape| shape.is_plain())?;
+        Some((0..shape.count()).map(move |index| (shape.property(index).0, self.read(shape.place(index)))))
+    }
+
+    /// `EnumerableOwnProperties`, if the object has no indices and reading its properties runs no code.
+    pub fn enumerable_data(self, cx: &mut Context, yields: Yields) -> Option<JsArray> {
+        let (array, plain) = (JsArray::new(cx), self.plain_keys(cx));
+        let add = |cx: &mut Context, key: PropertyKey, value: Value, count: usize| {
+            let item = yields.select(cx, key.as_stored(), value);
+            if array.is_empty() {
+                array.widen(crate::array::kind_of(item));
+                array.reserve(cx, count);
+            }
+            array.push(cx, item).ok()
+        };
+        if let Some(keys) = plain {
+            for (index, key) in keys.items().iter().enumerate() {
+                add(cx, PropertyKey::from_stored(key), self.read(self.shape(cx).place(index)), keys.capacity())?;
+            }
+            return Some(array);
+        }
+        let dictionary = Dictionary::of_ordinary(cx, self).filter(|_| indexed::of(cx, self).is_none())?;
+        for (entry, key, is) in dictionary.properties() {
+            if is.contains(Attributes::ENUMERABLE) && !key.is_symbol() {
+                add(cx, key, dictionary.probe_data(entry, key)?, dictionary.0.len())?;
+            }
+        }
+        Some(array)
     }
 
     /// The array of `Object.keys`, if the object has nothing but plain properties.

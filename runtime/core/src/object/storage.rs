@@ -250,7 +250,7 @@ impl JsObject {
         self.generalize(cx);
         self.leave_typed_shape(cx);
         let (class, capacity) = (self.shape(cx).class, self.shape(cx).capacity);
-        let root = cx.root_shape_with(class, prototype, capacity, flags - ShapeFlags::LAZY - ShapeFlags::UNIQUE);
+        let root = cx.recent_root(class, prototype, capacity, flags - ShapeFlags::LAZY - ShapeFlags::UNIQUE);
         let shape = self.shape(cx);
         let to = (0..shape.count()).map(|index| shape.property(index));
         let to = to.fold(root, |to, (key, attributes)| cx.tagged_transition(to, key, change(key, attributes)));
@@ -299,8 +299,7 @@ impl JsObject {
             dictionary = dictionary.with(cx, key, self.read(place), attributes);
         }
         let shape = self.shape(cx);
-        let to =
-            cx.root_shape_with(shape.class, shape.prototype(), shape.capacity, shape.flags | ShapeFlags::DICTIONARY);
+        let to = cx.recent_root(shape.class, shape.prototype(), shape.capacity, shape.flags | ShapeFlags::DICTIONARY);
         // SAFETY: a dictionary's shape traces the first slot alone.
         unsafe {
             cx.heap.reshape(&self.0, to);

@@ -116,7 +116,7 @@ pub fn iterate(cx: &mut Context, iterable: Value, text: Value, state: &Cell<Valu
 #[inline(always)]
 pub fn iterate_next(cx: &mut Context, source: Value, state: &Cell<Value>) -> JsResult {
     let mut iteration = Iteration { source, state: state.get() };
-    let next = iteration.next(cx);
+    let next = if iteration.state.is_smi() { iteration.next(cx) } else { iteration.step(cx) };
     state.set(iteration.state);
     Ok(next?.unwrap_or(Value::HOLE))
 }

@@ -6,6 +6,7 @@ use ingot_abi::program::{KeyList, TypedShape};
 use ingot_abi::{Representation, ShapeId};
 
 use super::{array_operand, object_operand, string_operand};
+use crate::collection::Collection;
 use crate::intrinsics::OBJECT_PROTOTYPE;
 use crate::object::{IntegrityLevel, ordinary};
 use crate::prelude::*;
@@ -54,11 +55,10 @@ pub fn append_spread(cx: &mut Context, array: Value, iterable: Value, text: Valu
         array.extend(cx, source);
         return Ok(());
     }
-    let mut iteration = Iteration::start_named(cx, iterable, string_operand(text))?;
-    while let Some(value) = iteration.next(cx)? {
-        array.push(cx, value)?;
+    match Collection::pristine_set(cx, iterable) {
+        Some(set) => set.append_keys_to(cx, array),
+        None => Iteration::start_named(cx, iterable, string_operand(text))?.append_to(cx, array),
     }
-    Ok(())
 }
 
 pub fn create_class(cx: &mut Context, constructor: Value, parent: Value) -> JsResult {

@@ -17,6 +17,7 @@ pub use self::literals::*;
 pub use self::operators::*;
 pub use self::properties::*;
 pub use self::support::*;
+pub use crate::coroutine::can_follow;
 pub use crate::dispose::{get_dispose_method, new_suppressed_error};
 pub use crate::eval::{direct_eval, is_eval};
 pub use crate::globals::{check_global_declaration, declare_global, delete_global, initialize_global, set_global};
@@ -32,7 +33,9 @@ pub use crate::modules::scripts::run_script_argument;
 pub use crate::modules::{
     define_module, define_module_error, define_single_run, define_specifier, start_classic_entry,
 };
+pub use crate::originals::{get_original, get_original_global, original_iterable};
 use crate::prelude::*;
+pub use crate::sort::steps::*;
 
 #[inline(always)]
 pub(crate) fn object_operand(value: Value) -> JsObject {

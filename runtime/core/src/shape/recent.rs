@@ -19,8 +19,8 @@ pub(crate) enum Known {
 
 #[derive(Clone, Copy, Default)]
 struct Root {
-    /// The addresses of the class and of the prototype, and the capacity.
-    key: (usize, usize, u32),
+    /// The addresses of the class and of the prototype, and the flags above the capacity.
+    key: (usize, usize, u64),
     shape: u32,
 }
 
@@ -50,11 +50,24 @@ impl Context {
     /// The shape of a new object. It stays alive for the next allocation.
     #[inline(always)]
     pub(crate) fn root_shape(&mut self, class: &'static Class, prototype: Option<JsObject>, capacity: u32) -> ShapeId {
-        let key = (std::ptr::from_ref(class).addr(), prototype.map_or(0, |prototype| prototype.0.address()), capacity);
-        let index = ((key.1 + capacity as usize).wrapping_mul(0x9E37_79B9_7F4A_7C15)) >> 59;
+        self.recent_root(class, prototype, capacity, ShapeFlags::empty())
+    }
+
+    /// As [`Context::root_shape`], with flags.
+    #[inline(always)]
+    pub(crate) fn recent_root(
+        &mut self,
+        class: &'static Class,
+        prototype: Option<JsObject>,
+        capacity: u32,
+        flags: ShapeFlags,
+    ) -> ShapeId {
+        let form = u64::from(flags.bits()) << 32 | u64::from(capacity);
+        let key = (std::ptr::from_ref(class).addr(), prototype.map_or(0, |prototype| prototype.0.address()), form);
+        let index = ((key.1 + form as usize).wrapping_mul(0x9E37_79B9_7F4A_7C15)) >> 59;
         let mut root = self.recent.roots[index].get();
         if root.key != key {
-            root = Root { key, shape: self.root_shape_with(class, prototype, capacity, ShapeFlags::empty()).0 };
+            root = Root { key, shape: self.root_shape_with(class, prototype, capacity, flags).0 };
             self.recent.roots[index].set(root);
         }
         self.allocating.set(ShapeId(root.shape));

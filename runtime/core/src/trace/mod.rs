@@ -13,7 +13,7 @@ use std::cell::Cell;
 pub use self::call_site::PREPARE_STACK_TRACE;
 pub(crate) use self::frames::{excerpt, place};
 pub use self::property::{capture, first_line, install};
-pub(crate) use self::property::{name_with_code, show_code};
+pub(crate) use self::property::{name_with_code, properties, show_code};
 pub(crate) use self::walk::{Waiting, note_throw};
 use crate::coroutine::AsyncCall;
 use crate::prelude::*;

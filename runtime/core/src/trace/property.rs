@@ -39,14 +39,25 @@ const SKIPPED_FRAMES: usize = 16;
 pub fn install(cx: &mut Context, object: JsObject, skipped: Value) {
     let property = accessor(cx);
     ordinary::put(cx, object, key!("stack"), property);
-    record(cx, object, skipped);
+    let trace = record(cx, skipped);
+    object.set_hidden(cx, &TRACE, trace);
+}
+
+/// The two properties that [`install`] adds, as they are stored.
+pub(crate) fn properties(cx: &mut Context, skipped: Value) -> [((PropertyKey, Attributes), Value); 2] {
+    let stack = accessor(cx);
+    [
+        ((key!("stack"), stack.attributes), stack.to_stored(cx)),
+        ((TRACE.key(), Attributes::DEFAULT), record(cx, skipped)),
+    ]
 }
 
 /// As [`install`], for any object.
 pub fn capture(cx: &mut Context, object: JsObject, skipped: Value) -> JsResult<()> {
     let descriptor = accessor(cx).into();
     object.define_property_or_throw(cx, key!("stack"), descriptor)?;
-    record(cx, object, skipped);
+    let trace = record(cx, skipped);
+    object.set_hidden(cx, &TRACE, trace);
     Ok(())
 }
 
@@ -67,19 +78,19 @@ fn accessor(cx: &mut Context) -> Property {
     Property::accessor(GET.value(cx), SET.value(cx), Attributes::CONFIGURABLE)
 }
 
-fn record(cx: &mut Context, object: JsObject, skipped: Value) {
+fn record(cx: &mut Context, skipped: Value) -> Value {
     let limit = setting(cx, key!("stackTraceLimit")).and_then(Value::as_number).map(|limit| limit as u32);
     let is_compiled =
         function::info_of(skipped).is_some_and(|info| walk::number_of(&cx.program.traces, info).is_some());
     let marks = limit.map_or(Value::UNDEFINED, |limit| {
         // The frame after the last tells whether that one is a constructor's.
         let frames = if limit == 0 { 0 } else { limit as usize + 1 + if is_compiled { SKIPPED_FRAMES } else { 0 } };
-        let marks = walk::marks(cx, frames * MARKS_PER_FRAME);
+        let mut marks = walk::Marks::new();
+        walk::marks(cx, frames * MARKS_PER_FRAME, &mut marks);
         JsArray::from_values_as(cx, Representation::Integer, &marks).into()
     });
     let skipped = if is_compiled { skipped } else { Value::UNDEFINED };
-    let trace = Trace::create(cx, marks, skipped, Value::HOLE, Value::UNDEFINED, limit.unwrap_or(0).into());
-    object.set_hidden(cx, &TRACE, trace.into());
+    Trace::create(cx, marks, skipped, Value::HOLE, Value::UNDEFINED, limit.unwrap_or(0).into()).into()
 }
 
 /// The nearest object on the prototype chain that has a trace.

@@ -108,11 +108,12 @@ pub(crate) fn note_throw(cx: &mut Context, exception: Value) {
     }
 }
 
-/// At most `limit` marks, innermost first, as numbers.
+pub(super) type Marks = smallvec::SmallVec<[Value; 128]>;
+
+/// Adds at most `limit` marks, innermost first, as numbers.
 #[inline(never)]
-pub(super) fn marks(cx: &Context, limit: usize) -> Vec<Value> {
+pub(super) fn marks(cx: &Context, limit: usize, marks: &mut Marks) {
     let traces = &cx.program.traces;
-    let mut marks = Vec::with_capacity(limit.min(128));
     let (mut next, mut waiting) = (own_frame(cx), cx.traces.waiting.get());
     while let Some(frame) = next.filter(|_| marks.len() < limit) {
         let address = std::ptr::from_ref(frame).addr();
@@ -121,13 +122,14 @@ pub(super) fn marks(cx: &Context, limit: usize) -> Vec<Value> {
             marks.push(encode(WAITING, link.frame.expose_provenance()));
             waiting = link.outer;
         }
-        marks.extend(offset_in_code(traces, frame.return_address).map(|offset| encode(RETURN, offset)));
+        if let Some(offset) = offset_in_code(traces, frame.return_address) {
+            marks.push(encode(RETURN, offset));
+        }
         next = checked(cx, frame.caller, address + size_of::<MachineFrame>());
     }
     let callers = std::iter::successors(cx.traces.resumed.and_then(AsyncCall::caller), |&call| AsyncCall::caller(call));
     let callers = callers.take(limit.saturating_sub(marks.len()).min(MAX_AWAITS));
     marks.extend(callers.filter_map(|call| await_index(traces, call.suspension()?)).map(|index| encode(AWAIT, index)));
-    marks
 }
 
 /// Async functions can wait for one another in a circle.

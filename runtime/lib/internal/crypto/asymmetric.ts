@@ -2,6 +2,7 @@
 
 import { generateRsa } from "ingot:keys";
 import { bytesOf } from "../bytes.ts";
+import { clone } from "../cloning.ts";
 import { invalidArgType, invalidArgValue, notImplemented } from "../errors.ts";
 import type { Callback } from "../errors.ts";
 import { validateFunction, validateObject, validateString, validateUint32 } from "../validate.ts";
@@ -42,6 +43,10 @@ class AsymmetricKeyObject extends KeyObject {
     const key = this.#data;
     if (key.type === "rsa") return { modulusLength: modulusBits(key), publicExponent: toBigInt(key.numbers[1]) };
     return key.type === "ec" ? { namedCurve: key.curve.openSslName } : {};
+  }
+
+  [clone](): KeyObject {
+    return this.#data.isPrivate ? new PrivateKeyObject(this.#data) : new PublicKeyObject(this.#data);
   }
 
   [identity](): Buffer {

@@ -3,6 +3,7 @@
 import { inspect } from "ingot:inspect";
 import type { InspectOptions } from "ingot:inspect";
 import { bytesOf } from "../bytes.ts";
+import { clone } from "../cloning.ts";
 import { codedError, illegalConstructor } from "../errors.ts";
 import { exposeInterface } from "../objects.ts";
 import { keyObject } from "./key-object.ts";
@@ -104,6 +105,10 @@ export class CryptoKey {
 
   get [keyObject](): KeyObject {
     return this.#key;
+  }
+
+  [clone](): CryptoKey {
+    return new CryptoKey(permit, this.#key, structuredClone(this.#algorithm), this.#extractable, this.#usages);
   }
 
   [inspect.custom](depth: number, options: InspectOptions): unknown {

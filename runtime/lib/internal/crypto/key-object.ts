@@ -3,6 +3,7 @@
 import { Buffer } from "ingot:buffer";
 import { areEqual } from "ingot:hash";
 import { bytesOf } from "../bytes.ts";
+import { clone } from "../cloning.ts";
 import { codedError, invalidArgType } from "../errors.ts";
 import { validateObject, validateOneOf } from "../validate.ts";
 import { toBytes } from "./common.ts";
@@ -52,6 +53,10 @@ export class SecretKeyObject extends KeyObject {
 
   get symmetricKeySize(): number {
     return this.#bytes.length;
+  }
+
+  [clone](): KeyObject {
+    return new SecretKeyObject(this.#bytes);
   }
 
   [identity](): Buffer {

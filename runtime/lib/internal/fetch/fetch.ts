@@ -33,7 +33,6 @@ const DEFAULT_FIELDS = [
   ["accept-language", "*"],
   ["sec-fetch-mode", "cors"],
   ["user-agent", "node"],
-  ["accept-encoding", "gzip, deflate"],
 ];
 const BODY_FIELDS = ["content-encoding", "content-language", "content-location", "content-type", "content-length"];
 const CREDENTIAL_FIELDS = ["authorization", "proxy-authorization", "cookie", "host"];
@@ -71,7 +70,11 @@ function wireFields({ url, method, headers, body }: Hop): string[] {
     if (key !== "host" && key !== "connection" && key !== "content-length") fields.push(own[index + 1], own[index + 2]);
   }
   for (const [name, value] of DEFAULT_FIELDS) {
-    if (!headers.has(name)) fields.push(name, name === "accept-encoding" && headers.has("range") ? "identity" : value);
+    if (!headers.has(name)) fields.push(name, value);
+  }
+  if (!headers.has("accept-encoding")) {
+    const codings = url.protocol === "https:" ? "br, gzip, deflate" : "gzip, deflate";
+    fields.push("accept-encoding", headers.has("range") ? "identity" : codings);
   }
   const length =
     body === null ? 0 : body.source === null ? headers.get("content-length") : Buffer.byteLength(body.source);
@@ -118,14 +121,7 @@ function send(hop: Hop, signal: AbortSignal | undefined): Promise<IncomingMessag
 }
 
 function decoderFor(coding: string): Duplex | undefined {
-  const zlib = require<
-    Record<string, ((options?: object) => Duplex) | undefined> & { constants: Record<string, number> }
-  >("node:zlib");
-  // Servers often leave out the end of a stream, and browsers let them.
-  const lenient = { finishFlush: zlib.constants.Z_SYNC_FLUSH };
-  if (coding === "gzip" || coding === "x-gzip") return zlib.createGunzip!(lenient);
-  if (coding === "deflate") return zlib.createInflate!(lenient);
-  return coding === "br" ? zlib.createBrotliDecompress?.() : undefined;
+  return require<typeof import("./decoders.ts")>("./decoders.ts").DECODERS.get(coding)?.();
 }
 
 function streamOf(message: IncomingMessage, headers: Headers, signal: AbortSignal | undefined): ReadableStream {

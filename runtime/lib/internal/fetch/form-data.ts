@@ -3,6 +3,7 @@
 import { Buffer } from "ingot:buffer";
 import { inspect, type InspectOptions } from "ingot:inspect";
 import { Blob, blobBytes, File } from "../blob.ts";
+import { refuseCloning } from "../cloning.ts";
 import { exposeInterface } from "../objects.ts";
 import { PairIterator, requireArguments } from "./headers.ts";
 
@@ -84,6 +85,7 @@ export class FormData {
   }
 }
 exposeInterface(FormData);
+refuseCloning(FormData);
 Object.defineProperty(FormData.prototype, Symbol.iterator, {
   value: FormData.prototype.entries,
   writable: true,

@@ -2,6 +2,7 @@
 
 import { lowerName } from "ingot:http";
 import { inspect, type InspectOptions } from "ingot:inspect";
+import { refuseCloning } from "../cloning.ts";
 import { exposeInterface } from "../objects.ts";
 
 export type HeadersInit = Iterable<Iterable<unknown>> | Record<string, unknown>;
@@ -183,6 +184,7 @@ export class Headers {
   }
 }
 exposeInterface(Headers);
+refuseCloning(Headers);
 Object.defineProperty(Headers.prototype, Symbol.iterator, {
   value: Headers.prototype.entries,
   writable: true,

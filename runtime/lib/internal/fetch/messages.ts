@@ -2,6 +2,7 @@
 
 import { classifyName, isFieldValue } from "ingot:http";
 import { inspect, type InspectOptions } from "ingot:inspect";
+import { refuseCloning } from "../cloning.ts";
 import { exposeInterface } from "../objects.ts";
 import { addBodyMembers, type Body, toBody } from "./body.ts";
 import { freeze, Headers, type HeadersInit, requireArguments, toByteString } from "./headers.ts";
@@ -190,6 +191,7 @@ export class Request {
 }
 addBodyMembers(Request, bodyOfRequest);
 exposeInterface(Request);
+refuseCloning(Request);
 
 export class Response {
   #status: number;
@@ -304,3 +306,4 @@ export class Response {
 }
 addBodyMembers(Response, bodyOfResponse);
 exposeInterface(Response);
+refuseCloning(Response);

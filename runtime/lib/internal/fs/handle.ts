@@ -2,6 +2,7 @@
 
 import type { Text } from "ingot:fs";
 import { EventEmitter } from "../emitter.ts";
+import { transfer } from "../cloning.ts";
 import { abortedBy } from "../errors.ts";
 import { toOptions } from "./arguments.ts";
 import { type Operation, toPromise } from "./forms.ts";
@@ -49,6 +50,12 @@ export class FileHandle extends EventEmitter {
 
   get fd(): number {
     return this.#fd;
+  }
+
+  [transfer](): FileHandle {
+    const successor = new FileHandle(this.#fd);
+    this.#fd = -1;
+    return successor;
   }
 
   async #use<T>(syscall: string, start: (fd: number) => Promise<T>): Promise<T> {

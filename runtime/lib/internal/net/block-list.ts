@@ -1,6 +1,7 @@
 // `net.BlockList` and `net.SocketAddress`.
 
 import { parseAddress } from "ingot:net";
+import { clone } from "../cloning.ts";
 import { codedError, invalidArgValue } from "../errors.ts";
 import { validateInt32, validateObject, validateString } from "../validate.ts";
 import { toPort } from "./addresses.ts";
@@ -41,6 +42,10 @@ export class SocketAddress {
     } catch {
       return undefined;
     }
+  }
+
+  [clone](): SocketAddress {
+    return new SocketAddress(this);
   }
 
   toJSON(): object {
@@ -114,6 +119,13 @@ export class BlockList {
     return ["Address", "Subnet", "Range"].flatMap((kind) =>
       this.#rules.filter((rule) => rule.kind === kind).map((rule) => rule.text),
     );
+  }
+
+  /** The two share their rules. */
+  [clone](): BlockList {
+    const copy = new BlockList();
+    copy.#rules = this.#rules;
+    return copy;
   }
 
   toJSON(): string[] {

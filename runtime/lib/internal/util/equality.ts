@@ -1,7 +1,7 @@
 // Deep comparison, for `node:assert` and `util.isDeepStrictEqual`.
 
 import { Buffer } from "ingot:buffer";
-import { kindOf } from "ingot:types";
+import { areSameData, kindOf } from "ingot:types";
 import { bytesOf } from "../bytes.ts";
 
 /** `partial` asks only that what the second value has is in the first. `shape` is `strict` without prototypes. */
@@ -140,7 +140,7 @@ class Comparison {
 }
 
 export function areDeepEqual(actual: unknown, expected: unknown, mode: Mode): boolean {
-  return new Comparison(mode).values(actual, expected);
+  return areSameData(actual, expected) || new Comparison(mode).values(actual, expected);
 }
 
 export function isDeepStrictEqual(first: unknown, second: unknown, skipsPrototypes?: boolean): boolean {

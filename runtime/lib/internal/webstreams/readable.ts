@@ -1,6 +1,7 @@
 // `ReadableStream` and its readers.
 
 import { markAsHandled } from "ingot:types";
+import { transfer } from "../cloning.ts";
 import { codedError, invalidArgType, invalidArgValue, outOfRange } from "../errors.ts";
 import { defineHidden, exposeInterface } from "../objects.ts";
 import type { Chunk } from "../streams/state.ts";
@@ -95,6 +96,20 @@ export class ReadableStream {
 
   pipeTo(destination: WritableStream, options: PipeOptions = {}): Promise<void> {
     return attempt(() => startPipe(streamOf(this), destination, options));
+  }
+
+  [transfer](): ReadableStream {
+    if (this.locked) throw new DOMException("Cannot transfer a locked ReadableStream", "DataCloneError");
+    const reader = this.getReader();
+    const source: UnderlyingSource = {
+      async pull(controller) {
+        const { value, done } = await reader.read();
+        if (done) controller.close();
+        else controller.enqueue(structuredClone(value));
+      },
+      cancel: (reason) => reader.cancel(reason),
+    };
+    return new ReadableStream(source, { highWaterMark: 0 });
   }
 
   tee(): [ReadableStream, ReadableStream] {

@@ -1,5 +1,6 @@
 // `TransformStream`, and the queuing strategies.
 
+import { transfer } from "../cloning.ts";
 import { invalidArgValue } from "../errors.ts";
 import { exposeInterface } from "../objects.ts";
 import type { Chunk } from "../streams/state.ts";
@@ -156,6 +157,13 @@ export class TransformStream {
 
   get writable(): WritableStream {
     return transformOf(this).writable;
+  }
+
+  [transfer](): TransformStream {
+    const ends = { readable: this.readable[transfer](), writable: this.writable[transfer]() };
+    const successor = new TransformStream();
+    Object.assign(successor[slots], ends);
+    return successor;
   }
 }
 

@@ -1,5 +1,6 @@
 // `WritableStream`, its writer and its controller.
 
+import { transfer } from "../cloning.ts";
 import { invalidArgType, invalidArgValue } from "../errors.ts";
 import { defineHidden, exposeInterface } from "../objects.ts";
 import type { Chunk } from "../streams/state.ts";
@@ -40,6 +41,16 @@ export class WritableStream {
     if (underlying.type !== undefined) throw invalidArgValue("type", underlying.type, undefined, RangeError);
     const stream = (this[slots] = new WritableSlots(underlying, strategy));
     stream.start(underlying, new WritableStreamDefaultController(permit, stream));
+  }
+
+  [transfer](): WritableStream {
+    if (this.locked) throw new DOMException("Cannot transfer a locked WritableStream", "DataCloneError");
+    const writer = this.getWriter();
+    return new WritableStream({
+      write: (chunk) => writer.write(structuredClone(chunk)),
+      close: () => writer.close(),
+      abort: (reason) => writer.abort(reason),
+    });
   }
 
   get locked(): boolean {

@@ -1,5 +1,7 @@
-import { newDecoder, newEncoder } from "ingot:brotli";
+import { newEncoder } from "ingot:brotli";
+import { newDecoder } from "ingot:brotli-decoder";
 import { codedError, invalidArgType, notImplemented } from "../errors.ts";
+import { BROTLI_FLUSHES } from "./codecs.ts";
 import type { Format, ZlibOptions } from "./codecs.ts";
 import { exportsFor } from "./stream.ts";
 
@@ -19,7 +21,7 @@ function parametersOf({ params = {}, dictionary }: ZlibOptions): NonNullable<Zli
 function brotliFormat(create: typeof newEncoder): Format {
   return {
     prepare: (options) => create.bind(undefined, parametersOf(options)),
-    flushes: { full: 1, finish: 2, last: 3 },
+    flushes: BROTLI_FLUSHES,
   };
 }
 

@@ -27,6 +27,8 @@ export interface Format {
   flushes: { full: number; finish: number; last: number };
 }
 
+export const BROTLI_FLUSHES = { full: 1, finish: 2, last: 3 };
+
 /** A number in `min..max`, or `fallback` if there is none. */
 export function numberIn(value: unknown, name: string, min: number, max: number, fallback: number): number {
   if (value === undefined || Number.isNaN(value)) return fallback;

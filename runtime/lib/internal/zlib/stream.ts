@@ -3,7 +3,7 @@
 // The work is done on the main thread, in slices with a turn of the event loop between them.
 
 import { Buffer } from "ingot:buffer";
-import { run, setLevel } from "ingot:zlib";
+import { release, run, setLevel } from "ingot:zlib";
 import type { Codec } from "ingot:zlib";
 import { bytesOf } from "../bytes.ts";
 import { codedError, invalidArgType } from "../errors.ts";
@@ -243,7 +243,9 @@ export function exportsFor(name: string, format: Format): Record<string, Functio
 
   function convertSync(data: unknown, options?: ZlibOptions): unknown {
     const [state, toResult] = begin(options);
-    return toResult(state.convert(toInput(data), state.finishFlush));
+    const output = state.convert(toInput(data), state.finishFlush);
+    release(state.codec);
+    return toResult(output);
   }
 
   function convert(data: unknown, options: ZlibOptions | undefined, callback: unknown): void {
@@ -262,6 +264,7 @@ export function exportsFor(name: string, format: Format): Record<string, Functio
       next();
     };
     state.convertInTurns(toInput(data), state.finishFlush, collect, (error) => {
+      release(state.codec);
       if (error) callback(error);
       else callback(null, toResult(parts.length === 1 ? parts[0] : Buffer.concat(parts)));
     });

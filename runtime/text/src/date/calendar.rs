@@ -20,18 +20,23 @@ pub const MILLISECOND: usize = 6;
 /// From year to millisecond, in the order of the arguments of `new Date`. January is month 0.
 pub type Fields<T> = [T; 7];
 
+#[inline(always)]
 pub fn split(time: i64) -> Fields<i32> {
-    let (days, ms) = (time.div_euclid(MS_PER_DAY) + DAYS_BEFORE_EPOCH, time.rem_euclid(MS_PER_DAY));
-    let century = (4 * days + 3).div_euclid(DAYS_PER_400_YEARS);
-    let quarter_days = (4 * days + 3).rem_euclid(DAYS_PER_400_YEARS) | 3;
-    let (year, day_of_year) = (100 * century + quarter_days / 1461, quarter_days % 1461 / 4);
+    // Shifted by whole cycles of the calendar, every time is positive, and unsigned divisions are quicker.
+    const CYCLES: i64 = 700;
+    let time = (time + (CYCLES * DAYS_PER_400_YEARS + DAYS_BEFORE_EPOCH) * MS_PER_DAY).cast_unsigned();
+    let (quarters, ms) = (4 * (time / MS_PER_DAY as u64) as u32 + 3, (time % MS_PER_DAY as u64) as u32);
+    let (century, quarter_days) = (quarters / DAYS_PER_400_YEARS as u32, (quarters % DAYS_PER_400_YEARS as u32) | 3);
+    let (year, day_of_year) =
+        ((100 * century + quarter_days / 1461).wrapping_sub(400 * CYCLES as u32), quarter_days % 1461 / 4);
     let months_since_march = (5 * day_of_year + 2) / 153;
     let day = day_of_year - days_since_march(months_since_march) + 1;
     let month = months_since_march + 2;
-    [year + month / 12, month % 12, day, ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000].map(|n| n as i32)
+    [year.wrapping_add(month / 12), month % 12, day, ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000]
+        .map(|n| n as i32)
 }
 
-fn days_since_march(months: i64) -> i64 {
+fn days_since_march(months: u32) -> u32 {
     (153 * months + 2) / 5
 }
 
@@ -40,23 +45,29 @@ pub fn weekday(time: i64) -> i32 {
     (time.div_euclid(MS_PER_DAY) + 4).rem_euclid(7) as i32
 }
 
+/// `trunc` without the call to the C library, and without the sign of zero.
+fn whole(x: f64) -> f64 {
+    if x.abs() < MAX_TIME { x as i64 as f64 } else { x }
+}
+
 /// ECMA-262 `sec-makedate` of `sec-makeday` and `sec-maketime`. Fields may overflow into their neighbours.
 pub fn join(fields: Fields<f64>) -> f64 {
-    let [year, month, day, hour, minute, second, ms] = fields.map(f64::trunc);
+    let [year, month, day, hour, minute, second, ms] = fields.map(whole);
     if !(year.abs() < MAX_YEAR && month.abs() < MAX_YEAR) {
         return f64::NAN;
     }
     let months = year as i64 * 12 + month as i64 - 2;
     let year = months.div_euclid(12);
     let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-    let first_of_month = year * 365 + leap_days + days_since_march(months.rem_euclid(12)) - DAYS_BEFORE_EPOCH;
+    let first_of_month =
+        year * 365 + leap_days + i64::from(days_since_march(months.rem_euclid(12) as u32)) - DAYS_BEFORE_EPOCH;
     let time_of_day = hour * 3_600_000.0 + minute * 60_000.0 + second * 1000.0 + ms;
     (first_of_month as f64 + day - 1.0) * MS_PER_DAY as f64 + time_of_day
 }
 
 /// ECMA-262 `sec-timeclip`
 pub fn clip(time: f64) -> f64 {
-    if time.abs() <= MAX_TIME { time.trunc() + 0.0 } else { f64::NAN }
+    if time.abs() <= MAX_TIME { time as i64 as f64 } else { f64::NAN }
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! The text forms of a valid time value.
 
-use super::calendar::{MS_PER_MINUTE, YEAR, split, weekday};
+use super::calendar::{MONTH, MS_PER_MINUTE, YEAR, split, weekday};
 use super::zone;
 
 const WEEKDAYS: &str = "SunMonTueWedThuFriSat";
@@ -20,18 +20,43 @@ fn clock(time: i64) -> String {
     format!("{hour:02}:{minute:02}:{second:02}")
 }
 
+/// Writes `template` with its runs of `0` replaced by `fields`, which fit them.
+fn fill(text: &mut String, template: &str, fields: &[i32]) {
+    let (mut bytes, mut fields, mut value) = ([0; 32], fields.iter(), None);
+    let bytes = &mut bytes[..template.len()];
+    for (byte, mark) in bytes.iter_mut().zip(template.bytes()).rev() {
+        value = if mark == b'0' { value.or_else(|| fields.next_back().copied()) } else { None };
+        *byte = value.map_or(mark, |value| b'0' + (value % 10) as u8);
+        value = value.map(|value| value / 10);
+    }
+    text.push_str(str::from_utf8(bytes).expect("the template is ASCII"));
+}
+
 /// `1970-01-01T00:00:00.000Z`
 pub fn iso(time: i64) -> String {
-    let [year, month, day, .., ms] = split(time);
-    let year = if (0..=9999).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };
-    format!("{year}-{:02}-{day:02}T{}.{ms:03}Z", month + 1, clock(time))
+    let (mut text, mut fields) = (String::with_capacity(32), split(time));
+    let (sign, digits) = match fields[YEAR] {
+        0..=9999 => ("", 2),
+        year => (if year < 0 { "-" } else { "+" }, 0),
+    };
+    (fields[YEAR], fields[MONTH]) = (fields[YEAR].abs(), fields[MONTH] + 1);
+    text.push_str(sign);
+    fill(&mut text, &"000000-00-00T00:00:00.000Z"[digits..], &fields);
+    text
 }
 
 /// `Thu, 01 Jan 1970 00:00:00 GMT`
 pub fn utc(time: i64) -> String {
-    let [_, month, day, ..] = split(time);
-    let (weekday, month) = (abbreviation(WEEKDAYS, weekday(time)), abbreviation(MONTHS, month));
-    format!("{weekday}, {day:02} {month} {} {} GMT", year(time), clock(time))
+    let (mut text, [number, month, day, hour, minute, second, _]) = (String::with_capacity(32), split(time));
+    text.push_str(abbreviation(WEEKDAYS, weekday(time)));
+    fill(&mut text, ", 00 ", &[day]);
+    text.push_str(abbreviation(MONTHS, month));
+    match number {
+        0..=9999 => fill(&mut text, " 0000", &[number]),
+        _ => text.extend([" ", &year(time)]),
+    }
+    fill(&mut text, " 00:00:00 GMT", &[hour, minute, second]);
+    text
 }
 
 /// `Thu Jan 01 1970`

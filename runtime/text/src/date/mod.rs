@@ -129,6 +129,7 @@ enum Zone {
 
 impl DateObject {
     /// What the clocks of `zone` show, unless the date is invalid.
+    #[inline]
     fn time_in(&self, zone: Zone) -> Option<i64> {
         let time = Some(self.time()).filter(|time| !time.is_nan())? as i64;
         Some(if zone == Zone::Local { time + zone::offset(time) } else { time })
@@ -150,13 +151,13 @@ fn summarize(cx: &mut Context, date: JsObject) -> JsString {
 
 fn now() -> f64 {
     match SystemTime::now().duration_since(UNIX_EPOCH) {
-        Ok(elapsed) => elapsed.as_millis() as f64,
+        Ok(elapsed) => elapsed.as_millis() as i64 as f64,
         Err(early) => -(early.duration().as_millis() as f64),
     }
 }
 
 fn parse_string(text: JsString) -> f64 {
-    parse::parse(&text.to_string())
+    text.units().as_ascii().map_or_else(|| parse::parse(&text.to_string()), parse::parse)
 }
 
 /// ECMA-262 `sec-date`
@@ -191,6 +192,7 @@ fn full_year(year: f64) -> f64 {
     if (0.0..=99.0).contains(&year.trunc()) { 1900.0 + year.trunc() } else { year }
 }
 
+#[inline(always)]
 fn this_date(cx: &mut Context, this: Value) -> JsResult<Gc<DateObject>> {
     this.downcast().map_or_else(|| cx.type_error("this is not a Date object."), Ok)
 }
@@ -199,7 +201,8 @@ fn get_time(cx: &mut Context, this: Value, _: Args) -> JsResult {
     Ok(Value::number(this_date(cx, this)?.time()))
 }
 
-fn get(cx: &mut Context, this: Value, zone: Zone, field: fn(i64) -> i32) -> JsResult {
+#[inline(always)]
+fn get(cx: &mut Context, this: Value, zone: Zone, field: impl Fn(i64) -> i32) -> JsResult {
     Ok(this_date(cx, this)?.time_in(zone).map(field).map_or(Value::NAN, Value::smi))
 }
 

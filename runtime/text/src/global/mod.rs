@@ -43,8 +43,9 @@ fn decode(cx: &mut Context, args: Args, code: fn(&[u16]) -> Option<Vec<u16>>) ->
 }
 
 /// The start of `text` that a number could be in, without leading space.
+#[inline(always)]
 fn numeric_prefix(text: Units<'_>) -> Cow<'_, [u8]> {
-    match text.trim_start() {
+    match if text.get(0).is_some_and(|first| (0x21..0x7F).contains(&first)) { text } else { text.trim_start() } {
         Units::Latin1(bytes) => bytes.into(),
         units => units.iter().map_while(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_graphic)).collect(),
     }
@@ -82,8 +83,14 @@ fn parse_int(cx: &mut Context, _: Value, args: Args) -> JsResult {
         _ => return Ok(Value::NAN),
     };
     let values = text.iter().map_while(|&byte| char::from(byte).to_digit(radix));
-    let (count, estimate) =
-        values.fold((0, 0.0), |(count, x), digit| (count + 1, x * f64::from(radix) + f64::from(digit)));
+    let append =
+        |(count, x): (usize, u64), digit| (count + 1, x.wrapping_mul(radix.into()).wrapping_add(u64::from(digit)));
+    let (count, exact) = values.clone().fold((0, 0), append);
+    // Ten digits in any radix are a safe integer.
+    if (1..=10).contains(&count) && (sign > 0.0 || exact != 0) {
+        return Ok(Value::integer(if sign > 0.0 { exact as i64 } else { -(exact as i64) }));
+    }
+    let estimate = values.fold(0.0, |x, digit| x * f64::from(radix) + f64::from(digit));
     let magnitude = match radix {
         _ if count == 0 => None,
         _ if estimate <= number::MAX_SAFE_INTEGER as f64 => Some(estimate),

@@ -3,12 +3,65 @@
 //! Rust rounds a tie to even and ECMAScript away from zero, so the last digit is rounded here.
 
 use ingot_core::number::Digits;
+use ingot_core::prelude::*;
 
 /// A double has at most this many digits after the point, and fewer significant ones.
 const EXACT_DIGITS: usize = 1074;
 
 fn sign(x: f64) -> &'static str {
     if x < 0.0 { "-" } else { "" }
+}
+
+/// The text of a number of up to 64 digits, written from its end.
+pub struct Backwards {
+    bytes: [u8; 66],
+    start: usize,
+}
+
+impl Backwards {
+    pub fn new() -> Self {
+        Self { bytes: [0; _], start: 66 }
+    }
+
+    fn push(&mut self, byte: u8) -> &mut Self {
+        self.start -= 1;
+        self.bytes[self.start] = byte;
+        self
+    }
+
+    /// Writes at least `least` digits.
+    #[inline(always)]
+    pub fn digits(&mut self, mut value: u64, radix: u32, least: usize) -> &mut Self {
+        let end = self.start;
+        while value != 0 || end - self.start < least {
+            // Division by a constant is a multiplication.
+            let rest = match radix {
+                10 => value / 10,
+                16 => value / 16,
+                _ => value / u64::from(radix),
+            };
+            self.push(b"0123456789abcdefghijklmnopqrstuvwxyz"[(value - rest * u64::from(radix)) as usize]);
+            value = rest;
+        }
+        self
+    }
+
+    pub fn finish(&mut self, cx: &mut Context, is_negative: bool) -> Value {
+        if is_negative {
+            self.push(b'-');
+        }
+        JsString::from_latin1(cx, &self.bytes[self.start..]).into()
+    }
+}
+
+/// `toFixed`, if its digits fit a word.
+pub fn short_fixed(cx: &mut Context, x: f64, decimals: usize) -> Option<Value> {
+    let (unit, scaled) = (10u64.checked_pow(decimals as u32)?, u64::try_from(scale_exactly(x.abs(), decimals)?).ok()?);
+    let mut text = Backwards::new();
+    if decimals > 0 {
+        text.digits(scaled % unit, 10, decimals).push(b'.');
+    }
+    Some(text.digits(scaled / unit, 10, 1).finish(cx, x < 0.0))
 }
 
 /// `toFixed`, for a magnitude below 10^21.

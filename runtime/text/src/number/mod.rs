@@ -54,7 +54,8 @@ fn test(args: Args, predicate: fn(f64) -> bool) -> JsResult {
 }
 
 pub fn is_integer(x: f64) -> bool {
-    x.fract() == 0.0
+    // Any larger number is whole, and a cast is quicker than the C library's `trunc`.
+    if x.abs() <= MAX_SAFE_INTEGER as f64 { x as i64 as f64 == x } else { x.is_finite() }
 }
 
 fn is_safe_integer(x: f64) -> bool {
@@ -79,6 +80,9 @@ fn within(cx: &mut Context, argument: f64, range: RangeInclusive<u8>, what: &str
 
 /// The argument of `toString`, for numbers and BigInts.
 pub fn radix(cx: &mut Context, argument: Value) -> JsResult<u32> {
+    if let Some(radix @ 2..=36) = argument.as_smi() {
+        return Ok(radix.cast_unsigned());
+    }
     let radix = argument.defined().map_or(Ok(10.0), |radix| radix.to_integer_or_infinity(cx))?;
     Ok(within(cx, radix, 2..=36, "toString() radix")? as u32)
 }
@@ -99,6 +103,9 @@ fn to_fixed(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let x = this_number(cx, this, "toFixed")?;
     let decimals = args.get(0).to_integer_or_infinity(cx)?;
     let decimals = within(cx, decimals, 0..=100, "toFixed() digits")?;
+    if let Some(text) = format::short_fixed(cx, x, decimals) {
+        return Ok(text);
+    }
     if x.abs() < 1e21 { text_result(cx, &format::fixed(x, decimals)) } else { decimal(cx, x) }
 }
 
@@ -117,6 +124,9 @@ fn to_precision(cx: &mut Context, this: Value, args: Args) -> JsResult {
 fn to_string(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let x = this_number(cx, this, "toString")?;
     let radix = radix(cx, args.get(0))?;
+    if let Some(integer) = this.as_integer() {
+        return Ok(format::Backwards::new().digits(integer.unsigned_abs(), radix, 1).finish(cx, integer < 0));
+    }
     if radix == 10 || !x.is_finite() { decimal(cx, x) } else { text_result(cx, &format::in_radix(x, radix)) }
 }
 

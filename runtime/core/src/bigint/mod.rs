@@ -1,7 +1,9 @@
-//! BigInts. A cell holds the sign and the digits; arithmetic copies them to and from `dashu_int`.
+//! BigInts. A cell holds the sign and the digits; arithmetic on many digits copies them to and from `dashu_int`.
 //!
 //! The rest of the runtime reaches the arithmetic through a table that the first BigInt installs, so a
 //! program that cannot make one does not link it.
+
+mod digits;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -51,10 +53,23 @@ impl JsBigInt {
         Ok(Self::from_digits(cx, sign == Sign::Negative, digits))
     }
 
+    #[inline]
     pub fn from_i128(cx: &mut Context, value: i128) -> Self {
         let magnitude = value.unsigned_abs();
-        let length = (128 - magnitude.leading_zeros()).div_ceil(64) as usize;
-        Self::from_digits(cx, value < 0, &[magnitude as u64, (magnitude >> 64) as u64][..length])
+        match u64::try_from(magnitude) {
+            Ok(word) => Self::from_word(cx, value < 0, word),
+            Err(_) => Self::from_digits(cx, value < 0, &[magnitude as u64, (magnitude >> 64) as u64]),
+        }
+    }
+
+    #[inline(always)]
+    fn from_word(cx: &mut Context, negative: bool, magnitude: u64) -> Self {
+        cx.bigint_operations = Some(&OPERATIONS);
+        // SAFETY: the cell has no pointers, and its digit is written if it has one.
+        let cell = unsafe { cx.allocate::<BigInt>(ShapeId::BIGINT, 0, (magnitude != 0).into()) };
+        cell.set_negative((negative && magnitude != 0).into());
+        cell.digits().without_barrier().first().inspect(|digit| digit.set(magnitude));
+        Self(cell)
     }
 
     fn from_digits(cx: &mut Context, negative: bool, digits: &[u64]) -> Self {
@@ -120,6 +135,7 @@ impl JsBigInt {
     }
 
     /// The value modulo 2^64.
+    #[inline]
     pub fn to_u64_wrapping(self) -> u64 {
         let low = self.digits().first().copied().unwrap_or(0);
         if self.is_negative() { low.wrapping_neg() } else { low }
@@ -139,8 +155,7 @@ impl JsBigInt {
     }
 
     pub fn compare(self, other: Self) -> Ordering {
-        let (a, b) = (self.digits(), other.digits());
-        let magnitude = a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()));
+        let magnitude = digits::compare(self.digits(), other.digits());
         let by_sign = other.is_negative().cmp(&self.is_negative());
         by_sign.then(if self.is_negative() { magnitude.reverse() } else { magnitude })
     }
@@ -149,6 +164,7 @@ impl JsBigInt {
         self.digits().iter().fold(self.0.negative(), |hash, &digit| crate::table::hash_word(digit ^ u64::from(hash)))
     }
 
+    #[inline]
     pub(crate) fn operations(self) -> &'static Operations {
         Context::current().bigint_operations.expect("making a BigInt installs the operations")
     }
@@ -174,11 +190,56 @@ fn check_size(cx: &mut Context, bits: usize) -> JsResult<()> {
 }
 
 fn arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigInt) -> JsResult<JsBigInt> {
-    if let (Some(a), Some(b)) = (lhs.as_small(), rhs.as_small())
-        && let Some(result) = small_arithmetic(operator, a, b)
-    {
-        return Ok(JsBigInt::from_i128(cx, result));
+    match lhs.as_small().zip(rhs.as_small()).and_then(|(a, b)| small_arithmetic(operator, a, b)) {
+        Some(result) => Ok(JsBigInt::from_i128(cx, result)),
+        None => modest_arithmetic(cx, operator, lhs, rhs).map_or_else(|| large_arithmetic(cx, operator, lhs, rhs), Ok),
     }
+}
+
+/// The operators for which the schoolbook method is the quickest while one operand is short.
+#[inline(never)]
+fn modest_arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigInt) -> Option<JsBigInt> {
+    /// Beyond this many digits, `dashu_int` has better methods.
+    const SHORT: usize = 24;
+    let (a, b, mut result) = (lhs.digits(), rhs.digits(), digits::Digits::new());
+    let (mut negative, signs_differ) = (lhs.is_negative(), lhs.is_negative() != rhs.is_negative());
+    match operator {
+        _ if (a.len() + b.len()) * 64 >= MAX_BITS => return None,
+        Arithmetic::Add | Arithmetic::Subtract if signs_differ == (operator == Arithmetic::Subtract) => {
+            digits::add(a, b, &mut result);
+        }
+        Arithmetic::Add | Arithmetic::Subtract if digits::compare(a, b).is_ge() => digits::subtract(a, b, &mut result),
+        Arithmetic::Add | Arithmetic::Subtract => {
+            negative = !negative;
+            digits::subtract(b, a, &mut result);
+        }
+        Arithmetic::Multiply if a.len().min(b.len()) <= SHORT => {
+            negative = signs_differ;
+            digits::multiply(a, b, &mut result);
+        }
+        Arithmetic::Divide if (2..=SHORT).contains(&b.len()) => {
+            negative = signs_differ;
+            digits::divide(a, b, &mut result, &mut digits::Digits::new());
+        }
+        Arithmetic::Remainder if (2..=SHORT).contains(&b.len()) => {
+            digits::divide(a, b, &mut digits::Digits::new(), &mut result);
+        }
+        _ if negative || signs_differ => return None,
+        Arithmetic::BitAnd => result.extend(a.iter().zip(b).map(|(a, b)| a & b)),
+        Arithmetic::ShiftRight => {
+            let count = usize::try_from(rhs.as_small()?).ok()?;
+            result.extend_from_slice(a.get(count / 64..).unwrap_or_default());
+            digits::shift_right(&mut result, count as u32 % 64);
+        }
+        _ => return None,
+    }
+    let length = result.iter().rposition(|&digit| digit != 0).map_or(0, |last| last + 1);
+    Some(JsBigInt::from_digits(cx, negative && length > 0, &result[..length]))
+}
+
+#[inline(never)]
+fn large_arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigInt) -> JsResult<JsBigInt> {
+    crate::SlowPath::LargeBigInt.count(cx);
     let (a, b) = (lhs.to_ibig(), rhs.to_ibig());
     let result = match operator {
         Arithmetic::Add => a + b,
@@ -201,13 +262,17 @@ fn arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigI
     JsBigInt::new(cx, &result)
 }
 
+#[inline(always)]
 fn small_arithmetic(operator: Arithmetic, a: i128, b: i128) -> Option<i128> {
+    // The processor multiplies and divides magnitudes in one instruction.
+    let (x, y) = (a.unsigned_abs() as u64, b.unsigned_abs() as u64);
+    let signed = |magnitude: i128, negative: bool| if negative { -magnitude } else { magnitude };
     match operator {
         Arithmetic::Add => Some(a + b),
         Arithmetic::Subtract => Some(a - b),
-        Arithmetic::Multiply => a.checked_mul(b),
-        Arithmetic::Divide => a.checked_div(b),
-        Arithmetic::Remainder => a.checked_rem(b),
+        Arithmetic::Multiply => Some(signed((u128::from(x) * u128::from(y)).try_into().ok()?, (a ^ b) < 0)),
+        Arithmetic::Divide => Some(signed(x.checked_div(y)?.into(), (a ^ b) < 0)),
+        Arithmetic::Remainder => Some(signed(x.checked_rem(y)?.into(), a < 0)),
         Arithmetic::BitAnd => Some(a & b),
         Arithmetic::BitOr => Some(a | b),
         Arithmetic::BitXor => Some(a ^ b),
