@@ -1,6 +1,7 @@
 //! The optional parts of the runtime. A program links those that it can reach, and the linker drops the rest.
 
-use ingot_ir::ops::Program;
+use foldhash::HashSet;
+use ingot_ir::ops::{Constant, Key, Op, Operand, Program};
 use ingot_lowering::EVAL_MARKER;
 
 /// A group of builtins that is linked as a whole.
@@ -23,8 +24,10 @@ pub fn reached_by(program: &Program) -> Vec<&'static str> {
         name.starts_with('%')
             && program.strings.iter().any(|(_, text)| text.windows(directive.len()).any(|at| at == directive))
     };
-    let mentions =
-        |names: &[&str]| names.iter().any(|name| program.strings.find(name).is_some() || has_directive(name));
+    let listed = listed_names(program);
+    let is_mentioned =
+        |name: &&str| program.strings.find(name).is_some() || listed.contains(*name) || has_directive(name);
+    let mentions = |names: &[&str]| names.iter().any(is_mentioned);
     let evaluates = mentions(EVAL_PART.names);
     let reached = PARTS.iter().filter(|part| {
         let is_global = !part.globals.is_empty();
@@ -43,6 +46,21 @@ pub fn reached_by(program: &Program) -> Vec<&'static str> {
         symbols.extend(INTL_PARTS.iter().filter(|(name, _)| takes_all || mentions(&[name])).map(|&(_, symbol)| symbol));
     }
     symbols
+}
+
+/// The words of constants such as that in `"trim normalize".split(" ")`.
+fn listed_names(program: &Program) -> HashSet<String> {
+    let split = program.strings.find("split").map(Key::Name);
+    let ops = program.functions.values().flat_map(|function| function.blocks.values()).flat_map(|block| &block.ops);
+    let mut names = HashSet::default();
+    for op in ops {
+        if let Op::GetProperty { object: Operand::Constant(Constant::String(list)), key, .. } = op.item
+            && Some(key) == split
+        {
+            names.extend(program.strings.lossy(list).split(|c: char| !c.is_alphanumeric()).map(str::to_owned));
+        }
+    }
+    names
 }
 
 /// The constructors of `Intl` and their parts, each of which has much data of its own.
