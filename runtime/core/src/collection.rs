@@ -6,7 +6,7 @@ use ingot_abi::{ShapeId, heap_layout};
 use crate::convert::cell_if;
 use crate::intrinsics::{ITERATOR_PROTOTYPE, MAP_PROTOTYPE, SET_PROTOTYPE};
 use crate::prelude::*;
-use crate::table::hash_word;
+use crate::table::hash_immediate;
 pub use crate::table::{Cursor, Table};
 
 heap_layout! {
@@ -57,7 +57,7 @@ pub fn canonical(key: Value) -> Value {
 #[inline(always)]
 fn hash(key: Value) -> u32 {
     if !key.is_pointer() {
-        return hash_word(key.bits());
+        return hash_immediate(key);
     }
     (key.as_object().map(JsObject::hash))
         .or_else(|| key.as_string().map(JsString::hash))

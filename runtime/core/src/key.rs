@@ -121,7 +121,7 @@ impl PropertyKey {
         match (self.as_name(), self.as_symbol()) {
             (Some(name), _) => name.hash(),
             (_, Some(symbol)) => symbol.hash(),
-            _ => crate::table::hash_word(self.0.bits()),
+            _ => crate::table::hash_immediate(self.0),
         }
     }
 }

@@ -68,6 +68,14 @@ pub(crate) fn hash_word(word: u64) -> u32 {
     (folded ^ folded >> 32) as u32
 }
 
+/// The hash of a key that is no cell. Four integers in a row fall into one cache line of buckets, far enough apart
+/// not to lengthen each other's probes, so a large table of consecutive keys misses the cache a quarter as often.
+#[inline(always)]
+pub(crate) fn hash_immediate(key: Value) -> u32 {
+    const STEP: u32 = 1 << 30 | 4;
+    hash_word(key.bits() & !3) ^ ((key.bits() as u32 & 3) * STEP)
+}
+
 /// A 32-bit hash as `hashbrown` wants it, with entropy at both ends.
 #[inline(always)]
 pub(crate) fn spread(hash: u32) -> u64 {

@@ -15,6 +15,7 @@ const SHRINK_DIVISOR: usize = 128;
 const QUIET_CYCLES_TO_SHRINK: u32 = 8;
 /// In bytes allocated. A program with phases would otherwise fault the same pages in again and again.
 const RELEASE_DELAY: usize = 1 << 30;
+const DEEP_STACK: usize = 1 << 20;
 
 /// The least that the old generation may grow by between major collections.
 const MIN_OLD_GROWTH: usize = 4 << 20;
@@ -46,6 +47,8 @@ pub struct MinorOutcome {
 pub struct Policy {
     pub nursery: usize,
     nursery_bounds: (usize, usize),
+    eden: usize,
+    stack_allowance: usize,
     quiet_cycles: u32,
     allocated_since_resize: usize,
     cycles_without_ageing: u32,
@@ -64,6 +67,8 @@ impl Policy {
         Self {
             nursery: nursery_bounds.0,
             nursery_bounds,
+            eden,
+            stack_allowance: 0,
             quiet_cycles: 0,
             allocated_since_resize: 0,
             cycles_without_ageing: 0,
@@ -76,6 +81,16 @@ impl Policy {
     pub fn lower_limit(&mut self, limit: usize) {
         self.limit = limit;
         self.nursery_bounds.1 = self.nursery_bounds.1.min(limit / 8).max(self.nursery_bounds.0);
+    }
+
+    /// The bytes of small cells that may be allocated between collections.
+    pub fn small_allowance(&self) -> usize {
+        self.nursery.max(self.stack_allowance)
+    }
+
+    /// Each collection scans the whole stack, so under a deep recursion even a fixed nursery stretches.
+    pub fn note_stack(&mut self, bytes: usize) {
+        self.stack_allowance = if bytes > DEEP_STACK { (bytes / 4).min(self.eden / 2) } else { 0 };
     }
 
     /// The bytes of large cells that may be allocated between collections.

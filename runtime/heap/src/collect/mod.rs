@@ -96,7 +96,7 @@ impl Collector {
             let fresh = self.spaces.large.fresh_bytes();
             fresh > 0 && fresh + size > self.policy.large_allowance()
         } else {
-            self.spaces.young.eden.used() >= self.policy.nursery
+            self.spaces.young.eden.used() >= self.policy.small_allowance()
         };
         (full || external_due).then_some(Collection::Minor)
     }
@@ -163,6 +163,7 @@ impl Collector {
         {
             panic!("the heap is corrupt: {error}");
         }
+        self.policy.note_stack(stack.size());
         let start = Instant::now();
         let (allocated, aged) = (self.fresh_bytes(), self.spaces.young.from.used());
         let size_before = self.size();
