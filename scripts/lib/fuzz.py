@@ -148,16 +148,19 @@ def smallest(batch: Batch, found: Difference) -> tuple[Batch, Difference]:
     return replace(batch, programs=programs), found
 
 
-def batches(first: int, count: int, builds: list[str] | None, form: str | None) -> Iterator[tuple[int, Batch]]:
+def batches(first: int, options: argparse.Namespace) -> Iterator[tuple[int, Batch]]:
     """Each with its first seed, which also decides how it is built."""
-    end = first + count
+    end = first + options.count
     while first < end:
         choices = random.Random(f"batch {first}")
         seeds = range(first, min(first + choices.choice(BATCH_SIZES), end))
         extra = choices.choice([[]] * 6 + [["guards"]] * 3 + [["profile"]])
         chosen_form = choices.choice(["typescript", "typescript", "sloppy", "dependency"])
-        programs = [generate.Program(seed).write() for seed in seeds]
-        yield first, Batch(programs, form or chosen_form, builds or ["baseline", "default", "all", *extra])
+        programs = [generate.Program(seed, options.scale).write() for seed in seeds]
+        yield (
+            first,
+            Batch(programs, options.form or chosen_form, options.build or ["baseline", "default", "all", *extra]),
+        )
         first = seeds.stop
 
 
@@ -165,6 +168,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/fuzz", description=__doc__)
     parser.add_argument("--seed", type=int, help="the first seed (a fresh one)")
     parser.add_argument("--count", type=int, default=1000, help="how many programs to run (1000)")
+    parser.add_argument("--scale", type=int, default=1, help="how long each program is (1)")
     parser.add_argument("--build", choices=BUILDS, action="append", help="a build to try (the first three, and more)")
     parser.add_argument("--form", choices=FORMS, help="how the programs are written (each in turn)")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many batches run at once (the cores)")
@@ -182,7 +186,7 @@ def main() -> None:
         totals["programs"] = len(batch.programs)
         if found := difference(batch, totals):
             failures.append(first)
-            where = f"--seed {first} --count {len(batch.programs)} --form {batch.form}"
+            where = f"--seed {first} --count {len(batch.programs)} --form {batch.form} --scale {options.scale}"
             if options.keep:
                 batch, found = smallest(batch, found)
                 batch.write(options.keep / str(first))
@@ -190,7 +194,7 @@ def main() -> None:
         return totals
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        totals = sum(pool.map(examine, batches(seed, options.count, options.build, options.form)), Counter())
+        totals = sum(pool.map(examine, batches(seed, options)), Counter())
     usages = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
     totals["CPU seconds"] = round(sum(usage.ru_utime + usage.ru_stime for usage in usages))
     print(f"fuzz: {len(failures)} differences; " + ", ".join(f"{count} {name}" for name, count in totals.items()))

@@ -1,8 +1,8 @@
 """Writes small random programs that terminate, from the rules in grammar.txt.
 
 Values are mostly of the type that a variable is meant for, so that the optimizer guesses, and now and then at an edge
-or of another type, so that the guesses fail. Each line that a program prints starts with `#SEED`, and each of its global
-names ends in the seed, so any number of programs can share a file.
+or of another type, so that the guesses fail. Each line that a program prints starts with `#SEED`, and each of its
+global names ends in the seed, so any number of programs can share a file.
 """
 
 import random
@@ -44,7 +44,6 @@ function attempt(label, main, inputs, q) {
 """
 # A run with an argument leaves out the last call of each program, so a profile of it is incomplete.
 TRAINING = "const training = process.argv.length > 2;\n"
-
 
 
 @dataclass
@@ -109,12 +108,12 @@ MAIN = Scope(variables=(("n", "p"), ("n", "q")))
 
 
 class Program:
-    def __init__(self, seed: int) -> None:
-        self.random, self.seed = random.Random(seed), seed
+    def __init__(self, seed: int, scale: int = 1) -> None:
+        self.random, self.seed, self.scale = random.Random(seed), seed, scale
         # Many programs are tame, as those keep the optimizer's guesses narrow.
         self.edges = self.random.choice([0, 0.1, 0.3])
         self.lies = self.random.choice([0, 0, 0.08])
-        self.sections = self.random.sample(COMMON, self.random.choice([1, 2, 2, 3]))
+        self.sections = self.random.sample(COMMON, self.random.choice([1, 2, 2, 3]) + scale // 2)
         self.sections += [section for section, chance in RARE.items() if self.random.random() < chance]
         self.sections += sorted({needed for section in self.sections for needed in GRAMMAR.needs[section]})
         self.declared: dict[str, str] = {}
@@ -151,6 +150,8 @@ class Program:
             return self.expand(self.choose("{{break~continue}}" if scope.in_loop else "return <n>"), scope)
         elif kind == "S" and scope.suspend and roll < 0.3:
             return self.expand(self.choose("{{~<N> = }}" + scope.suspend + " <n>;"), scope)
+        elif kind == "body":
+            return self.expand(self.rule(kind, scope) + "\n<S>" * (self.scale - 1), scope)
 
         if kind == "S":
             is_leaf = scope.nesting <= 0 or self.random.random() < 0.6
@@ -170,7 +171,9 @@ class Program:
         special = [rule for section in self.sections for rule in GRAMMAR.rules[section].get(kind, ())]
         core = GRAMMAR.rules["core"].get(kind, [])
         while True:
-            text = self.choose(self.random.choice(special if special and (not core or self.random.random() < 0.7) else core))
+            text = self.choose(
+                self.random.choice(special if special and (not core or self.random.random() < 0.7) else core)
+            )
             if self.is_allowed(text, scope):
                 return text
 
@@ -190,12 +193,14 @@ class Program:
         return [text for name, text in self.declared.items() if name[0] == sigil]
 
     def write(self) -> str:
-        """A main function and its calls. It has a loop, or is called in one, or both: each is optimised in its own way."""
+        """A main function and its calls. The loops in it and around it decide how it is optimised."""
         patches = "patched builtins" in self.sections
         suspend = self.random.choice([""] * 12 + ["yield", "yield" if patches else "await"])
-        has_loop, is_in_loop = self.random.choice([(True, False)] * 9 + [(False, True)] * 10 + [(True, True)])
-        scope = replace(MAIN, suspend=suspend)
-        body = self.expand("<loop>" if has_loop else "<S>\n<S.leaf>", scope)
+        # LLVM is quick about a program with neither, which only --optimize-all optimises, so that one can be longer.
+        has_loop, is_in_loop = self.random.choice([(True, False), (False, True), (False, False)] * 9 + [(True, True)])
+        scope = replace(MAIN, suspend=suspend, nesting=1 + self.scale // 3)
+        statements = "<loop>" if has_loop else "<S>\n<S.leaf>" if is_in_loop else "<S>\n<S>\n<S.leaf>"
+        body = self.expand("\n".join([statements] + ["<S>"] * (self.scale - 1)), scope)
         label, main = f'"#{self.seed}"', f"main_{self.seed}"
         head = {"": "function", "yield": "function*", "await": "async function"}[suspend]
         result = self.expand("<n>", replace(scope, depth=1))
@@ -213,6 +218,7 @@ class Program:
             calls = [f"attempt({label}, {main}, {inputs}, {self.expand('<k>', MAIN)});"]
         else:
             calls = [call("p", f"for (const p of {inputs}) ") if is_in_loop else call("<small>")]
+        calls += [] if has_loop or is_in_loop else [call("<input>")]
         calls.append(f"if (!training) {{ {call('<input>')} }}")
         lines = [*self.declarations("$"), f"{head} {main}(p<:number>, q<:number>) {{", *self.declarations("@"), body]
         lines += [self.shown("@"), f"return {result};", "}", *calls, self.shown("$")]

@@ -72,6 +72,13 @@ class Cost:
         return larger.seconds / max(self.seconds, LEAST_SECONDS)
 
 
+def scaled(command: list, scratch: Path) -> tuple[Cost, float]:
+    """The cost at scale 10, and its ratio to that at scale 1. Each is the median of three runs."""
+    runs = [[Cost.of([*command, scale], scratch) for _ in range(3)] for scale in ("1", "10")]
+    plain, larger = (sorted(costs, key=lambda cost: cost.seconds)[1] for costs in runs)
+    return larger, plain.growth_to(larger)
+
+
 def corpus(options: argparse.Namespace, scratch: Path) -> Iterator[Finding]:
     for source in project.cases(CORPUS):
         name, node = str(source.relative_to(CORPUS)), [project.js_tool("node"), source]
@@ -86,13 +93,13 @@ def corpus(options: argparse.Namespace, scratch: Path) -> Iterator[Finding]:
             figures += f"; Node {rival}"
             faults += ["more memory than Node"] * (plain.megabytes > rival.megabytes)
         elif name.startswith("scaling/"):
-            larger = Cost.of([*program, "10"], scratch)
-            figures += f"; scale 10 {larger}, {plain.growth_to(larger):.1f}x"
+            larger, growth = scaled(program, scratch)
+            figures += f"; scale 10 {larger}, {growth:.1f}x"
             faults += ["fails at scale 10"] * (larger.result.returncode != 0)
-            if plain.growth_to(larger) > MAX_GROWTH:
-                allowed = Cost.of(node, scratch).growth_to(Cost.of([*node, "10"], scratch))
+            if growth > MAX_GROWTH:
+                _, allowed = scaled(node, scratch)
                 figures += f"; Node {allowed:.1f}x"
-                faults += ["grows too fast"] * (plain.growth_to(larger) > allowed)
+                faults += ["grows too fast"] * (growth > allowed)
         yield name, figures, faults
 
 
@@ -138,13 +145,32 @@ def server(options: argparse.Namespace, scratch: Path) -> Iterator[Finding]:
     yield "soak", *soak.run(options.seconds, scratch)
 
 
+def pauses(_: argparse.Namespace, scratch: Path) -> Iterator[Finding]:
+    """These are goals, so they are shown and never fail."""
+    source = project.TEST_FILES / "limits" / "programs" / "large-heap.mjs"
+    ours = Cost.of([project.compile_program(os.environ["INGOT"], source, scratch / "heap")], scratch, INGOT_GC="diag")
+    found = re.findall(r"(minor|major): .* pause=(\d+)us", ours.result.stderr.decode())
+    yield "ingot", f"{ours}; {describe_pauses([(kind, int(time) / 1000) for kind, time in found])}", []
+    rival = Cost.of([project.js_tool("node"), "--trace-gc", source], scratch)
+    found = re.findall(r"ms: (\D+).* MB, +([\d.]+) /", rival.result.stdout.decode())
+    times = [("major" if "Compact" in kind else "minor", float(time)) for kind, time in found]
+    yield "Node", f"{rival}; {describe_pauses(times)}", []
+
+
+def describe_pauses(milliseconds: list[tuple[str, float]]) -> str:
+    minor, major = (sorted(time for kind, time in milliseconds if kind == wanted) for wanted in ("minor", "major"))
+    median, rare = minor[len(minor) // 2], minor[len(minor) * 99 // 100]
+    return f"minor median {median:.1f} ms, 99% {rare:.1f}, longest {minor[-1]:.1f}; longest major {major[-1]:.0f} ms"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/stress", description=__doc__)
     commands = parser.add_subparsers(required=True)
     of_corpus = commands.add_parser("corpus", help="run the programs of test-files/stress")
     of_sources = commands.add_parser("sources", help="compile what make-sources.mjs writes")
     of_server = commands.add_parser("soak", help="keep a server under steady load on loopback")
-    for command, check in [(of_corpus, corpus), (of_sources, sources), (of_server, server)]:
+    of_pauses = commands.add_parser("pauses", help="time the collections of a large heap, beside Node's")
+    for command, check in [(of_corpus, corpus), (of_sources, sources), (of_server, server), (of_pauses, pauses)]:
         command.set_defaults(check=check)
     for command in (of_corpus, of_sources):
         command.add_argument("only", nargs="?", default="", help="only the cases whose name contains this")

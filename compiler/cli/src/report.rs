@@ -8,6 +8,8 @@ use ingot_frontend::{Diagnostic, Failure};
 use ingot_ir::ops::Source;
 use serde_json::json;
 
+/// In characters. A message may quote a token, which can be of any length.
+const MAX_MESSAGE: usize = 500;
 /// Later errors are mostly echoes of the first.
 const MAX_DIAGNOSTICS: usize = 20;
 
@@ -90,7 +92,11 @@ fn render(group: Group<'_>) -> String {
 
 fn group<'a>(level: Level<'a>, diagnostic: &'a Diagnostic) -> Group<'a> {
     let Diagnostic { message, file, source, span, help } = diagnostic;
-    let group = Group::with_title(level.primary_title(message));
+    let title = match message.char_indices().nth(MAX_MESSAGE) {
+        Some((end, _)) => format!("{}...", &message[..end]),
+        None => message.clone(),
+    };
+    let group = Group::with_title(level.primary_title(title));
     let group = if source.is_empty() {
         group.element(annotate_snippets::Origin::path(file))
     } else {

@@ -150,7 +150,8 @@ impl Unit {
 pub fn with_stack_for<T>(length: usize, work: impl FnOnce() -> T) -> T {
     const BASE: usize = 1 << 20;
     const PER_BYTE: usize = 8 << 10;
-    const MOST: usize = 1 << 30;
+    // Enough for the deepest tree that `parse` returns. All of it counts towards a limit such as `ulimit -d`.
+    const MOST: usize = if cfg!(debug_assertions) { 1 << 30 } else { 256 << 20 };
     stacker::grow(length.saturating_mul(PER_BYTE).saturating_add(BASE).min(MOST), work)
 }
 

@@ -18,6 +18,11 @@ pub const TOO_DEEP: &str = "The code is nested too deeply";
 
 /// The deepest tree, which the stack of every walk is sized for.
 const MAX_DEPTH: usize = 100_000;
+/// What counts as several levels, since later stages take quadratic time in its depth, or for loops more.
+const IF_LEVELS: usize = 5;
+const SCOPE_LEVELS: usize = 20;
+const WHILE_LEVELS: usize = 80;
+const FOR_LEVELS: usize = 380;
 /// Enough for over 10,000 levels of brackets, which is several times what Node reads.
 const PARSER_STACK: usize = 128 << 20;
 /// How many tokens the parser may read, those that it reads again included.
@@ -127,13 +132,10 @@ impl<'a> Tokens for Rationed<'a> {
     }
 }
 
-/// A place at which the tree of `text` is too deep.
-pub fn too_deep(program: &Program, text: &str) -> Option<Span> {
+/// A place at which the tree is too deep.
+pub fn too_deep(program: &Program) -> Option<Span> {
     let mut gauge = Gauge::default();
-    // Each level takes a byte at least.
-    if text.len() > MAX_DEPTH {
-        program.visit_with(&mut gauge);
-    }
+    program.visit_with(&mut gauge);
     gauge.found
 }
 
@@ -144,39 +146,48 @@ struct Gauge {
 }
 
 impl Gauge {
-    fn descend(&mut self, node: &(impl Spanned + VisitWith<Self>)) {
-        if self.depth == MAX_DEPTH {
-            self.found.get_or_insert_with(|| node.span().shrink_to_hi());
+    fn descend(&mut self, node: &(impl Spanned + VisitWith<Self>), levels: usize) {
+        if self.depth >= MAX_DEPTH {
+            self.found.get_or_insert_with(|| node.span().shrink_to_lo());
         } else if self.found.is_none() {
-            self.depth += 1;
+            self.depth += levels;
             node.visit_children_with(self);
-            self.depth -= 1;
+            self.depth -= levels;
         }
     }
 }
 
 impl Visit for Gauge {
     fn visit_expr(&mut self, node: &Expr) {
-        self.descend(node);
+        self.descend(
+            node,
+            if matches!(node, Expr::Arrow(_) | Expr::Class(_) | Expr::Tpl(_)) { SCOPE_LEVELS } else { 1 },
+        );
     }
 
     fn visit_stmt(&mut self, node: &Stmt) {
-        self.descend(node);
+        let levels = match node {
+            Stmt::If(_) => IF_LEVELS,
+            Stmt::While(_) | Stmt::DoWhile(_) => WHILE_LEVELS,
+            Stmt::For(_) | Stmt::ForIn(_) | Stmt::ForOf(_) => FOR_LEVELS,
+            _ => SCOPE_LEVELS,
+        };
+        self.descend(node, levels);
     }
 
     fn visit_pat(&mut self, node: &Pat) {
-        self.descend(node);
+        self.descend(node, SCOPE_LEVELS);
     }
 
     fn visit_jsx_element_child(&mut self, node: &JSXElementChild) {
-        self.descend(node);
+        self.descend(node, 1);
     }
 
     fn visit_ts_type(&mut self, node: &TsType) {
-        self.descend(node);
+        self.descend(node, 1);
     }
 
     fn visit_ts_entity_name(&mut self, node: &TsEntityName) {
-        self.descend(node);
+        self.descend(node, 1);
     }
 }

@@ -58,7 +58,7 @@ fn parse_once(
         Goal::CommonJs => parser.parse_commonjs().map(Program::Script),
         Goal::Script | Goal::Eval => parser.parse_script().map(Program::Script),
     };
-    if let Some(span) = ration.exhausted_at.get().or_else(|| nesting::too_deep(result.as_ref().ok()?, text)) {
+    if let Some(span) = ration.exhausted_at.get().or_else(|| nesting::too_deep(result.as_ref().ok()?)) {
         // Dropping it would recurse too.
         std::mem::forget(result);
         return Err(vec![SyntaxError::new(span, nesting::TOO_DEEP)]);

@@ -30,6 +30,12 @@ pub struct Case {
 }
 
 impl Case {
+    /// Whether the program is meant for this mode, as it is unless it lists others.
+    pub fn is_wanted(&self) -> bool {
+        let text = String::from_utf8_lossy(&self.sibling(None).unwrap_or_default()).into_owned();
+        directives(&text, "modes").all(|modes| modes.split_whitespace().any(|name| name == self.mode.name))
+    }
+
     pub fn check(&self) -> Result<(), String> {
         let text = String::from_utf8_lossy(&self.sibling(None)?).into_owned();
         let sandbox = Sandbox::new();

@@ -34,6 +34,9 @@ fn main() -> ExitCode {
             let name = format!("{}::{}", source.strip_prefix(&root).expect("a test file").display(), mode.name);
             let gc = gc_settings.find(&name).filter(|&settings| settings != "none").map(str::to_owned);
             let case = Case { source: source.clone(), mode, gc };
+            if !case.is_wanted() {
+                continue;
+            }
             let known_failure = known_failures.find(&name).map(str::to_owned);
             let kind = if known_failure.is_some() { "known failure" } else { "" };
             let is_optional = mode.name == GUARDS.name && !name.starts_with(ALWAYS_WITH_FAILING_GUARDS);
