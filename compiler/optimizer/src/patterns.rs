@@ -19,6 +19,7 @@ const BUDGETS: [usize; 2] = [12_000, 3_000];
 /// LLVM's time grows faster than the size of a function.
 const MAX_SIZE: usize = 500;
 const MAX_SOURCE_LENGTH: usize = 20_000;
+const MAX_DEPTH: usize = 100;
 
 /// The patterns of functions with optimised `bodies` come first, and all get code for Latin-1 before any for UTF-16.
 pub fn choose(program: &Program, evidence: &Evidence, bodies: &[Body], level: Level) -> Vec<NativePattern> {
@@ -39,7 +40,11 @@ pub fn choose(program: &Program, evidence: &Evidence, bodies: &[Body], level: Le
             let text = &program.strings[source];
             if text.len() <= MAX_SOURCE_LENGTH && seen.insert((source, flags)) {
                 let tree = ingot_regex::parse(Text::Utf16(text), flags, Some(unicode_properties));
-                found.extend(tree.map(|tree| (tree, NativePattern { source, flags, function, programs: Vec::new() })));
+                found.extend(
+                    tree.ok()
+                        .filter(|tree| tree.depth <= MAX_DEPTH)
+                        .map(|tree| (tree, NativePattern { source, flags, function, programs: Vec::new() })),
+                );
             }
         }
     }

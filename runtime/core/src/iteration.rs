@@ -317,9 +317,9 @@ fn iterated_length(cx: &mut Context, object: JsObject) -> JsResult<u64> {
 fn item_at(cx: &mut Context, target: Value, index: u64) -> JsResult<Option<(Value, usize)>> {
     let position = index as usize;
     if let Some(string) = target.as_string() {
-        return Ok((position < string.len()).then(|| {
-            let width = string.units().code_point_at(position).1;
-            (JsString::from_units(cx, string.units().slice(position..position + width)).into(), width)
+        return Ok((position < string.len()).then(|| match string.inline_units().code_point_at(position) {
+            (unit, 1) => (JsString::from_code_unit(cx, unit as u16).into(), 1),
+            (_, width) => (string.slice(cx, position..position + width).into(), width),
         }));
     }
     if let Some(value) = Fixed::of(target).and_then(|array| array.get(position)) {

@@ -46,8 +46,8 @@ mod stats;
 pub mod string;
 pub mod symbol;
 mod table;
-#[cfg(test)]
-mod testing;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
 pub mod trace;
 pub mod typed_array;
 pub mod wrapper;

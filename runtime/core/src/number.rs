@@ -8,6 +8,22 @@ use crate::{Context, JsString};
 /// `Number.MAX_SAFE_INTEGER`.
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
+/// The digits of `integer` in the first bytes of a little-endian word, and their number, if they fit.
+#[inline(always)]
+pub fn short_integer(integer: i32) -> Option<(u64, usize)> {
+    let integer = u64::from(integer as u32);
+    (integer < 100_000_000).then(|| {
+        // Each step halves the lanes, and divides by multiplying.
+        let fours = (integer / 10_000) | ((integer % 10_000) << 32);
+        let hundreds = ((fours * 10_486) >> 20) & 0x7F_0000_007F;
+        let twos = hundreds | ((fours - hundreds * 100) << 16);
+        let tens = ((twos * 103) >> 10) & 0x000F_000F_000F_000F;
+        let ones = tens | ((twos - tens * 10) << 8);
+        let zeroes = (ones | 1 << 56).trailing_zeros() as usize / 8;
+        ((ones | u64::from_le_bytes([b'0'; 8])) >> (8 * zeroes), 8 - zeroes)
+    })
+}
+
 /// Room for the text of one number.
 pub struct Digits {
     integer: itoa::Buffer,
@@ -195,6 +211,15 @@ mod tests {
             assert_eq!(to_int32(value), value as i128 as i32, "{value}");
         }
         assert_eq!([f64::NAN, f64::INFINITY, 1e300].map(to_int32), [0; 3]);
+    }
+
+    #[test]
+    fn a_short_integer_has_its_digits() {
+        for integer in (0..20_000).chain((0..100_000_000).step_by(9_973)).chain([99_999_999]) {
+            let (digits, length) = short_integer(integer).unwrap();
+            assert_eq!(&digits.to_le_bytes()[..length], integer.to_string().as_bytes());
+        }
+        assert_eq!([-1, 100_000_000].map(short_integer), [None; 2]);
     }
 
     #[test]

@@ -1,4 +1,6 @@
-//! A context for unit tests, with the static data that a compiler would emit.
+//! A context for unit tests and fuzzing, with the static data that a compiler would emit.
+
+#![cfg_attr(not(test), expect(dead_code, reason = "only unit tests make static shapes"))]
 
 use ingot_abi::frame::{Code, FunctionInfo, FunctionKind, Signature, Slice};
 use ingot_abi::program::{KeyList, Program, StaticShape, TypedShape};
@@ -30,13 +32,19 @@ pub fn masks(slots: &[Representation]) -> [*const u64; 2] {
     [both.as_ptr(), both[words..].as_ptr()]
 }
 
-pub fn site(keys: *const KeyList, [raw_f64_mask, pointer_mask]: [*const u64; 2]) -> Description {
+pub(crate) fn site(keys: *const KeyList, [raw_f64_mask, pointer_mask]: [*const u64; 2]) -> Description {
     // SAFETY: the tests leak all three, with a bit in each mask for each key.
     unsafe { Description::new(TypedShape { keys, raw_f64_mask, pointer_mask }) }
 }
 
 impl ProgramBuilder {
-    pub fn shape(&mut self, count: usize, capacity: u32, masks: [*const u64; 2], is_instance: bool) -> Description {
+    pub(crate) fn shape(
+        &mut self,
+        count: usize,
+        capacity: u32,
+        masks: [*const u64; 2],
+        is_instance: bool,
+    ) -> Description {
         let id = ShapeId(ShapeId::FIRST_STATIC.0 + self.0.len() as u32);
         let words: Vec<u64> =
             [0, 0].into_iter().chain((0..count).map(|slot| key_for_slot(slot).as_stored().bits())).collect();
@@ -48,7 +56,7 @@ impl ProgramBuilder {
         site(keys, masks)
     }
 
-    pub fn literal(&mut self, slots: &[Representation]) -> Description {
+    pub(crate) fn literal(&mut self, slots: &[Representation]) -> Description {
         self.shape(slots.len(), slots.len() as u32, masks(slots), false)
     }
 
@@ -60,6 +68,10 @@ impl ProgramBuilder {
 
     /// Gives this thread its context.
     pub fn start(self) -> &'static mut Context {
+        self.start_with(&[])
+    }
+
+    pub fn start_with(self, parts: &'static [&'static Part]) -> &'static mut Context {
         extern "C" fn body(_: *mut Value, _: u32) -> JsResult {
             Ok(Value::UNDEFINED)
         }
@@ -98,6 +110,6 @@ impl ProgramBuilder {
             expose_home_object: false,
         }));
         // SAFETY: the program is well formed, and each test has a thread of its own.
-        unsafe { Context::create(Box::leak(Box::default()), ingot_heap::Options::default(), program, &[]) }
+        unsafe { Context::create(Box::leak(Box::default()), ingot_heap::Options::default(), program, parts) }
     }
 }

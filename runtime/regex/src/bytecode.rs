@@ -24,6 +24,8 @@ pub const UNSET: u32 = u32::MAX;
 #[derive(Debug)]
 pub struct Program {
     pub width: Width,
+    /// What a match may start with.
+    pub first: Lookahead,
     pub code: Vec<Inst>,
     pub literals: Vec<MaskedUnit>,
     pub classes: Vec<Class>,

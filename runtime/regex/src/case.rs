@@ -60,6 +60,12 @@ impl CaseRule {
     /// All the characters that are equal to a member of `set`.
     pub fn close(self, set: &CharSet) -> CharSet {
         let mut closed = set.clone();
+        // Without folding, the common case of an ASCII character has no relative outside ASCII.
+        if self == Self::Uppercase && !set.reaches(0x80) {
+            let letters = (b'a'..=b'z').map(u32::from).filter(|&c| set.contains(c) || set.contains(c ^ 0x20));
+            letters.flat_map(|c| [c, c ^ 0x20]).for_each(|c| closed.insert(c, c));
+            return closed;
+        }
         for run in self.runs().iter().filter(|run| set.overlaps(run.first, run.first + u32::from(run.span))) {
             run.pairs()
                 .filter(|&(c, _)| set.contains(c))

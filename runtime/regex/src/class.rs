@@ -2,11 +2,13 @@
 
 use crate::CharSet;
 use crate::analysis::{Bitmap, Lookahead};
-use crate::scan::{BLOCK, Probe};
+use crate::scan::Probe;
 use crate::text::{Unit, char_after};
 
 /// The Latin-1 members of a class whose runs are likely to be long enough for vector instructions, such as `\w`.
 const BROAD: u32 = 60;
+/// Vectors do not pay for fewer units than this.
+const LONG: usize = 6;
 
 #[derive(Debug)]
 pub struct Class {
@@ -51,7 +53,7 @@ impl Class {
             return self.skip_characters(text, start, limit);
         }
         let (mut at, end) = (start, text.len().min(start.saturating_add(limit)));
-        if end - at >= BLOCK
+        if end - at >= LONG
             && let Some(stoppers) = &self.stoppers
         {
             at = stoppers.find(&text[..end], at);

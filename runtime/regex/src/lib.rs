@@ -49,7 +49,7 @@ pub use properties::{PropertyLookup, unicode_properties};
 pub use text::{Text, Width};
 pub use workspace::NativeCode;
 
-use tree::{GroupName, Pattern};
+use tree::{GroupName, Pattern, with_stack_for};
 
 /// A pattern that is ready to match. It makes what a kind of search needs when it is first asked for one.
 #[derive(Debug)]
@@ -69,7 +69,8 @@ impl Regex {
     }
 
     pub fn from_pattern(pattern: Pattern) -> Self {
-        let (is_anchored, (native, programs, search)) = (analysis::is_anchored(&pattern.root), Default::default());
+        let (is_anchored, (native, programs, search)) =
+            (with_stack_for(pattern.depth, || analysis::is_anchored(&pattern.root)), Default::default());
         Self { pattern, is_anchored, native, programs, search }
     }
 
@@ -110,7 +111,7 @@ impl Regex {
 
     #[inline]
     fn search(&self) -> &search::Search {
-        self.search.get_or_init(|| Box::new(search::Search::new(&self.pattern)))
+        self.search.get_or_init(|| Box::new(with_stack_for(self.pattern.depth, || search::Search::new(&self.pattern))))
     }
 }
 

@@ -119,6 +119,9 @@ impl Matcher {
             };
         }
         let program = regex.program(U::WIDTH);
+        if !program.first.admits(text, at) {
+            return FAILED;
+        }
         self.prepare(program.register_count as usize, at);
         // SAFETY: the program is as the compiler made it, and has its registers.
         unsafe { interpreter::run(program, text, at, &mut self.registers, &mut self.workspace) }

@@ -1,5 +1,8 @@
 //! The sets that `\p{…}` names. Only [`unicode_properties`] reaches the tables.
 
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
 use icu_properties::props::{BasicEmoji, EmojiModifier, GeneralCategory, GeneralCategoryGroup, Script};
 use icu_properties::script::ScriptWithExtensions;
 use icu_properties::{CodePointMapData, CodePointSetData, EmojiSetData, PropertyParser};
@@ -32,7 +35,11 @@ pub fn unicode_properties(expression: &str) -> Option<ClassSet> {
 
 fn general_category(name: &str) -> Option<CharSet> {
     let group = PropertyParser::<GeneralCategoryGroup>::new().get_strict(name)?;
-    Some(CodePointMapData::<GeneralCategory>::new().iter_ranges_for_group(group).collect())
+    // Listing the ranges takes half a millisecond, and programs that use one category tend to use many.
+    static RANGES: LazyLock<Vec<(RangeInclusive<u32>, GeneralCategory)>> = LazyLock::new(|| {
+        CodePointMapData::<GeneralCategory>::new().iter_ranges().map(|found| (found.range, found.value)).collect()
+    });
+    Some(RANGES.iter().filter(|&&(_, category)| group.contains(category)).map(|(range, _)| range.clone()).collect())
 }
 
 fn script(name: &str) -> Option<Script> {

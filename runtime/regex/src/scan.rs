@@ -6,7 +6,7 @@
 use crate::analysis::Lookahead;
 use crate::text::Unit;
 
-pub(crate) const BLOCK: usize = 16;
+const BLOCK: usize = 16;
 /// The positions that are searched by blocks before each call of `memchr`, which is faster but slow to start.
 const BEFORE_MEMCHR: usize = 64;
 const MAX_PROBES: usize = 3;
@@ -35,15 +35,10 @@ impl Probe {
         Self { set, offset, rows: [narrow, wide] }
     }
 
-    /// A position from `from` on that is not past the first where the probe passes. The text has a block from there.
+    /// A position from `from` on that is not past the first where the probe passes. The text has a unit at `from`.
     #[inline(always)]
     pub fn find<U: Unit>(&self, text: &[U], from: usize) -> usize {
-        blocks::find(std::array::from_ref(self), text, from, text.len())
-    }
-
-    #[inline(always)]
-    fn passes<U: Unit>(&self, text: &[U], at: usize) -> bool {
-        self.set.admits_unit(text[at + self.offset].into())
+        blocks::find(std::slice::from_ref(self), text, from, text.len())
     }
 }
 
@@ -94,84 +89,81 @@ impl Finder {
 
     /// The first position from `at` on where the sequence fits in the text and all probes pass.
     #[inline(always)]
-    pub fn find<U: Unit>(&self, text: &[U], at: usize) -> Option<usize> {
+    pub fn find<U: Unit>(&self, text: &[U], mut at: usize) -> Option<usize> {
         let end = (text.len() + 1).checked_sub(self.length)?;
-        match &self.probes[..] {
-            [] => (at < end).then_some(at),
-            [first, others @ ..] if end < at + BLOCK => {
-                (at..end).find(|&at| first.passes(text, at) && others.iter().all(|probe| probe.passes(text, at)))
-            }
-            _ => self.find_far(text, at, end),
-        }
-    }
-
-    /// There are at least a block of positions before `end`.
-    #[inline(never)]
-    fn find_far<U: Unit>(&self, text: &[U], mut at: usize, end: usize) -> Option<usize> {
         let memchr = U::as_bytes(text).zip(self.bytes);
         while at < end {
-            let stop = if memchr.is_some() && end - at > 2 * BEFORE_MEMCHR { at + BEFORE_MEMCHR } else { end };
-            at = match &self.probes[..] {
-                [a] => blocks::find(&[a], text, at, stop),
-                [a, b] => blocks::find(&[a, b], text, at, stop),
-                probes => blocks::find(&[&probes[0], &probes[1], &probes[2]], text, at, stop),
-            };
-            if at == end {
+            let stop = if end - at > 2 * BEFORE_MEMCHR && memchr.is_some() { at + BEFORE_MEMCHR } else { end };
+            at = blocks::find(&self.probes, text, at, stop);
+            if at == end || (at < stop && !U::IS_WIDE) {
                 break;
             }
-            if at == stop
-                && let Some((bytes, [a, b, c])) = memchr
-            {
+            if let Some((bytes, [a, b, c])) = memchr {
                 let rest = &bytes[self.probes[0].offset..][at..end];
                 at += if a == b { memchr::memchr(a, rest) } else { memchr::memchr3(a, b, c, rest) }?;
             }
-            if self.probes.iter().all(|probe| probe.passes(text, at)) {
-                return Some(at);
+            if all_pass(&self.probes, text, at) {
+                break;
             }
             at += 1;
         }
-        None
+        (at < end).then_some(at)
     }
+}
+
+fn all_pass<U: Unit>(probes: &[Probe], text: &[U], at: usize) -> bool {
+    probes.iter().all(|probe| probe.set.admits_unit(text[at + probe.offset].into()))
+}
+
+/// The first position in `at..end` where all `probes` pass, or else `end`.
+fn find_by_units<U: Unit>(probes: &[Probe], text: &[U], at: usize, end: usize) -> usize {
+    (at..end).find(|&at| all_pass(probes, text, at)).unwrap_or(end)
 }
 
 #[cfg(target_arch = "x86_64")]
 mod blocks {
     use std::arch::x86_64::*;
-    use std::borrow::Borrow;
 
-    use super::{BLOCK, Probe, Unit};
+    use super::{BLOCK, Probe, Unit, find_by_units};
 
-    /// The first position in `at..end` where all `probes` may pass, or else `end`, which is at least a block.
+    const PAGE: usize = 4096;
+
+    #[repr(C, packed)]
+    struct Unaligned(__m128i);
+
+    /// As [`find_by_units`], but it may stop early in wide text.
     #[inline(always)]
-    pub fn find<U: Unit, P: Borrow<Probe>, const N: usize>(
-        probes: &[P; N],
-        text: &[U],
-        at: usize,
-        end: usize,
-    ) -> usize {
-        assert!(end >= BLOCK && probes.iter().all(|probe| end + probe.borrow().offset <= text.len()));
-        // SAFETY: every supported processor has x86-64-v2, and each probe has its units for all the positions.
-        unsafe { find_unchecked(probes, text.as_ptr(), at, end) }
+    pub fn find<U: Unit>(probes: &[Probe], text: &[U], at: usize, end: usize) -> usize {
+        // SAFETY: every supported processor has x86-64-v2.
+        unsafe {
+            match probes {
+                [] => at,
+                [_] => find_with::<U, 1>(probes, text, at, end),
+                [_, _] => find_with::<U, 2>(probes, text, at, end),
+                _ => find_with::<U, 3>(probes, text, at, end),
+            }
+        }
     }
 
     #[target_feature(enable = "sse4.1")]
-    unsafe fn find_unchecked<U: Unit, P: Borrow<Probe>, const N: usize>(
-        probes: &[P; N],
-        text: *const U,
-        mut at: usize,
-        end: usize,
-    ) -> usize {
-        let passing = |at: usize| {
+    fn find_with<U: Unit, const N: usize>(probes: &[Probe], text: &[U], mut at: usize, end: usize) -> usize {
+        let probes = probes.first_chunk::<N>().expect("the caller has counted them");
+        let reach = probes.iter().fold(0, |reach, probe| reach.max(probe.offset));
+        assert!(at < end && end + reach <= text.len());
+        // The last block may go past the text, but not past the page where that ends.
+        let room = (PAGE - 1 - (text.as_ptr_range().end.addr() - 1) % PAGE) / size_of::<U>();
+        while at < end {
+            if at + reach + BLOCK > text.len() + room {
+                return find_by_units(probes, text, at, end);
+            }
             let mut failing = _mm_setzero_si128();
-            for probe in probes.iter().map(P::borrow) {
-                // SAFETY: a row is a block, and the caller vouches for the text.
+            for probe in probes {
+                // SAFETY: a row is a block. The volatile reads are of the pages of the text, so they cannot fault.
                 let ([low, high], bytes) = unsafe {
-                    let units = text.add(at + probe.offset).cast::<__m128i>();
-                    let narrowed = |half| _mm_min_epu16(_mm_loadu_si128(half), _mm_set1_epi16(0xFF));
-                    let bytes = match U::IS_WIDE {
-                        true => _mm_packus_epi16(narrowed(units), narrowed(units.add(1))),
-                        false => _mm_loadu_si128(units),
-                    };
+                    let units = text.as_ptr().add(at + probe.offset).cast::<Unaligned>();
+                    let half = |index| units.wrapping_add(index).read_volatile().0;
+                    let narrowed = |index| _mm_min_epu16(half(index), _mm_set1_epi16(0xFF));
+                    let bytes = if U::IS_WIDE { _mm_packus_epi16(narrowed(0), narrowed(1)) } else { half(0) };
                     (std::mem::transmute::<[[u8; BLOCK]; 2], [__m128i; 2]>(probe.rows[U::WIDTH as usize]), bytes)
                 };
                 // A shuffle gives zero for an index whose top bit is set.
@@ -181,34 +173,16 @@ mod blocks {
                 let bits = _mm_shuffle_epi8(_mm_set1_epi64x(0x8040_2010_0804_0201_u64 as i64), columns);
                 failing = _mm_or_si128(failing, _mm_cmpeq_epi8(_mm_and_si128(rows, bits), _mm_setzero_si128()));
             }
-            _mm_movemask_epi8(failing) as u32 ^ 0xFFFF
-        };
-        while at + BLOCK < end {
-            match passing(at) {
+            match _mm_movemask_epi8(failing) ^ 0xFFFF {
                 0 => at += BLOCK,
-                found => return at + found.trailing_zeros() as usize,
+                passing => return end.min(at + passing.trailing_zeros() as usize),
             }
         }
-        // The last block overlaps the one before.
-        let found = (passing(end - BLOCK) | 1 << BLOCK) >> (at + BLOCK - end);
-        at + found.trailing_zeros() as usize
+        end
     }
 }
 
 #[cfg(not(target_arch = "x86_64"))]
 mod blocks {
-    use std::borrow::Borrow;
-
-    use super::{Probe, Unit};
-
-    /// The first position in `at..end` where all `probes` pass, or else `end`.
-    #[inline(always)]
-    pub fn find<U: Unit, P: Borrow<Probe>, const N: usize>(
-        probes: &[P; N],
-        text: &[U],
-        at: usize,
-        end: usize,
-    ) -> usize {
-        (at..end).find(|&at| probes.iter().all(|probe| probe.borrow().passes(text, at))).unwrap_or(end)
-    }
+    pub(super) use super::find_by_units as find;
 }

@@ -3,27 +3,42 @@
 //! The flags `i`, `m` and `s`, modifier groups and class syntax are gone: a letter that ignores case is a
 //! set, and a class with strings is an alternation. A character is a code point if the pattern's flags are
 //! [Unicode](Flags::is_unicode), and a code unit otherwise. Groups nest at most [`MAX_DEPTH`] deep, so a
-//! walk over the tree may recurse.
+//! walk over the tree may recurse, given a stack for the pattern's depth.
 
 use std::ops::Range;
 
 use crate::case::CaseRule;
 use crate::{CharSet, Flags};
 
-pub const MAX_DEPTH: usize = 256;
+pub const MAX_DEPTH: usize = 10_000;
+
+/// Runs a walk that recurses `depth` groups deep, on a stack of its own if that is far.
+pub(crate) fn with_stack_for<T>(depth: usize, walk: impl FnOnce() -> T) -> T {
+    const SHALLOW: usize = 100;
+    const BYTES_PER_LEVEL: usize = 8 << 10;
+    if depth <= SHALLOW { walk() } else { stacker::grow(depth * BYTES_PER_LEVEL, walk) }
+}
 
 /// The `max` of a repetition without an upper bound.
 pub const UNBOUNDED: u32 = u32::MAX;
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Pattern {
     pub root: Node,
+    /// Groups nest no deeper than this.
+    pub depth: usize,
     pub flags: Flags,
     /// The number of capture groups, counting the whole match as group 0.
     pub group_count: u32,
     pub names: Vec<GroupName>,
     /// For each backreference, the groups that it may mean. At most one of them has matched at any time.
     pub references: Vec<Vec<u32>>,
+}
+
+impl Drop for Pattern {
+    fn drop(&mut self) {
+        with_stack_for(self.depth, || self.root = Node::Char(0));
+    }
 }
 
 /// A name, and the groups in different alternatives that bear it.

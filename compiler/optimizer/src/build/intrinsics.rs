@@ -16,7 +16,7 @@ pub(super) fn has_fast_path(native: NativeId) -> bool {
         Owner::Namespace("Math") => true,
         Owner::Array => matches!(native.name(), "push" | "pop" | "at"),
         Owner::Global => native.name() == "Boolean",
-        Owner::String => matches!(native.name(), "charCodeAt" | "charAt"),
+        Owner::String => matches!(native.name(), "charCodeAt" | "charAt" | "startsWith" | "endsWith"),
         Owner::Function => native.model() == Model::Call,
         _ => collection_operation(native).is_some(),
     }
@@ -82,7 +82,7 @@ impl Builder<'_> {
                 let (string, index) = (self.guard_string(this.value), self.integer(index));
                 return Some(self.character(name, string, index, empty));
             }
-            (Owner::String, "charCodeAt" | "charAt", &[index]) if index.ty.is_unknown() => {
+            (Owner::String, "charCodeAt" | "charAt", &[index]) => {
                 let tagged = self.tagged(index.value);
                 let is_smi = self.emit(Opcode::IsSmi, &[tagged], Rep::Boolean);
                 let at_smi = |builder: &mut Self| {
@@ -91,6 +91,9 @@ impl Builder<'_> {
                     builder.character(native.name(), string, index, empty)
                 };
                 return Some(self.choose(is_smi, Otherwise::Rarely, at_smi, generic));
+            }
+            (Owner::String, name @ ("startsWith" | "endsWith"), &[affix]) => {
+                return self.has_affix(this.value, affix.value, name == "endsWith").map(boolean);
             }
             (Owner::Namespace("String"), "fromCharCode", &[unit]) if self.is_numeric(unit) => {
                 let (bits, mask) = (self.low_bits(unit), self.int(0xffff));

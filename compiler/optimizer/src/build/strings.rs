@@ -10,6 +10,9 @@ use crate::evidence::types::{Kinds, Type};
 
 pub(super) const STRING_LENGTH: Member = Member::field(Location::Immutable, Str::LENGTH);
 
+/// The most units of a constant that are compared inline.
+const MAX_AFFIX: usize = 4;
+
 impl Builder<'_> {
     fn is_evident_string(&self, value: Value) -> bool {
         use RuntimeOp::{AddStrings, Concat, TypeOf};
@@ -91,6 +94,28 @@ impl Builder<'_> {
             return Some(item);
         }
         item.ty.is(Kinds::STRING).then(|| Item { value: self.guard_string(item.value), ty: Type::STRING })
+    }
+
+    /// `startsWith` or `endsWith`, if `affix` is a short constant.
+    pub(super) fn has_affix(&mut self, string: Value, affix: Value, at_end: bool) -> Option<Value> {
+        let (Constant::String(id), program) = (self.body.as_tagged(affix)?, self.known.program) else { return None };
+        let units = Some(&program.strings[id]).filter(|units| (1..=MAX_AFFIX).contains(&units.len()))?;
+        let string = self.guard_string(string);
+        let (length, count) = (self.load(STRING_LENGTH, string, Rep::Integer), self.int(units.len() as i64));
+        let fits = self.compare(Comparison::LessEqual, count, length);
+        let compare = |builder: &mut Self| {
+            let data = builder.emit(Opcode::StringData, &[string], Rep::Integer);
+            let mut is_same = builder.body.boolean(true);
+            for (offset, &unit) in (0..).zip(units) {
+                let index =
+                    if at_end { builder.offset(length, offset - units.len() as i64) } else { builder.int(offset) };
+                let actual = builder.emit(Opcode::CodeUnit, &[data, index], Rep::Integer);
+                let is_equal = builder.compare_with(Comparison::Equal, actual, unit.into());
+                is_same = builder.and(is_same, is_equal);
+            }
+            is_same
+        };
+        Some(self.choose_value((fits, Otherwise::Often, Rep::Boolean), compare, |builder| builder.body.boolean(false)))
     }
 
     /// Whether `index` is within a string, and the code unit there or else -1.

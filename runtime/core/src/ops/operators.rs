@@ -151,7 +151,36 @@ pub fn is_object(_: &mut Context, value: Value) -> Value {
 /// Up to this many units are gathered on the stack. Longer parts are joined as ropes, which copies nothing.
 const SHORT_TEXT: usize = 192;
 
+#[inline]
+fn short_text<'a>(part: Value) -> Option<&'a [u8]> {
+    part.as_string()?.flat_latin1().filter(|text| text.len() <= SHORT_TEXT / 3)
+}
+
+/// Short strings and small integers go straight into the result.
+#[inline(never)]
 pub fn concat(cx: &mut Context, parts: &[Value]) -> JsResult {
+    let length = parts.iter().try_fold(0, |length, &part| match part.as_smi() {
+        Some(integer) => Some(length + number::short_integer(integer)?.1),
+        None => Some(length + short_text(part)?.len()),
+    });
+    let Some(length) = length.filter(|length| (2..=SHORT_TEXT).contains(length)) else { return concat_any(cx, parts) };
+    let fill = |target: &mut [u8]| {
+        let mut at = 0;
+        for &part in parts {
+            if let Some((digits, count)) = part.as_smi().and_then(number::short_integer) {
+                block::copy_word(digits, count, &mut target[at..]);
+                at += count;
+            } else if let Some(text) = short_text(part) {
+                block::copy(text, &mut target[at..]);
+                at += text.len();
+            }
+        }
+    };
+    Ok(JsString::fill_latin1_loosely(cx, length, fill).into())
+}
+
+#[inline(never)]
+fn concat_any(cx: &mut Context, parts: &[Value]) -> JsResult {
     let mut result = JsString::empty();
     let mut pending = [0; SHORT_TEXT + Block::LENGTH];
     let mut length = 0;
@@ -159,7 +188,7 @@ pub fn concat(cx: &mut Context, parts: &[Value]) -> JsResult {
     for &part in parts {
         let text = match digits.format_value(part) {
             Some(digits) => Some(digits.as_bytes()),
-            None => part.as_string().and_then(JsString::flat_latin1).filter(|text| text.len() <= SHORT_TEXT / 3),
+            None => short_text(part),
         };
         if length > 0 && text.is_none_or(|text| length + text.len() > SHORT_TEXT) {
             let gathered = JsString::from_latin1(cx, &pending[..std::mem::take(&mut length)]);

@@ -135,6 +135,15 @@ pub fn copy(from: &[u8], to: &mut [u8]) {
     }
 }
 
+/// As [`copy`], for the first `count` bytes of a little-endian word.
+#[inline(always)]
+pub fn copy_word(word: u64, count: usize, to: &mut [u8]) {
+    match to.first_chunk_mut() {
+        Some(bytes) => *bytes = word.to_le_bytes(),
+        None => to[..count].copy_from_slice(&word.to_le_bytes()[..count]),
+    }
+}
+
 /// Appends the first `count` bytes of `block`.
 #[inline(always)]
 pub fn append_block(block: Block, count: usize, to: &mut Vec<u8>) {

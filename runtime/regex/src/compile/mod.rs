@@ -14,14 +14,19 @@ use self::assembler::Assembler;
 use crate::analysis::{self, Lookahead};
 use crate::bytecode::{Class, Comparison, Inst, Label, MaskedUnit, Program, Register};
 use crate::text::is_surrogate;
-use crate::tree::{Node, Pattern};
+use crate::tree::{Node, Pattern, with_stack_for};
 use crate::{CharSet, Width};
 
 /// The program that matches `pattern` in texts of `width`.
 pub fn compile(pattern: &Pattern, width: Width) -> Program {
+    with_stack_for(pattern.depth, || translate(pattern, width))
+}
+
+fn translate(pattern: &Pattern, width: Width) -> Program {
     let first_scratch = 2 * pattern.group_count;
     let program = Program {
         width,
+        first: Lookahead::before(&pattern.root, Lookahead::ANYTHING),
         code: Vec::new(),
         literals: Vec::new(),
         classes: Vec::new(),

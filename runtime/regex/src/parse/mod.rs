@@ -8,7 +8,7 @@ use icu_properties::props::{IdContinue, IdStart};
 
 use crate::case::CaseRule;
 use crate::text::char_after;
-use crate::tree::{Assertion, GroupName, MAX_DEPTH, Node, Pattern, Repeat, UNBOUNDED};
+use crate::tree::{Assertion, GroupName, MAX_DEPTH, Node, Pattern, Repeat, UNBOUNDED, with_stack_for};
 use crate::{CharSet, Flags, PropertyLookup, SyntaxError, Text};
 
 type Result<T> = std::result::Result<T, SyntaxError>;
@@ -26,6 +26,11 @@ pub fn parse(source: Text<'_>, flags: Flags, properties: Option<PropertyLookup>)
             &widened
         }
     };
+    let brackets = source.iter().filter(|&&unit| unit == b'('.into() || unit == b'['.into()).count();
+    with_stack_for(brackets.min(MAX_DEPTH), || parse_units(source, flags, properties))
+}
+
+fn parse_units(source: &[u16], flags: Flags, properties: Option<PropertyLookup>) -> Result<Pattern> {
     let (total_groups, has_names) = count_groups(source, flags);
     if total_groups > MAX_GROUPS {
         return Err(SyntaxError::TooManyCaptures);
@@ -35,7 +40,7 @@ pub fn parse(source: Text<'_>, flags: Flags, properties: Option<PropertyLookup>)
     if parser.at < source.len() {
         return Err(SyntaxError::UnmatchedParenthesis);
     }
-    let Parser { names, references, group_count, .. } = parser;
+    let Parser { names, references, group_count, deepest, .. } = parser;
     let resolve = |reference| match reference {
         Reference::Number(group) => Ok(vec![group]),
         Reference::Name(name) => {
@@ -44,7 +49,7 @@ pub fn parse(source: Text<'_>, flags: Flags, properties: Option<PropertyLookup>)
         }
     };
     let references = references.into_iter().map(resolve).collect::<Result<_>>()?;
-    Ok(Pattern { root, flags, group_count, names, references })
+    Ok(Pattern { root, depth: deepest, flags, group_count, names, references })
 }
 
 /// The number of groups and whether any has a name. The meaning of `\1` and `\k` depends on later text.
@@ -88,6 +93,7 @@ struct Parser<'a> {
     visible_names: Vec<String>,
     references: Vec<Reference>,
     depth: usize,
+    deepest: usize,
 }
 
 impl Parser<'_> {
@@ -146,6 +152,7 @@ impl Parser<'_> {
             return Err(SyntaxError::TooDeep);
         }
         self.depth += 1;
+        self.deepest = self.deepest.max(self.depth);
         let result = read(self);
         self.depth -= 1;
         result

@@ -49,9 +49,13 @@ impl Memory {
         self.learn(cx, slot, &block.bytes()[..length])
     }
 
+    /// The name that loses the slot goes to the next, so that two which share one are both kept.
     #[inline(never)]
     fn learn(&self, cx: &mut Context, slot: usize, name: &[u8]) -> PropertyKey {
-        let key = PropertyKey::from_units(cx, Units::Latin1(name));
+        let is_same = |other: &Value| other.as_string().and_then(JsString::flat_latin1) == Some(name);
+        let other = Some(self.names.at(slot ^ 1)).filter(is_same).map(PropertyKey::from_stored);
+        let key = other.unwrap_or_else(|| PropertyKey::from_units(cx, Units::Latin1(name)));
+        self.names.set(slot ^ 1, self.names.at(slot));
         self.names.set(slot, key.as_stored());
         key
     }

@@ -2,7 +2,7 @@
 //!
 //! It is nearly all ASCII even if some string is not, so it is kept in bytes, with the few wide units apart.
 
-use ingot_core::number::Digits;
+use ingot_core::number::{Digits, short_integer};
 use ingot_core::prelude::*;
 use ingot_core::string::block::{self, Block, CodeUnit};
 use ingot_core::string::{recycle_buffer, take_buffer};
@@ -49,6 +49,9 @@ impl Output {
 
     #[inline(never)]
     pub fn push_number(&mut self, number: Value) {
+        if let Some((digits, count)) = number.as_smi().and_then(short_integer) {
+            return block::append_block(Block::from_bytes(u128::from(digits).to_le_bytes()), count, &mut self.bytes);
+        }
         self.push_bytes(Digits::new().format_value(number).unwrap_or_default().as_bytes());
     }
 

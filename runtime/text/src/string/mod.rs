@@ -113,8 +113,10 @@ fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
 }
 
 fn from_char_code(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let units =
-        args.iter().map(|code| Ok(code.to_uint32(cx)? as u16)).collect::<JsResult<smallvec::SmallVec<[u16; 16]>>>()?;
+    let mut units = smallvec::SmallVec::<[u16; 16]>::from_elem(0, args.len());
+    for (unit, code) in units.iter_mut().zip(args.iter()) {
+        *unit = code.as_smi().map_or_else(|| code.to_uint32(cx), |smi| Ok(smi as u32))? as u16;
+    }
     Ok(JsString::from_utf16(cx, &units).into())
 }
 

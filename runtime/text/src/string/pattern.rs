@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use ingot_core::prelude::*;
-use ingot_core::string::block::CodeUnit;
+use ingot_core::string::block::{self, Block, CodeUnit};
 
 use super::require_this;
-use super::search::{find, find_all, positions};
+use super::search::{find, find_all};
 use super::substitution::{Replacer, Rewriter, parse_template};
 
 /// The class of `RegExp` objects is told by name, so that a program without any does not link the engine.
@@ -124,10 +124,12 @@ pub fn split(cx: &mut Context, this: Value, args: Args) -> JsResult {
         parts.extend(std::iter::once(Value::from(subject)).take(limit));
     } else if separator.is_empty() {
         parts = text.iter().take(limit).map(|unit| Value::from(JsString::from_code_unit(cx, unit))).collect();
-    } else if separator.len() == 1 && limit > text.len() {
+    } else if let Units::Latin1(&[separator @ ..=0xFE]) = separator
+        && limit > text.len()
+    {
         parts = match text {
-            Units::Latin1(text) => split_at_unit(cx, subject, text, separator.at(0)),
-            Units::Utf16(text) => split_at_unit(cx, subject, text, separator.at(0)),
+            Units::Latin1(text) => split_at_unit(cx, subject, text, separator),
+            Units::Utf16(text) => split_at_unit(cx, subject, text, separator),
         };
     } else {
         let mut start = 0;
@@ -141,14 +143,16 @@ pub fn split(cx: &mut Context, this: Value, args: Args) -> JsResult {
 }
 
 /// Counting the parts first costs less than growing their list.
-fn split_at_unit<U: CodeUnit>(cx: &mut Context, subject: JsString, text: &[U], separator: u16) -> List {
-    let count = |chunk: &[U]| chunk.iter().fold(0u8, |count, &unit| count + u8::from(unit.into() == separator));
-    let separators: usize = text.chunks(128).map(|chunk| usize::from(count(chunk))).sum();
-    let (mut parts, mut start) = (List::with_capacity(separators + 1), 0);
-    positions(text, separator).for_each(|end| {
-        parts.push(subject.slice(cx, start..end).into());
-        start = end + 1;
-    });
+fn split_at_unit<U: CodeUnit>(cx: &mut Context, subject: JsString, text: &[U], separator: u8) -> List {
+    let occurrences = |chunk: &[U]| U::saturated(chunk).find(separator) & Block::first(chunk.len());
+    let separators: u32 = text.chunks(Block::LENGTH).map(|chunk| occurrences(chunk).count_ones()).sum();
+    let (mut parts, mut start) = (List::with_capacity(separators as usize + 1), 0);
+    for (chunk, offset) in text.chunks(Block::LENGTH).zip((0..).step_by(Block::LENGTH)) {
+        for end in block::indexes(occurrences(chunk)).map(|index| offset + index) {
+            parts.push(subject.slice(cx, start..end).into());
+            start = end + 1;
+        }
+    }
     parts.push(subject.slice(cx, start..text.len()).into());
     parts
 }

@@ -51,15 +51,6 @@ fn find_in<U: CodeUnit>(text: &[U], needle: Units, from: usize) -> Option<usize>
     None
 }
 
-/// The positions of `unit` in `text`.
-#[inline(always)]
-pub fn positions<U: CodeUnit>(text: &[U], unit: u16) -> impl Iterator<Item = usize> {
-    let likely = text.chunks(Block::LENGTH).zip((0..).step_by(Block::LENGTH)).flat_map(move |(chunk, start)| {
-        block::indexes(U::truncated(chunk).find(unit as u8) & Block::first(chunk.len())).map(move |index| start + index)
-    });
-    likely.filter(move |&at| text[at].into() == unit)
-}
-
 /// Takes linear time.
 #[inline(never)]
 fn find_far(text: &[u8], needle: Units) -> Option<usize> {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use ingot_core::prelude::*;
+use ingot_core::string::block::{self, Block, CodeUnit};
 
 use super::this_string;
 use crate::locale;
@@ -15,11 +16,11 @@ pub enum Case {
 }
 
 impl Case {
-    /// Leaves any unit alone that is no ASCII letter.
+    /// Leaves any byte alone that is no ASCII letter.
     #[inline(always)]
-    fn of_ascii(self, unit: u16) -> u16 {
+    fn of_ascii(self, byte: u8) -> u8 {
         let first_to_change = if self == Self::Upper { b'a' } else { b'A' };
-        unit ^ u16::from(unit.wrapping_sub(first_to_change.into()) < 26) << 5
+        byte ^ u8::from(byte.wrapping_sub(first_to_change) < 26) << 5
     }
 }
 
@@ -41,18 +42,17 @@ fn map_text(cx: &mut Context, string: JsString, map: &dyn Fn(&str) -> String) ->
 
 /// The text in `case`, if each of its units maps to one unit whatever its neighbours are.
 fn map_units(text: Units, case: Case) -> Option<Vec<u16>> {
-    let mut units = vec![0; text.len()];
-    text.copy_to_utf16(&mut units);
-    for chunk in units.chunks_mut(16) {
-        chunk.iter_mut().for_each(|unit| *unit = case.of_ascii(*unit));
-        if chunk.iter().fold(0, |all, unit| all | unit) < 0x80 {
-            continue;
-        }
-        // Nothing from the radicals of CJK to the end of Yi has case.
-        for unit in chunk.iter_mut().filter(|unit| !matches!(**unit, ..0x80 | 0x2E80..0xA4D0)) {
-            let c = char::from_u32((*unit).into()).filter(|&c| c != 'Σ' || case == Case::Upper)?;
-            *unit = if case == Case::Upper { only_unit(c.to_uppercase()) } else { only_unit(c.to_lowercase()) }?;
-        }
+    let mut units = super::wide(text).into_owned();
+    for unit in &mut units {
+        *unit = match *unit {
+            ..0x80 => case.of_ascii(*unit as u8).into(),
+            // Punctuation, arrows, mathematics, drawing, and CJK.
+            0x2000..0x2100 | 0x2190..0x2400 | 0x2500..0x2C00 | 0x2E80..0xA4D0 => continue,
+            _ => {
+                let c = char::from_u32((*unit).into()).filter(|&c| c != 'Σ' || case == Case::Upper)?;
+                if case == Case::Upper { only_unit(c.to_uppercase()) } else { only_unit(c.to_lowercase()) }?
+            }
+        };
     }
     Some(units)
 }
@@ -61,23 +61,35 @@ fn only_unit(mut text: impl ExactSizeIterator<Item = char>) -> Option<u16> {
     text.next().filter(|_| text.len() == 0)?.try_into().ok()
 }
 
+#[inline(never)]
 pub fn to_case(cx: &mut Context, this: Value, method: &str, case: Case) -> JsResult {
     let string = this_string(cx, this, method)?;
-    let Some(ascii) = string.units().as_ascii() else {
-        return match map_units(string.units(), case) {
-            Some(units) => Ok(JsString::from_utf16(cx, &units).into()),
-            None => map_text(cx, string, if case == Case::Upper { &str::to_uppercase } else { &str::to_lowercase }),
-        };
-    };
-    let convert = |byte: u8| case.of_ascii(byte.into()) as u8;
-    let converted = match *ascii.as_bytes() {
-        [byte] => JsString::character(convert(byte)),
-        _ if ascii.bytes().all(|byte| convert(byte) == byte) => string,
-        _ => JsString::fill_latin1(cx, ascii.len(), |target| {
-            target.iter_mut().zip(ascii.as_bytes()).for_each(|(to, &from)| *to = convert(from));
+    let Units::Latin1(bytes) = string.units() else { return to_unicode_case(cx, string, case) };
+    let convert = |block: Block| Block::from_bytes(block.bytes().map(|byte| case.of_ascii(byte)));
+    let (mut changed, mut foreign) = (0, 0);
+    for chunk in bytes.chunks(Block::LENGTH) {
+        let (block, mask) = (u8::truncated(chunk), Block::first(chunk.len()));
+        (changed, foreign) = (changed | (!convert(block).equal(block) & mask), foreign | (!block.at_most(0x7F) & mask));
+    }
+    let converted = match *bytes {
+        _ if foreign != 0 => return to_unicode_case(cx, string, case),
+        _ if changed == 0 => string,
+        [byte] => JsString::character(case.of_ascii(byte)),
+        _ => JsString::fill_latin1_loosely(cx, bytes.len(), |target| {
+            for (chunk, start) in bytes.chunks(Block::LENGTH).zip((0..).step_by(Block::LENGTH)) {
+                block::copy(&convert(u8::truncated(chunk)).bytes()[..chunk.len()], &mut target[start..]);
+            }
         }),
     };
     Ok(converted.into())
+}
+
+#[inline(never)]
+fn to_unicode_case(cx: &mut Context, string: JsString, case: Case) -> JsResult {
+    match map_units(string.units(), case) {
+        Some(units) => Ok(JsString::from_utf16(cx, &units).into()),
+        None => map_text(cx, string, if case == Case::Upper { &str::to_uppercase } else { &str::to_lowercase }),
+    }
 }
 
 /// Of the languages with rules of their own, this knows the Turkic ones, where the dot of `i` survives.
@@ -130,4 +142,20 @@ pub fn is_well_formed(cx: &mut Context, this: Value, _: Args) -> JsResult {
 pub fn to_well_formed(cx: &mut Context, this: Value, _: Args) -> JsResult {
     let string = this_string(cx, this, "toWellFormed")?;
     Ok(if has_lone_surrogate(string) { JsString::new(cx, &string.to_string()) } else { string }.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_unit_that_is_mapped_alone_is_mapped_as_in_a_text() {
+        for text in ('\0'..='\u{FFFF}').map(String::from) {
+            let units: Vec<_> = text.encode_utf16().collect();
+            for (case, expected) in [(Case::Lower, text.to_lowercase()), (Case::Upper, text.to_uppercase())] {
+                let mapped = map_units(Units::Utf16(&units), case);
+                assert!(mapped.is_none_or(|units| units.into_iter().eq(expected.encode_utf16())), "{text}");
+            }
+        }
+    }
 }
