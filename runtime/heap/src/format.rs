@@ -1,5 +1,7 @@
 //! The size and the pointers of a cell, by shape id.
 
+use std::ops::Range;
+
 use ingot_abi::cells::{Binding, Elements, Latin1Str, Object, RawElements, RopeStr, SliceStr, Symbol, Utf16Str};
 use ingot_abi::layout::{HeapLayout, Layout};
 use ingot_abi::{Header, ShapeId, Value, heap_layout};
@@ -59,14 +61,20 @@ impl Format {
     }
 
     /// Also traces an inline slot of an object. Slot 0 is [`Object::first_slot`].
-    pub fn with_traced_slot(mut self, slot: usize) -> Self {
-        let word = Object::FIRST_SLOT.offset / WORD + slot;
-        assert!(word * WORD < self.packed.size(), "the object has no slot {slot}");
-        if word < 64 {
-            self.packed.mask |= 1 << word;
-        } else {
+    pub fn with_traced_slot(self, slot: usize) -> Self {
+        self.with_traced_slots(slot..slot + 1)
+    }
+
+    /// This takes constant time, since an object with many keys has a shape for each prefix of them.
+    pub fn with_traced_slots(mut self, slots: Range<usize>) -> Self {
+        let first = Object::FIRST_SLOT.offset / WORD;
+        let words = (first + slots.start) as u32..(first + slots.end) as u32;
+        assert!(words.end as usize * WORD <= self.packed.size(), "the object has no slots {slots:?}");
+        (words.start..words.end.min(u64::BITS)).for_each(|word| self.packed.mask |= 1 << word);
+        let far = words.start.max(u64::BITS)..words.end;
+        if !far.is_empty() {
             self.packed.kind |= Packed::WIDE;
-            self.details.far_words.push(word as u32);
+            self.details.far_words.push(far);
         }
         self
     }
@@ -150,7 +158,7 @@ pub(crate) struct Details {
     /// In an ordinary object, the slots that hold properties.
     pub used_slots: u32,
     /// The traced words that the mask has no bit for.
-    pub far_words: Vec<u32>,
+    pub far_words: Vec<Range<u32>>,
 }
 
 /// The flat table from shape id to format.

@@ -154,9 +154,9 @@ impl Shape {
             Some(layout) => Format::from_layout(layout),
             None => Format::object(self.capacity as usize, used, &[]),
         };
-        (0..used)
-            .filter(|&slot| self.representation(slot) == Representation::Tagged)
-            .fold(base, Format::with_traced_slot)
+        let typed = self.representations.len().min(used);
+        let tagged = (0..typed).filter(|&slot| self.representation(slot) == Representation::Tagged);
+        tagged.fold(base, Format::with_traced_slot).with_traced_slots(typed..used)
     }
 
     fn root(class: &'static Class, prototype: Option<JsObject>, capacity: u32, flags: ShapeFlags) -> Self {

@@ -329,7 +329,7 @@ impl<'a, const MAJOR: bool> Trace<'a, MAJOR> {
             }
             if format.is_wide() {
                 let formats = self.formats;
-                for &word in &formats.details(cell::shape_of(header)).far_words {
+                for word in formats.details(cell::shape_of(header)).far_words.iter().cloned().flatten() {
                     if self.visit(address + word as usize * WORD) && header & OLD != 0 {
                         self.spaces.remembered.add_cell(address);
                     }
