@@ -121,6 +121,8 @@ pub(crate) fn compile(module: &Module, machine: &TargetMachine, effort: Effort) 
         let options = PassBuilderOptions::create();
         options.set_loop_vectorization(true);
         options.set_loop_unrolling(true);
+        // Packing two tagged numbers into a vector costs more than the arithmetic that it saves.
+        options.set_loop_slp_vectorization(false);
         module.run_passes("default<O2>", machine, options).map_err(llvm_error)?;
     } else if effort == Effort::Pattern {
         let passes = "function(sroa,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,adce,simplifycfg)";

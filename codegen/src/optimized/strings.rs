@@ -31,6 +31,22 @@ impl<'a> Emitter<'a> {
         merge.finish(self.runtime(RuntimeOp::StringData, &[string.into()])).into_int_value()
     }
 
+    /// Whether a flat Latin-1 string that is as long as `units` has them. Its cell is padded to whole words.
+    pub(super) fn has_latin1_units(&self, string: IntValue<'a>, units: &[u16]) -> IntValue<'a> {
+        const { assert!(Latin1Str::BYTES.offset.is_multiple_of(8)) };
+        units.chunks(8).zip((Latin1Str::BYTES.offset..).step_by(8)).fold(
+            self.boolean(true),
+            |so_far, (units, offset)| {
+                let (member, place) =
+                    (Member::word(Location::Immutable, offset), self.offset(self.to_pointer(string), offset));
+                let word = self.load_tagged_as("text", member, place, Rep::Integer).into_int_value();
+                let expected = units.iter().rev().fold(0, |word, &unit| word << 8 | u64::from(unit));
+                let is_same = self.equal(self.and(word, u64::MAX >> (64 - 8 * units.len())), expected);
+                self.integer_op(IntegerOp::And, so_far, is_same)
+            },
+        )
+    }
+
     pub(super) fn code_unit(&self, data: IntValue<'a>, index: IntValue<'a>) -> IntValue<'a> {
         let read = |start, kind| {
             let member = Member { location: Location::Immutable, offset: 0, width: Width::Scalar(kind) };

@@ -11,6 +11,10 @@ use inkwell::{FloatPredicate, IntPredicate};
 
 use super::Translator;
 use crate::emitter::{Built, Emitter};
+use crate::plan::is_latin1;
+
+/// The longest string constant whose units are compared without a call.
+const MAX_INLINE_LITERAL: usize = 16;
 
 impl<'a> Emitter<'a> {
     pub(super) fn is_pointer(&self, value: IntValue<'a>) -> IntValue<'a> {
@@ -193,6 +197,12 @@ impl<'a> Translator<'_, 'a> {
             merge.give_if(self.has_flags(lhs, Header::INTERNED), no, None);
             merge.give_if(not(is_string(lhs)), no, None);
             merge.give_if(self.differs(length(lhs), literal.len() as u64), no, None);
+            if self.body.effort != ssa::Effort::Frugal && literal.len() <= MAX_INLINE_LITERAL && is_latin1(literal) {
+                let general = self.new_block();
+                self.expect(self.equal(self.load_integer(lhs, Member::SHAPE), ShapeId::LATIN1.0.into()), general);
+                merge.give(self.has_latin1_units(lhs, literal));
+                self.enter(general);
+            }
         } else {
             merge.give_if(same, self.differs(lhs, Value::NAN.bits()), None);
             let (cells, others) = (self.new_block(), self.new_block());

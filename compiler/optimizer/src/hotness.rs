@@ -56,64 +56,88 @@ pub fn rank(
         sizes[id] = cfg.size + VAGUE_WEIGHT * ops.filter(|op| op.result.may_be(Kinds::UNKNOWN)).count();
     }
     let (weights, recursive) = weigh(&sizes, cfgs, evidence);
-    let heat = heat(program, cfgs, evidence, &recursive);
-    let is_library = |id: FunctionId| program.sources[program.functions[id].source].is_library;
-    let is_forced = |id| level == Level::All && !is_library(id);
-    let is_candidate = |&id: &FunctionId| {
-        let is_reached = evidence.functions[id].is_some() || (is_forced(id) && evidence.made_at[id].is_some());
-        level != Level::Baseline && is_reached && !substitutes.contains(id) && cfgs[id].size <= MAX_FUNCTION
-    };
-    let mut candidates: Vec<_> = program.functions.keys().filter(is_candidate).collect();
-    let depth = |id: FunctionId| {
-        cfgs[id].graph.loops.iter().map(|found| cfgs[id].graph.loops_of(found.header).count()).max().unwrap_or(0)
-    };
-    let work = |id: FunctionId| {
-        let blocks = program.functions[id].blocks.iter();
-        let each =
-            blocks.map(|(block, data)| Some(profile.count(id, block)?.saturating_mul(data.ops.len() as u64 + 1)));
-        each.reduce(|sum, more| Some(sum?.saturating_add(more?))).flatten()
-    };
-    let used = reach::likely_used(program, evidence);
-    let is_doubtful = |id| !is_forced(id) && program.is_dependency(id) && !used.contains(id) && work(id).is_none();
-    // The library reaches its functions by name.
-    candidates.retain(|&id| !(is_doubtful(id) && is_library(id)));
-    candidates.retain(|&id| is_forced(id) || work(id).is_none_or(|work| work >= MIN_WORK));
-    candidates.sort_by_cached_key(|&id| {
-        let density = work(id).map(|work| work / cfgs[id].size as u64);
-        (
-            Reverse(density),
-            is_doubtful(id),
-            program.is_dependency(id),
-            Reverse(usize::from(heat[id]) + depth(id)),
-            cfgs[id].size,
-        )
-    });
-
-    let (mut budget, mut reentry_budget) = (if level == Level::All { usize::MAX } else { BUDGET }, REENTRY_BUDGET);
-    let spend = |budget: &mut usize, cost| budget.checked_sub(cost).map(|left| *budget = left).is_some();
-    let (mut bodies, mut forced) = (Vec::new(), EntitySet::new());
-    for id in candidates {
-        forced.extend((is_forced(id) && usize::from(heat[id]) + depth(id) < 2).then_some(id));
-        if is_doubtful(id) {
-            budget = budget.min(DOUBTFUL_BUDGET);
-        }
-        let (function, graph) = (&program.functions[id], &cfgs[id].graph);
-        let is_coroutine = function.signature.kind.is_coroutine();
-        let has_loop = !graph.loops.is_empty();
-        let is_hot = profile.count(id, Function::ENTRY).map_or(heat[id] > 0, |calls| calls >= MIN_CALLS);
-        let is_whole = (is_forced(id) || is_hot || (is_coroutine && has_loop)) && spend(&mut budget, cfgs[id].size);
-        if is_whole {
-            bodies.push((id, if is_coroutine { Entry::Coroutine } else { Entry::Direct }));
-        }
-        for found in graph.loops.iter().filter(|found| found.parent.is_none() && !is_coroutine) {
-            let size = found.blocks.iter().map(|&block| function.blocks[block].ops.len() + 1).sum();
-            let is_needless = is_whole && program.is_dependency(id) && !is_forced(id) && work(id).is_none();
-            if !is_needless && spend(if is_whole { &mut reentry_budget } else { &mut budget }, size) {
-                bodies.push((id, Entry::Loop(found.header)));
-            }
-        }
+    let mut hotness = Hotness { bodies: Vec::new(), forced: EntitySet::new(), sizes, weights };
+    if level == Level::Baseline {
+        return hotness;
     }
-    Hotness { bodies, forced, sizes, weights }
+    let (heat, used) = (heat(program, cfgs, evidence, &recursive), reach::likely_used(program, evidence));
+    let candidate = |(id, function): (FunctionId, &Function)| {
+        let (cfg, is_library) = (&cfgs[id], program.sources[function.source].is_library);
+        let (is_forced, is_dependency) = (level == Level::All && !is_library, program.is_dependency(id));
+        let depth = cfg.graph.loops.iter().map(|found| cfg.graph.loops_of(found.header).count()).max().unwrap_or(0);
+        let work = profile.work(id, function);
+        let is_doubtful = !is_forced && is_dependency && !used.contains(id) && work.is_none();
+        let is_reached = evidence.functions[id].is_some() || (is_forced && evidence.made_at[id].is_some());
+        // The library reaches its functions by name.
+        let is_worthwhile = is_forced || (!(is_doubtful && is_library) && work.is_none_or(|work| work >= MIN_WORK));
+        (is_reached && is_worthwhile && !substitutes.contains(id) && cfg.size <= MAX_FUNCTION).then(|| Candidate {
+            density: Reverse(work.map(|work| work / cfg.size as u64)),
+            is_doubtful,
+            is_dependency,
+            nesting: Reverse(usize::from(heat[id]) + depth),
+            size: cfg.size,
+            id,
+            is_forced,
+            is_hot: profile.count(id, Function::ENTRY).map_or(heat[id] > 0, |calls| calls >= MIN_CALLS),
+        })
+    };
+    let mut candidates: Vec<_> = program.functions.iter().filter_map(candidate).collect();
+    candidates.sort_unstable();
+    let mut budgets = Budgets { first: if level == Level::All { usize::MAX } else { BUDGET }, reentry: REENTRY_BUDGET };
+    for candidate in candidates {
+        hotness.forced.extend((candidate.is_forced && candidate.nesting.0 < 2).then_some(candidate.id));
+        let entries = budgets.grant(&candidate, &program.functions[candidate.id], &cfgs[candidate.id]);
+        hotness.bodies.extend(entries.into_iter().map(|entry| (candidate.id, entry)));
+    }
+    hotness
+}
+
+/// A function that may get optimised bodies. The most promising is the least, by the fields in their order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    /// How often each of its ops has run on average, if a profile tells.
+    density: Reverse<Option<u64>>,
+    /// Whether it is part of a package, and nothing seems to use it.
+    is_doubtful: bool,
+    is_dependency: bool,
+    /// How many loops enclose its innermost code, those of its callers included.
+    nesting: Reverse<usize>,
+    size: usize,
+    id: FunctionId,
+    is_forced: bool,
+    is_hot: bool,
+}
+
+/// The ops that are left for the bodies that run first, and for those that are entered after an exit.
+struct Budgets {
+    first: usize,
+    reentry: usize,
+}
+
+impl Budgets {
+    /// The bodies that a function gets.
+    fn grant(&mut self, candidate: &Candidate, function: &Function, cfg: &Cfg) -> Vec<Entry> {
+        let spend = |budget: &mut usize, cost| budget.checked_sub(cost).map(|left| *budget = left).is_some();
+        if candidate.is_doubtful {
+            self.first = self.first.min(DOUBTFUL_BUDGET);
+        }
+        let is_wanted = candidate.is_forced || candidate.is_hot;
+        if function.signature.kind.is_coroutine() {
+            let is_granted = (is_wanted || !cfg.graph.loops.is_empty()) && spend(&mut self.first, cfg.size);
+            return Vec::from_iter(is_granted.then_some(Entry::Coroutine));
+        }
+        let is_whole = is_wanted && spend(&mut self.first, cfg.size);
+        let mut entries = Vec::from_iter(is_whole.then_some(Entry::Direct));
+        if is_whole && candidate.is_dependency && !candidate.is_forced && candidate.density.0.is_none() {
+            return entries;
+        }
+        for found in cfg.graph.loops.iter().filter(|found| found.parent.is_none()) {
+            let size = found.blocks.iter().map(|&block| function.blocks[block].ops.len() + 1).sum();
+            let is_granted = spend(if is_whole { &mut self.reentry } else { &mut self.first }, size);
+            entries.extend(is_granted.then_some(Entry::Loop(found.header)));
+        }
+        entries
+    }
 }
 
 fn callees(id: FunctionId, evidence: &Evidence) -> impl Iterator<Item = FunctionId> {

@@ -49,7 +49,8 @@ impl Builder<'_> {
             );
             kinds.extend(data.growth.may_leave_gaps().then_some(Representation::Tagged));
         }
-        kinds.sort_unstable();
+        // Arrays of which nothing is known mostly hold objects.
+        kinds.sort_unstable_by_key(|&kind| (ty.may_be(Kinds::UNKNOWN) && kind != Representation::Tagged, kind));
         kinds.dedup();
         kinds
     }

@@ -4,7 +4,7 @@ use ingot_ir::ops::{BlockId, Constant, Operand, Reg, RuntimeOp, StringId};
 use ingot_ir::ssa::{Comparison, Effort, Location, Member, Opcode, Rep, Static, Value};
 
 use super::elements::{Element, Indexed};
-use super::paths::{Cases, Otherwise, any_of};
+use super::paths::{Cases, Otherwise, Path, any_of};
 use super::{Builder, Item};
 use crate::evidence::objects::Origin;
 use crate::evidence::types::{Kinds, Type};
@@ -78,28 +78,46 @@ impl Builder<'_> {
         next
     }
 
-    /// The next value of an iteration that may well be over an array. `finish` gets what the runtime gives otherwise.
-    fn next_of_any(&mut self, source: Reg, state: Reg, finish: impl FnOnce(&mut Self, Value) -> Value) -> Item {
+    /// The next value of an iteration that may well be over an array. The paths on which it has ended are added to
+    /// `exhausted`, if that is given. Otherwise their value is `undefined`.
+    fn next_of_any(&mut self, source: Reg, state: Reg, exhausted: Option<&mut Vec<Path>>) -> Item {
         let (holder, current) = (self.read_tagged(source), self.read_tagged(state));
         let (ty, general) = (self.register(source).ty, Some(Otherwise::Often));
         // Where flow has seen what is iterated, it is not also expected to be any array.
         let (mut cases, _) =
             self.indexed(if ty.has_objects() || ty.may_be(Kinds::STRING) { ty.without(Kinds::UNKNOWN) } else { ty });
         cases.retain(|&(_, indexed)| indexed != Indexed::String);
+        let (is_loop, mut ended, mut ended_in_runtime) = (exhausted.is_some(), Vec::new(), None);
         let each = |builder: &mut Self, _: &[u32], &indexed: &Indexed, others: &mut Vec<_>| {
-            let has_index = builder.is_number(current);
+            let has_index = builder.emit(Opcode::IsSmi, &[current], Rep::Boolean);
             builder.expect(has_index, general, others);
-            let index = builder.convert(current, Rep::Integer);
-            let (element, next) =
-                (builder.load_present(Element { indexed, holder, index }, general, others), builder.offset(index, 1));
+            let index = builder.emit(Opcode::SmiValue, &[current], Rep::Integer);
+            let element = Element { indexed, holder, index };
+            if is_loop && matches!(indexed, Indexed::Array(_)) && builder.body.effort != Effort::Frugal {
+                let has_next = builder.is_within(element);
+                let (end, next) = (builder.fork(has_next, Otherwise::Often), builder.suspend_path());
+                builder.resume_path(end);
+                let length = builder.load(Member::ARRAY_LENGTH, holder, Rep::Integer);
+                let is_exhausted = builder.compare(Comparison::LessEqual, length, index);
+                builder.expect(is_exhausted, general, others);
+                ended.extend(builder.suspend_path());
+                builder.resume_path(next);
+            }
+            let (element, next) = (builder.load_present(element, general, others), builder.offset(index, 1));
             builder.set(state, Item { value: next, ty: Type::UNKNOWN });
             builder.expected(element)
         };
         let element = self.dispatch(holder, &cases, general, each, |builder| {
-            let next = builder.general_next(source, state);
-            let element = finish(builder, next);
-            builder.expected(element)
+            let mut next = builder.general_next(source, state);
+            if is_loop {
+                let has_next = builder.is_not_hole(next);
+                ended_in_runtime = builder.fork(has_next, Otherwise::Often);
+            } else {
+                next = builder.undefined_for_hole(next);
+            }
+            builder.expected(next)
         });
+        exhausted.into_iter().for_each(|paths| paths.extend(ended.drain(..).chain(ended_in_runtime.take())));
         // An unboxed state would say that the iteration is sure to be by index.
         let value = self.read_tagged(state);
         self.set(state, Item { value, ty: Type::UNKNOWN });
@@ -152,11 +170,7 @@ impl Builder<'_> {
             self.set(state, Item { value: next, ty: Type::COUNT });
             element
         } else {
-            self.next_of_any(source, state, |builder, next| {
-                let has_next = builder.is_not_hole(next);
-                exhausted.extend(builder.fork(has_next, Otherwise::Often));
-                next
-            })
+            self.next_of_any(source, state, Some(&mut exhausted))
         };
         self.set(dst, element);
         self.go_to_narrowed(body, Some((dst, element.ty)));
@@ -172,7 +186,7 @@ impl Builder<'_> {
             None => (self.body.boolean(true), (self.body.rep(current) == Rep::Integer).then_some(current)),
         };
         let (Some(index), Some(cases)) = (index, self.indexed_source(iterable.ty)) else {
-            return self.next_of_any(source, state, Self::undefined_for_hole);
+            return self.next_of_any(source, state, None);
         };
         let (holder, next) = (iterable.value, self.offset(index, 1));
         let tolerant = self.facts().tolerant && cases.iter().all(|(_, indexed)| matches!(indexed, Indexed::Array(_)));

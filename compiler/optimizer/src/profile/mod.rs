@@ -138,6 +138,13 @@ impl<'a> Observations<'a> {
         self.counts[function].map(|seen| seen.blocks.get(&block.as_u32()).copied().unwrap_or(0))
     }
 
+    /// How many ops of the function have run, if it is in the profile.
+    pub fn work(&self, id: FunctionId, function: &Function) -> Option<u64> {
+        function.blocks.iter().try_fold(0, |sum: u64, (block, data)| {
+            Some(sum.saturating_add(self.count(id, block)?.saturating_mul(data.ops.len() as u64 + 1)))
+        })
+    }
+
     /// Of `target`, which `from` leads to.
     pub fn frequency(&self, function: FunctionId, from: BlockId, target: BlockId) -> Frequency {
         match [Function::ENTRY, from, target].map(|block| self.count(function, block)) {

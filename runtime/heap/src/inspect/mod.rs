@@ -20,7 +20,11 @@ const SLOT: &str = "slot";
 fn members(formats: &Formats, shape: ShapeId) -> Vec<Field> {
     let (format, details) = (formats.get(shape), formats.details(shape));
     let is_traced = |word: usize| {
-        if word < 64 { format.mask >> word & 1 == 1 } else { details.far_words.iter().any(|run| run.contains(&(word as u32))) }
+        if word < 64 {
+            format.mask >> word & 1 == 1
+        } else {
+            details.far_words.iter().any(|run| run.contains(&(word as u32)))
+        }
     };
     let slot = |slot| {
         let offset = slot_offset(slot);
