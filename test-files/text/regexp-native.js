@@ -8,6 +8,7 @@ show(new RegExp("[^\\s,]+;", "i").exec("a, longer_than_a_block_of_text;"));
 show(new RegExp(word, "y").exec("ab-xy"));
 show(new RegExp(word.source, "g").exec("→ ab-xy"));
 show(new RegExp(`${word.source}!`).exec("ab-z!"));
+show(new RegExp(word.source.slice(0, 6)).exec("ab-z!"));
 
 // The stack grows, in each width.
 for (const unit of ["a", "→"]) {
@@ -19,6 +20,7 @@ show(/(?<a>x)\k<a>|(?<a>y)\k<a>/i.exec("-yY"));
 show(/(?<=\1(\d+))px/.exec("1212px"));
 show(/\p{Lu}\p{Ll}+(?!\P{L})/u.exec("x Ωμέγα𐐨"));
 show(/^.{2,3}?$/su.exec("😀\n😀"));
+show(/(?:(?!b|c)(?=\w).)+(?<=(?!x)a)/.exec("b-xaxc"));
 show(/(?:(a)|(b))+/.exec("ab"));
 show(/^(?:break|case|catch|class|const)$/m.exec("cases\nclass\n"));
 show(/[\p{L}--[a-z]]+/v.exec("abÇDe"));

@@ -102,7 +102,7 @@ pub fn optimize(mut program: Program, prelude: &[(String, FunctionId)], level: L
     if let (Profiling::Generate, Some(fingerprints)) = (profiling, &fingerprints) {
         profile::instrument(&mut program, &layouts.shapes, fingerprints);
     }
-    let patterns = patterns::choose(&program, &evidence, &bodies, level);
+    let patterns = patterns::choose(&mut program, &evidence, &bodies, level);
     let assumptions = tables.assumptions.into_iter().collect();
     Unit {
         program,

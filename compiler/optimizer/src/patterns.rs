@@ -1,12 +1,14 @@
 //! Decides which regular expressions get machine code.
 //!
-//! The runtime finds that code by source and flags, however a pattern is made, and interprets any other. So to
-//! mistake a call for one of `RegExp` costs only size.
+//! The runtime finds that code by source and flags, however a pattern is made, and interprets any other. So a wrong
+//! guess at a source costs only size.
+
+use std::rc::Rc;
 
 use cranelift_entity::EntitySet;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use ingot_ir::NativePattern;
-use ingot_ir::ops::{Block, Constant, FunctionId, Op, Operand, Program, RuntimeOp, StringId};
+use ingot_ir::ops::{Constant, FunctionId, Key, Located, Op, Operand, Program, RuntimeOp, SlotId, StringId};
 use ingot_ir::ssa::Body;
 use ingot_regex::{Flags, Text, Width, unicode_properties};
 
@@ -22,7 +24,7 @@ const MAX_SOURCE_LENGTH: usize = 20_000;
 const MAX_DEPTH: usize = 100;
 
 /// The patterns of functions with optimised `bodies` come first, and all get code for Latin-1 before any for UTF-16.
-pub fn choose(program: &Program, evidence: &Evidence, bodies: &[Body], level: Level) -> Vec<NativePattern> {
+pub fn choose(program: &mut Program, evidence: &Evidence, bodies: &[Body], level: Level) -> Vec<NativePattern> {
     let mut hot = EntitySet::new();
     hot.extend(bodies.iter().map(|body| body.function));
     let is_candidate = |&id: &FunctionId| {
@@ -34,17 +36,17 @@ pub fn choose(program: &Program, evidence: &Evidence, bodies: &[Body], level: Le
     let mut functions: Vec<_> = program.functions.keys().filter(is_candidate).collect();
     functions.sort_by_key(|&id| (program.is_dependency(id), !hot.contains(id), !program.functions[id].runs_once));
 
+    let mut reader = Reader { program, slots: HashMap::default(), registers: Vec::new() };
+    functions.iter().filter(|&&id| program.functions[id].runs_once).for_each(|&id| _ = reader.read(id));
+    let all: Vec<_> = functions.into_iter().map(|id| (id, reader.read(id))).collect();
     let (mut seen, mut found) = (HashSet::default(), Vec::new());
-    for function in functions {
-        for (source, flags) in program.functions[function].blocks.values().flat_map(|block| patterns(program, block)) {
-            let text = &program.strings[source];
-            if text.len() <= MAX_SOURCE_LENGTH && seen.insert((source, flags)) {
-                let tree = ingot_regex::parse(Text::Utf16(text), flags, Some(unicode_properties));
-                found.extend(
-                    tree.ok()
-                        .filter(|tree| tree.depth <= MAX_DEPTH)
-                        .map(|tree| (tree, NativePattern { source, flags, function, programs: Vec::new() })),
-                );
+    for (function, patterns) in all {
+        for (text, flags) in patterns.into_iter().filter(|pattern| seen.insert(pattern.clone())) {
+            if let Ok(tree) = ingot_regex::parse(Text::Utf16(&text), flags, Some(unicode_properties))
+                && tree.depth <= MAX_DEPTH
+            {
+                let source = program.strings.intern_units(&text);
+                found.push((tree, NativePattern { source, flags, function, programs: Vec::new() }));
             }
         }
     }
@@ -68,24 +70,76 @@ pub fn choose(program: &Program, evidence: &Evidence, bodies: &[Body], level: Le
     chosen
 }
 
-/// The literals in `block`, and the calls of `RegExp` with constant arguments.
-fn patterns(program: &Program, block: &Block) -> impl Iterator<Item = (StringId, Flags)> {
-    let mut constructor = None;
-    let string =
-        |operand: &Operand| if let &Operand::Constant(Constant::String(id)) = operand { Some(id) } else { None };
-    block.ops.iter().filter_map(move |op| {
-        let args = match &op.item {
-            &Op::GetGlobal { dst, name, .. } if program.strings[name].iter().copied().eq("RegExp".encode_utf16()) => {
-                constructor = Some(Operand::Reg(dst));
-                return None;
+/// What a register or a slot is guessed to hold.
+#[derive(Clone)]
+enum Guess {
+    Text(Source),
+    /// A regular expression with this source.
+    Pattern(Source),
+    Constructor,
+}
+
+type Source = Rc<[u16]>;
+
+/// Follows constant strings through concatenations, slots and the `source` of patterns, whatever the flow of control.
+struct Reader<'a> {
+    program: &'a Program,
+    slots: HashMap<SlotId, Guess>,
+    registers: Vec<Option<Guess>>,
+}
+
+impl Reader<'_> {
+    /// The literals in a function, and its calls of `RegExp` whose arguments can be guessed.
+    fn read(&mut self, id: FunctionId) -> Vec<(Source, Flags)> {
+        let (function, mut found) = (&self.program.functions[id], Vec::new());
+        self.registers = vec![None; function.registers as usize];
+        for Located { item: op, .. } in function.blocks.values().flat_map(|block| &block.ops) {
+            let result = self.evaluate(op, &mut found);
+            op.written().for_each(|register| self.registers[register.index()].clone_from(&result));
+        }
+        found
+    }
+
+    fn evaluate(&mut self, op: &Op, found: &mut Vec<(Source, Flags)>) -> Option<Guess> {
+        let is = |name: StringId, text: &str| self.program.strings[name].iter().copied().eq(text.encode_utf16());
+        let args = match op {
+            Op::Move { src, .. } => return self.guess(src),
+            Op::LoadSlot { slot, .. } => return self.slots.get(slot).cloned(),
+            Op::StoreSlot { slot, value } => {
+                return self.guess(value).and_then(|guess| self.slots.insert(*slot, guess));
+            }
+            &Op::GetGlobal { name, .. } if is(name, "RegExp") => return Some(Guess::Constructor),
+            &Op::GetProperty { ref object, key: Key::Name(name), .. } if is(name, "source") => {
+                let Guess::Pattern(source) = self.guess(object)? else { return None };
+                return Some(Guess::Text(source));
+            }
+            Op::Runtime { op: RuntimeOp::ToText | RuntimeOp::Concat | RuntimeOp::Add, args, .. } => {
+                let whole = args.iter().map(|part| self.text(part)).collect::<Option<Vec<_>>>()?.concat();
+                return (whole.len() <= MAX_SOURCE_LENGTH).then(|| Guess::Text(whole.into()));
             }
             Op::Runtime { op: RuntimeOp::NewRegexp, args, .. } => args,
-            Op::Call { callee, args, .. } | Op::Construct { callee, args, .. } => {
-                constructor.take_if(|constructor| constructor == callee).map(|_| args)?
+            Op::Call { callee: callee @ Operand::Reg(_), args, .. } | Op::Construct { callee, args, .. } => {
+                matches!(self.guess(callee)?, Guess::Constructor).then_some(args)?
             }
             _ => return None,
         };
-        let letters = args.get(1).map_or(Some(&[][..]), |flags| Some(&program.strings[string(flags)?]))?;
-        Some((string(args.first()?)?, Flags::parse(letters.iter().map(|&unit| unit.into()))?.of_pattern()))
-    })
+        let (Guess::Text(source) | Guess::Pattern(source)) = self.guess(args.first()?)? else { return None };
+        let letters = args.get(1).map_or(Some(Source::default()), |flags| self.text(flags))?;
+        found.push((source.clone(), Flags::parse(letters.iter().map(|&unit| unit.into()))?.of_pattern()));
+        Some(Guess::Pattern(source))
+    }
+
+    fn guess(&self, operand: &Operand) -> Option<Guess> {
+        match *operand {
+            Operand::Reg(register) => self.registers[register.index()].clone(),
+            Operand::Constant(Constant::String(id)) if self.program.strings[id].len() <= MAX_SOURCE_LENGTH => {
+                Some(Guess::Text(self.program.strings[id].into()))
+            }
+            Operand::Constant(_) => None,
+        }
+    }
+
+    fn text(&self, operand: &Operand) -> Option<Source> {
+        if let Guess::Text(text) = self.guess(operand)? { Some(text) } else { None }
+    }
 }

@@ -68,10 +68,6 @@ impl ProgramBuilder {
 
     /// Gives this thread its context.
     pub fn start(self) -> &'static mut Context {
-        self.start_with(&[])
-    }
-
-    pub fn start_with(self, parts: &'static [&'static Part]) -> &'static mut Context {
         extern "C" fn body(_: *mut Value, _: u32) -> JsResult {
             Ok(Value::UNDEFINED)
         }
@@ -110,6 +106,6 @@ impl ProgramBuilder {
             expose_home_object: false,
         }));
         // SAFETY: the program is well formed, and each test has a thread of its own.
-        unsafe { Context::create(Box::leak(Box::default()), ingot_heap::Options::default(), program, parts) }
+        unsafe { Context::create(Box::leak(Box::default()), ingot_heap::Options::default(), program, &[]) }
     }
 }

@@ -102,8 +102,20 @@ impl Node {
         set.only().map_or(Self::Set(set), Self::Char)
     }
 
+    /// One character that is looked ahead at and then matched becomes one set, so that `(?:(?!x).)*` is a run.
     pub(crate) fn sequence(nodes: Vec<Self>) -> Self {
-        <[Self; 1]>::try_from(nodes).map_or_else(Self::Sequence, |[node]| node)
+        let mut merged: Vec<Self> = Vec::with_capacity(nodes.len());
+        for mut node in nodes {
+            while let Some(Self::Look { behind: false, negated, body }) = merged.last()
+                && let Some(seen) = body.as_set()
+                && let Some(set) = node.as_set()
+            {
+                node = Self::from_set(set.without(&if *negated { seen } else { seen.complement() }));
+                merged.pop();
+            }
+            merged.push(node);
+        }
+        <[Self; 1]>::try_from(merged).map_or_else(Self::Sequence, |[node]| node)
     }
 
     /// Neighbours that each match one character become one set, which leaves nothing to backtrack into.

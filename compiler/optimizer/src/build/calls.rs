@@ -55,7 +55,10 @@ impl Builder<'_> {
             Origin::Native(native) => Some(Callee::Native(native)),
             _ => None,
         });
-        let all: Vec<_> = candidates.collect();
+        let mut all: Vec<_> = candidates.collect();
+        if all.is_empty() && callee.ty.may_be(Kinds::UNKNOWN) {
+            all.extend(self.likely_natives.get(&target).copied().map(Callee::Native));
+        }
         let is_worthwhile = |callee: &Callee| match *callee {
             Callee::Function(function) => {
                 self.known.conventions[function].is_some() || self.should_inline(function, args)

@@ -103,6 +103,7 @@ pub fn body(knowledge: &Knowledge, tables: &mut Tables, function: FunctionId, en
         general_paths: 0,
         callees: HashMap::default(),
         by_shape: HashMap::default(),
+        likely_natives: HashMap::default(),
         likely_numbers: HashMap::default(),
     };
     builder.root(function, entry);
@@ -173,6 +174,8 @@ struct Builder<'a> {
     general_paths: usize,
     callees: HashMap<Value, Callee>,
     by_shape: HashMap<Value, ByShape>,
+    /// The builtin that a property is for some receivers, which evidence may have lost among many other values.
+    likely_natives: HashMap<Value, NativeId>,
     likely_numbers: HashMap<Value, likely::Parts>,
 }
 

@@ -293,6 +293,11 @@ impl Builder<'_> {
             },
             |builder| builder.cached_get(object, key),
         );
+        for (_, access) in &receivers.cases {
+            if let Access::Native(native) = *access {
+                self.likely_natives.insert(result.value, native);
+            }
+        }
         match (outcomes, shape) {
             (Some(cases), _) if let [(_, Outcome::Constant(constant))] = cases[..] => return self.constant(constant),
             (Some(cases), Some(shape)) if !self.is_dead => {

@@ -310,6 +310,7 @@ mod tests {
     #[test]
     fn alternatives_of_one_character_make_a_run_and_letters_of_either_case_a_literal() {
         assert!(matches!(program("(?:a|b|[cd])+").code[..], [Inst::Run { .. }, Inst::Match, Inst::Fail]));
+        assert!(matches!(program(r"(?:(?!a|b)(?=\w).)+").code[..], [Inst::Run { .. }, Inst::Match, Inst::Fail]));
         assert!(matches!(program("(?i:get) ").code[..], [Inst::Literal { length: 4, .. }, ..]));
     }
 }
