@@ -46,3 +46,13 @@ class GateTest(unittest.TestCase):
 
     def test_a_wrong_output_never_becomes_the_baseline(self):
         self.assertEqual(self.check(1, output="0\n", update=True), (False, "FAILED program: the output is wrong\n"))
+
+    def test_a_slower_builtin_trips_the_gate(self):
+        def check(instructions: int, update: bool = False) -> bool:
+            with contextlib.redirect_stdout(io.StringIO()):
+                return gate.check_rows({"row": instructions}, self.directory / "builtins.json", update)
+
+        self.assertFalse(check(1_000_000))
+        self.assertTrue(check(1_000_000, update=True))
+        self.assertTrue(check(1_100_000))
+        self.assertFalse(check(1_500_000))

@@ -7,8 +7,8 @@ import { rows } from "./rows.mjs";
 const LEAST_ITEMS = 256;
 
 for await (const { name, size, repeat } of rows(process.argv.slice(2))) {
-  // With an empty nursery, the collections in a row are its own.
-  collect("minor");
+  // After this, the collections in a row are its own.
+  collect();
   process.cpuUsage();
   await repeat(Math.ceil(LEAST_ITEMS / size));
   process.cpuUsage();
