@@ -1,4 +1,4 @@
-// stats default: sort_calls <= 101
+// stats default: sort_calls <= 40
 // A comparator sees the same pairs in the same order as in Node, whether it is inlined or called.
 let seed = 1;
 function random(bound) {
@@ -22,20 +22,20 @@ function keys(length, style) {
 
 const digest = (list) => list.reduce((hash, item) => (Math.imul(hash, 31) + item) >>> 0, 0);
 
-const sorters = {
-  numbers: (list) => list.sort((a, b) => (note(a, b), a - b)),
-  records: (list) => list.toSorted((a, b) => (note(a.id, b.id), b.key - a.key)),
-  atRandom: (list) => list.sort(() => random(3) - 1),
-};
-
-function inlined(length, style) {
-  const [byNumber, byKey, atRandom] = Object.values(sorters);
-  const numbers = byNumber(keys(length, style));
-  const records = keys(length, style).map((key, id) => ({ key, id }));
-  const ranked = byKey(records);
-  const shuffled = atRandom(keys(length, style));
-  return digest([digest(numbers), digest(ranked.map(({ id }) => id)), records[0]?.id ?? 0, digest(shuffled)]);
+function numbers(length, style) {
+  return digest(keys(length, style).sort((a, b) => (note(a, b), a - b)));
 }
+function records(length, style) {
+  const list = keys(length, style).map((key, id) => ({ key, id }));
+  const ranked = list.toSorted((a, b) => (note(a.id, b.id), b.key - a.key));
+  return digest(ranked.map(({ id }) => id)) + (list[0]?.id ?? 0);
+}
+function shuffled(length, style) {
+  return digest(keys(length, style).sort(() => random(3) - 1));
+}
+// Bound, each stays a function of its own, with room to inline its sort.
+const sorters = [numbers, records, shuffled].map((sorter) => sorter.bind());
+const inlined = (length, style) => digest(sorters.map((sorter) => sorter(length, style)));
 
 for (const length of [0, 1, 2, 9, 63, 64, 65, 500, 3000]) {
   const results = [];

@@ -74,16 +74,19 @@ pub struct Signature {
 }
 
 impl Signature {
+    #[inline]
     pub const fn rest_register(self) -> u32 {
         FIRST_PARAMETER + self.parameters
     }
 
+    #[inline]
     pub const fn arguments_register(self) -> u32 {
         self.rest_register() + self.rest as u32
     }
 
     /// In a coroutine: `undefined` when the body is entered. A body that suspends stores
     /// [`Suspension::encode`] here, as a Smi, before it returns the operand.
+    #[inline]
     pub const fn suspension_register(self) -> u32 {
         self.arguments_register() + self.arguments as u32
     }
@@ -105,6 +108,7 @@ impl Signature {
 
 /// Why a coroutine suspends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Suspension {
     /// A generator of either kind has bound its parameters, and its object is due. It is resumed
     /// only by `next`.
@@ -126,13 +130,9 @@ impl Suspension {
 
     #[inline(always)]
     pub const fn decode(bits: i32) -> (Self, u32) {
-        let why = match bits & 7 {
-            0 => Self::Start,
-            1 => Self::Yield,
-            2 => Self::Delegate,
-            3 => Self::Await,
-            _ => Self::Follow,
-        };
+        let index = if bits & 7 < Self::Follow as i32 { bits & 7 } else { Self::Follow as i32 };
+        // SAFETY: the variants are numbered from zero up to `Follow`.
+        let why = unsafe { core::mem::transmute::<u8, Self>(index as u8) };
         (why, bits as u32 >> 3)
     }
 }

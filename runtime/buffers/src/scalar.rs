@@ -44,7 +44,7 @@ pub fn decode_number(kind: ScalarKind, bits: u64) -> f64 {
     number_value(kind, bits).as_number().expect("the element is a number")
 }
 
-#[inline]
+#[inline(always)]
 fn number_value(kind: ScalarKind, bits: u64) -> Value {
     // SAFETY: no element is larger than `bits`.
     unsafe { load(kind, (&raw const bits).cast()) }.unwrap_or_else(|| from_half(bits as u16).into())

@@ -72,6 +72,7 @@ impl ArrayBuffer {
         buffer
     }
 
+    #[inline]
     pub fn is_detached(&self) -> bool {
         self.attached_mask() == 0
     }

@@ -73,34 +73,121 @@ pub enum Instruction {
     GreaterEqual(Binary, Option<Fork>),
     LooseEqual(Binary, Option<Fork>),
     StrictEqual(Binary, Option<Fork>),
-    Runtime { dst: Option<Reg>, operation: Operation, args: Sources },
+    /// An equality whose operands are equal only if their bits are.
+    Same(Binary, Option<Fork>),
+    /// A `TypeOf`, then a `Same` of its result and `name`, then a branch.
+    IfType {
+        test: Unary,
+        name: Source,
+        dst: Reg,
+        fork: Fork,
+    },
+    Runtime {
+        dst: Option<Reg>,
+        operation: Operation,
+        args: Sources,
+    },
 
-    Catch { dst: Reg },
-    CheckInitialized { value: Source, name: Source },
-    LoadSlot { dst: Reg, slot: &'static Cell<Value> },
-    StoreSlot { value: Source, slot: &'static Cell<Value> },
-    LoadCapture { dst: Reg, index: u32 },
-    LoadBinding { dst: Reg, binding: Reg },
-    StoreBinding { binding: Reg, value: Source },
-    GetGlobal { optional: bool, dst: Reg, name: Source, cache: &'static PropertyCache },
-    GetProperty { dst: Reg, site: Site },
-    SetProperty { strict: bool, value: Source, site: Site },
-    DefineProperty { value: Source, site: Site },
+    Catch {
+        dst: Reg,
+    },
+    CheckInitialized {
+        value: Source,
+        name: Source,
+    },
+    LoadSlot {
+        dst: Reg,
+        slot: &'static Cell<Value>,
+    },
+    StoreSlot {
+        value: Source,
+        slot: &'static Cell<Value>,
+    },
+    LoadCapture {
+        dst: Reg,
+        index: u32,
+    },
+    LoadBinding {
+        dst: Reg,
+        binding: Reg,
+    },
+    StoreBinding {
+        binding: Reg,
+        value: Source,
+    },
+    GetGlobal {
+        optional: bool,
+        dst: Reg,
+        name: Source,
+        cache: &'static PropertyCache,
+    },
+    GetProperty {
+        dst: Reg,
+        site: Site,
+    },
+    SetProperty {
+        strict: bool,
+        value: Source,
+        site: Site,
+    },
+    DefineProperty {
+        value: Source,
+        site: Site,
+    },
 
-    NewClosure { dst: Reg, function: FunctionId, captures: Sources },
-    NewArray { dst: Reg, elements: Sources },
-    NewObject { dst: Reg, keys: Sources, values: Sources },
-    OpenObject { dst: Reg },
-    Call { dst: Reg, callee: Source, this: Source, text: Source, args: Sources },
-    Iterate { source: Reg, state: Reg, iterable: Source, text: Source },
-    IterateElement { dst: Reg, source: Reg, state: Reg },
+    NewClosure {
+        dst: Reg,
+        function: FunctionId,
+        captures: Sources,
+    },
+    NewArray {
+        dst: Reg,
+        elements: Sources,
+    },
+    NewObject {
+        dst: Reg,
+        keys: Sources,
+        values: Sources,
+    },
+    /// An object without a static shape, with a range of [`Body::fields`].
+    BuildObject {
+        dst: Reg,
+        start: u32,
+        end: u32,
+    },
+    OpenObject {
+        dst: Reg,
+    },
+    Call {
+        dst: Reg,
+        callee: Source,
+        this: Source,
+        text: Source,
+        args: Sources,
+    },
+    Iterate {
+        source: Reg,
+        state: Reg,
+        iterable: Source,
+        text: Source,
+    },
+    IterateElement {
+        dst: Reg,
+        source: Reg,
+        state: Reg,
+    },
 
     Jump(Target),
     IfTruthy(Source, Fork),
     IfNullish(Source, Fork),
     IfUndefined(Source, Fork),
     IfHole(Source, Fork),
-    IterateNext { dst: Reg, source: Reg, state: Reg, fork: Fork },
+    IterateNext {
+        dst: Reg,
+        source: Reg,
+        state: Reg,
+        fork: Fork,
+    },
     Return(Source),
     Throw(Source),
 }
@@ -118,7 +205,8 @@ impl Instruction {
             | Self::Greater(operands, fork)
             | Self::GreaterEqual(operands, fork)
             | Self::LooseEqual(operands, fork)
-            | Self::StrictEqual(operands, fork) => Some((operands.dst, fork)),
+            | Self::StrictEqual(operands, fork)
+            | Self::Same(operands, fork) => Some((operands.dst, fork)),
             _ => None,
         }
     }
@@ -130,6 +218,7 @@ impl Instruction {
             | Self::IfNullish(_, fork)
             | Self::IfUndefined(_, fork)
             | Self::IfHole(_, fork)
+            | Self::IfType { fork, .. }
             | Self::IterateNext { fork, .. } => Some(fork),
             _ => self.as_comparison().and_then(|(_, fork)| fork.as_mut()),
         };
@@ -140,9 +229,12 @@ impl Instruction {
 }
 
 /// A translated function. Each register that it names is in the function's frame, and each constant in `constants`.
+/// Each target is an instruction, and the last instruction has no next.
 pub struct Body {
     pub instructions: Box<[Instruction]>,
     pub lists: Box<[Source]>,
+    /// The properties of literals. The `object` of each is its value.
+    pub fields: Box<[Site]>,
     /// Roots.
     pub constants: Box<[Cell<Value>]>,
     /// Where each block starts, in ascending order.

@@ -5,12 +5,13 @@
 use std::cell::Cell;
 
 use ingot_abi::cells::{Binding, Closure};
+use ingot_core::intrinsics::OBJECT_PROTOTYPE;
 use ingot_core::ops;
 use ingot_core::prelude::*;
 use ingot_ir::ops::{BlockId, Reg};
 
 use crate::code::Interpreted;
-use crate::instruction::{Body, Fork, Instruction, Source, Sources, Target};
+use crate::instruction::{Body, Fork, Instruction, Site, Source, Sources, Target};
 
 /// How many operands are gathered on the machine stack. More go in a list.
 const INLINE_OPERANDS: usize = 8;
@@ -29,7 +30,7 @@ struct Activation {
 /// `frame` is the filled frame of such a function, and `resume` is zero or what it suspended with.
 pub unsafe extern "C" fn interpret(frame: *mut Value, resume: u32) -> JsResult {
     // SAFETY: the callee is a closure whose code starts an `Interpreted`.
-    let function = unsafe { &*closure(*frame.add(Reg::CALLEE.index())).code().cast::<Interpreted>() };
+    let function = unsafe { &*closure(*frame.add(Reg::CALLEE.0 as usize)).code().cast::<Interpreted>() };
     let cx = Context::current();
     let body = function.body(cx);
     let activation = Activation { body, frame: frame.cast(), constants_end: body.constants.as_ptr_range().end };
@@ -60,7 +61,8 @@ unsafe fn closure(callee: Value) -> Gc<Closure> {
 impl Fork {
     #[inline(always)]
     fn choose(self, condition: bool) -> Target {
-        if condition { self.then } else { self.otherwise }
+        // A conditional move would leave the choice to the jump that all instructions share, which predicts it worse.
+        if condition { std::hint::black_box(self.then) } else { self.otherwise }
     }
 }
 
@@ -68,7 +70,7 @@ impl Activation {
     #[inline(always)]
     fn register(&self, register: Reg) -> &Cell<Value> {
         // SAFETY: the translation has checked that the register is in the frame.
-        unsafe { &*self.frame.add(register.index()) }
+        unsafe { &*self.frame.add(register.0 as usize) }
     }
 
     #[inline(always)]
@@ -118,6 +120,16 @@ impl Activation {
         })
     }
 
+    #[inline(never)]
+    fn build_object(self, cx: &mut Context, fields: &[Site]) -> JsResult {
+        let prototype = OBJECT_PROTOTYPE.get(cx);
+        let object = JsObject::with_capacity(cx, Some(prototype), fields.len() as u32).into();
+        for field in fields {
+            ops::define_property(cx, object, self.get(field.key), self.get(field.object), field.cache)?;
+        }
+        Ok(object)
+    }
+
     #[inline(always)]
     fn iterate_next(self, cx: &mut Context, source: Reg, state: Reg) -> JsResult {
         ops::iterate_next(cx, self.register(source).get(), self.register(state))
@@ -142,7 +154,8 @@ impl Activation {
         }
         let instructions = &*self.body.instructions;
         loop {
-            let instruction = &instructions[*next as usize];
+            // SAFETY: every block ends in a jump, a return or the next block.
+            let instruction = unsafe { instructions.get_unchecked(*next as usize) };
             *next += 1;
             match *instruction {
                 Instruction::Move(it) => self.set(it.dst, self.get(it.value)),
@@ -164,6 +177,14 @@ impl Activation {
                 Instruction::GreaterEqual(it, fork) => compare!(ops::greater_equal, it, fork),
                 Instruction::LooseEqual(it, fork) => compare!(ops::loose_equal, it, fork),
                 Instruction::StrictEqual(it, fork) => compare!(strict_equal, it, fork),
+                Instruction::Same(it, fork) => compare!(same, it, fork),
+                Instruction::IfType { test, name, dst, fork } => {
+                    let found = ops::type_of(cx, self.get(test.value));
+                    self.set(test.dst, found);
+                    let is_same = found == self.get(name);
+                    self.set(dst, is_same.into());
+                    *next = fork.choose(is_same);
+                }
                 Instruction::Runtime { dst, operation, args } => {
                     let result = self.with_values(args, |values| operation.call(values))?;
                     dst.inspect(|&dst| self.set(dst, result));
@@ -205,6 +226,9 @@ impl Activation {
                     self.set(dst, self.with_values(elements, |values| JsArray::from_values(cx, values).into()));
                 }
                 Instruction::NewObject { dst, keys, values } => self.set(dst, self.new_object(cx, keys, values)),
+                Instruction::BuildObject { dst, start, end } => {
+                    self.set(dst, self.build_object(cx, &self.body.fields[start as usize..end as usize])?);
+                }
                 Instruction::OpenObject { dst } => self.set(dst, JsObject::new(cx).into()),
                 Instruction::Call { dst, callee, this, text, args } => {
                     let call = |args: &[Value]| ops::call(cx, self.get(callee), self.get(this), self.get(text), args);
@@ -240,4 +264,9 @@ impl Activation {
 #[inline(always)]
 fn strict_equal(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult {
     Ok(ops::strict_equal(cx, lhs, rhs))
+}
+
+#[inline(always)]
+fn same(_: &mut Context, lhs: Value, rhs: Value) -> JsResult {
+    Ok((lhs == rhs).into())
 }

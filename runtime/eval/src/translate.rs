@@ -12,12 +12,16 @@ use crate::code::Code;
 use crate::instruction::{Binary, Body, Fork, Instruction, Site, Source, Sources, Target, Unary};
 use crate::operations::Operation;
 
+/// A larger literal does not get room for all of its properties in the object itself.
+const MOST_FIELDS: usize = 128;
+
 struct Translator<'a> {
     cx: &'a Context,
     code: &'static Code,
     function: &'a Function,
     instructions: Vec<Instruction>,
     lists: Vec<Source>,
+    fields: Vec<Site>,
     constants: Vec<Value>,
     known: HashMap<Constant, Source>,
 }
@@ -29,6 +33,7 @@ pub fn translate(cx: &Context, code: &'static Code, function: &Function) -> Body
         function,
         instructions: Vec::new(),
         lists: Vec::new(),
+        fields: Vec::new(),
         constants: Vec::new(),
         known: HashMap::default(),
     };
@@ -37,18 +42,19 @@ pub fn translate(cx: &Context, code: &'static Code, function: &Function) -> Body
         let start = translator.instructions.len();
         starts.push(start as Target);
         for op in &block.ops {
-            let instruction = translator.op(&op.item);
+            let instruction = translator.op(&op.item).map(|it| translator.simplify(it, start));
             translator.instructions.extend(instruction);
         }
         let last = translator.terminator(&block.terminator.item, start, BlockId::new(id.index() + 1));
         translator.instructions.extend(last);
     }
-    let Translator { mut instructions, lists, constants, .. } = translator;
+    let Translator { mut instructions, lists, fields, constants, .. } = translator;
     // Until here, a target is the number of a block.
     instructions.iter_mut().for_each(|instruction| instruction.retarget(|block| starts[block as usize]));
     Body {
         instructions: instructions.into(),
         lists: lists.into(),
+        fields: fields.into(),
         constants: constants.into_iter().rev().map(Cell::new).collect(),
         starts: starts.into(),
     }
@@ -138,6 +144,14 @@ impl Translator<'_> {
             Op::NewArray { dst, ref elements, .. } => {
                 Instruction::NewArray { dst, elements: self.sources(elements.iter().copied()) }
             }
+            Op::NewObject { dst, ref properties, .. } if self.is_built(properties) => {
+                let start = self.fields.len() as u32;
+                for &(name, value) in properties {
+                    let field = self.site(value, Key::Name(name));
+                    self.fields.push(field);
+                }
+                Instruction::BuildObject { dst, start, end: self.fields.len() as u32 }
+            }
             Op::NewObject { dst, ref properties, .. } if !properties.is_empty() => Instruction::NewObject {
                 dst,
                 keys: self.sources(properties.iter().map(|&(name, _)| Constant::String(name).into())),
@@ -165,6 +179,30 @@ impl Translator<'_> {
                 Instruction::IterateElement { dst, source: self.register(source), state: self.register(state) }
             }
         })
+    }
+
+    fn is_built(&self, properties: &[(StringId, Operand)]) -> bool {
+        let keys: Vec<_> =
+            properties.iter().map(|&(name, _)| PropertyKey::from_stored(self.code.string(name))).collect();
+        (1..=MOST_FIELDS).contains(&keys.len()) && !self.cx.has_static_shape(&keys)
+    }
+
+    fn constant(&self, Source(index): Source) -> Option<Value> {
+        (index < 0).then(|| self.constants[!index as usize])
+    }
+
+    /// Turns an equality into a comparison of bits where that is the same. Its block begins at `start`.
+    fn simplify(&self, instruction: Instruction, start: usize) -> Instruction {
+        let (Instruction::StrictEqual(operands, _) | Instruction::LooseEqual(operands, _)) = instruction else {
+            return instruction;
+        };
+        let Some(rhs) = self.constant(operands.rhs) else { return instruction };
+        // The names of types are interned, as constants are.
+        let is_same = match self.instructions[start..].last() {
+            Some(Instruction::TypeOf(test)) if rhs.is_string() => test.dst.0.cast_signed() == operands.lhs.0,
+            _ => matches!(instruction, Instruction::StrictEqual(..)) && !rhs.is_number() && !rhs.is_string(),
+        };
+        if is_same { Instruction::Same(operands, None) } else { instruction }
     }
 
     fn runtime(&mut self, dst: Option<Reg>, op: RuntimeOp, args: &[Operand]) -> Instruction {
@@ -219,6 +257,14 @@ impl Translator<'_> {
             Terminator::Jump(target) => Instruction::Jump(target.as_u32()),
             Terminator::Branch { test, value, then, otherwise } => {
                 let fork = fork(then, otherwise);
+                if let (Test::Truthy, Operand::Reg(register)) = (test, value)
+                    && let [.., Instruction::TypeOf(test), Instruction::Same(same, _)] = self.instructions[start..]
+                    && same.dst == register
+                    && same.lhs.0 == test.dst.0.cast_signed()
+                {
+                    self.instructions.truncate(self.instructions.len() - 2);
+                    return Some(Instruction::IfType { test, name: same.rhs, dst: register, fork });
+                }
                 if let (Test::Truthy, Operand::Reg(register)) = (test, value)
                     && let Some(last) = self.instructions[start..].last_mut()
                     && let Some(place) = last.comparison_into(register)

@@ -37,7 +37,7 @@ pub(crate) fn uninstall() {
 }
 
 /// The write barrier for `slots`, a run of members of `holder` that were written in bulk.
-#[inline]
+#[inline(always)]
 pub fn write_barrier_range<M: Member>(holder: &Header, slots: &[Cell<M>]) {
     if M::TRACED && holder.has(Header::BARRIER) && !slots.is_empty() {
         let Range { start, end } = slots.as_ptr_range();

@@ -303,8 +303,8 @@ pub(crate) fn object_from_properties(cx: &mut Context, keys: &[PropertyKey], val
 }
 
 impl Context {
-    /// Whether [`object_from_properties`] gives some objects with these keys a static shape.
-    pub(crate) fn has_static_shape(&self, keys: &[PropertyKey]) -> bool {
+    /// Whether [`JsObject::from_properties`] gives some objects with these keys a static shape.
+    pub fn has_static_shape(&self, keys: &[PropertyKey]) -> bool {
         let suits = |&id: &ShapeId| self.description(id).keys().eq(keys.iter().copied());
         self.static_index().by_keys.find(hash_keys(keys.iter().copied()), suits).is_some()
     }

@@ -49,7 +49,7 @@ export function algorithm(owner: object, name: string, label: string): (...args:
   const method = (owner as Record<string, unknown>)[name];
   if (method === undefined) return () => Promise.resolve();
   validateFunction(method, `${label}.${name}`);
-  return async (...args) => method.apply(owner, args);
+  return async (...args) => (args.length === 1 ? method.call(owner, args[0]) : method.apply(owner, args));
 }
 
 /** Runs the `start` method, and calls back when its result has settled. */

@@ -212,27 +212,34 @@ const ASYNC_ITERATOR_PROTOTYPE = Object.getPrototypeOf(Object.getPrototypeOf(asy
 
 function iterate(reader: ReaderSlots, preventsCancel: boolean): AsyncIterableIterator<Chunk> {
   let latest: Promise<unknown> | undefined;
+  /** The steps that have been asked for and have not given a chunk. */
+  let open = 0;
+  let current: PromiseWithResolvers<ReadResult>;
+  const request: ReadRequest = {
+    onChunk(value) {
+      open--;
+      current.resolve({ value, done: false });
+    },
+    onClose() {
+      reader.release();
+      current.resolve({ done: true, value: undefined });
+    },
+    onError(error) {
+      reader.release();
+      current.reject(error);
+    },
+  };
   /** Each step waits for the one before it. */
   function inTurn(step: () => Promise<ReadResult>): Promise<ReadResult> {
-    const result = latest ? latest.then(step, step) : step();
+    const result = open++ > 0 && latest ? latest.then(step, step) : step();
     latest = result;
     return result;
   }
   function next(): Promise<ReadResult> {
     if (!reader.stream) return Promise.resolve({ done: true, value: undefined });
-    return new Promise((resolve, reject) => {
-      reader.read({
-        onChunk: (value) => resolve({ value, done: false }),
-        onClose() {
-          reader.release();
-          resolve({ done: true, value: undefined });
-        },
-        onError(error) {
-          reader.release();
-          reject(error);
-        },
-      });
-    });
+    const { promise } = (current = Promise.withResolvers());
+    reader.read(request);
+    return promise;
   }
   async function stop(value: unknown): Promise<ReadResult> {
     const cancelled = preventsCancel ? undefined : reader.stream?.cancel(value);

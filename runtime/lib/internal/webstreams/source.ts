@@ -109,6 +109,11 @@ export abstract class Source {
   private isStarted = false;
   private isPulling = false;
   private pullsAgain = false;
+  private readonly onFailed = (error: unknown) => this.stream.fail(error);
+  private readonly onPulled = () => {
+    this.isPulling = false;
+    if (this.pullsAgain) this.pullIfNeeded();
+  };
 
   constructor(stream: ReadableSlots, underlying: object) {
     this.stream = stream;
@@ -134,7 +139,9 @@ export abstract class Source {
   }
 
   get wantsChunks(): boolean {
-    return this.isOpen && this.isStarted && (this.stream.requests.length > 0 || this.room > 0);
+    if (this.isClosing || !this.isStarted || this.stream.state !== "readable") return false;
+    const { reader } = this.stream;
+    return (reader !== undefined && reader.requests.length > 0) || this.room > 0;
   }
 
   /** `controller` is the object that the program's methods are given. */
@@ -144,7 +151,7 @@ export abstract class Source {
       this.isStarted = true;
       this.pullIfNeeded();
     };
-    start(underlying, controller, "source", onStarted, (error) => this.stream.fail(error));
+    start(underlying, controller, "source", onStarted, this.onFailed);
   }
 
   pullIfNeeded(): void {
@@ -152,11 +159,7 @@ export abstract class Source {
     this.pullsAgain = this.isPulling;
     if (this.isPulling) return;
     this.isPulling = true;
-    const onPulled = () => {
-      this.isPulling = false;
-      if (this.pullsAgain) this.pullIfNeeded();
-    };
-    this.pull(this.controller).then(onPulled, (error) => this.stream.fail(error));
+    this.pull(this.controller).then(this.onPulled, this.onFailed);
   }
 
   /** After a chunk has left the queue. */

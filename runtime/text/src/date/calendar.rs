@@ -46,13 +46,16 @@ pub fn weekday(time: i64) -> i32 {
 }
 
 /// `trunc` without the call to the C library, and without the sign of zero.
+#[inline(always)]
 fn whole(x: f64) -> f64 {
-    if x.abs() < MAX_TIME { x as i64 as f64 } else { x }
+    // SAFETY: the number is finite, and in range.
+    if x.abs() <= MAX_TIME { unsafe { x.to_int_unchecked::<i64>() as f64 } } else { x }
 }
 
 /// ECMA-262 `sec-makedate` of `sec-makeday` and `sec-maketime`. Fields may overflow into their neighbours.
+#[inline(always)]
 pub fn join(fields: Fields<f64>) -> f64 {
-    let [year, month, day, hour, minute, second, ms] = fields.map(whole);
+    let [year, month, day, hour, minute, second, ms] = std::array::from_fn(|index| whole(fields[index]));
     if !(year.abs() < MAX_YEAR && month.abs() < MAX_YEAR) {
         return f64::NAN;
     }
@@ -67,7 +70,7 @@ pub fn join(fields: Fields<f64>) -> f64 {
 
 /// ECMA-262 `sec-timeclip`
 pub fn clip(time: f64) -> f64 {
-    if time.abs() <= MAX_TIME { time as i64 as f64 } else { f64::NAN }
+    if time.abs() <= MAX_TIME { whole(time) } else { f64::NAN }
 }
 
 #[cfg(test)]

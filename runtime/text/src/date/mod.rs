@@ -221,6 +221,7 @@ fn set(cx: &mut Context, date: Gc<DateObject>, zone: Zone, first: usize, last: u
     date.update(if zone == Zone::Local { zone::to_utc(time) } else { time })
 }
 
+#[inline(always)]
 fn convert_fields(
     cx: &mut Context,
     time: Option<i64>,
