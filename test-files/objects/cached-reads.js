@@ -82,3 +82,7 @@ Array.prototype.slice = function () {
   return Array.isArray(this);
 };
 console.log(tail(1, 2));
+
+// Later objects of a prototype have more slots than the first.
+const made = [1, 2, 3].map((n) => Object.assign(Object.create(base), { a: n, b: n, c: n, d: n, e: n, f: n }));
+console.log(JSON.stringify(made));

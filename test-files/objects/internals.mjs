@@ -14,3 +14,8 @@ console.log(haveSameShape(cold, hot), haveSameShape(cold, { x: 0.5, y: 1.5 }));
 console.log(isSmi(1), isSmi(1.5), isSmi(2 ** 31), isSmi("1"));
 collect();
 console.log(verifyHeap(), debugPrint(hot) === hot, "homeObject" in Symbol);
+
+// The objects of a prototype learn from the first how many slots they need.
+const parent = {};
+const [first, second, third] = [1, 2, 3].map((n) => Object.assign(Object.create(parent), { a: n, b: n, c: n, d: n, e: n }));
+console.log(haveSameShape(first, second), haveSameShape(second, third));

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use ingot_abi::ShapeId;
+use ingot_abi::frame::FunctionKind;
 
 use super::{Access, assumption, is_young};
 use crate::prelude::*;
@@ -16,6 +17,8 @@ pub(crate) struct Constructor {
     pub prototype: JsObject,
     /// Whether `instanceof` only looks for the prototype.
     pub has_ordinary_instances: bool,
+    /// Whether it is a function of the program that makes its own `this`.
+    pub is_base: bool,
     /// The shape and the capacity that `new` starts an object with.
     pub start: Option<(ShapeId, u32)>,
     /// The shape that an object last had when the constructor returned, and the one that it then got whatever its values.
@@ -76,7 +79,9 @@ impl Context {
         let has_ordinary_instances = assumption::has_ordinary_instances(self, function);
         let expiry = self.caches.expiry(is_young(function.into()) || is_young(prototype.into()));
         let finish = (ShapeId::NONE, ShapeId::NONE);
-        let known = Constructor { function, expiry, prototype, has_ordinary_instances, start: None, finish };
+        let kind = crate::function::info_of(function.into()).map(|info| info.signature.kind);
+        let is_base = matches!(kind, Some(FunctionKind::Ordinary | FunctionKind::BaseConstructor));
+        let known = Constructor { function, expiry, prototype, has_ordinary_instances, is_base, start: None, finish };
         self.update_constructor(known);
         Some(known)
     }

@@ -138,8 +138,28 @@ pub(crate) fn construct(cx: &mut Context, callee: Value, arguments: &[Value], ne
 }
 
 /// `None` if `callee` is no constructor.
-#[inline]
+#[inline(always)]
 pub(crate) fn try_construct(
+    cx: &mut Context,
+    callee: Value,
+    arguments: &[Value],
+    new_target: Value,
+) -> Option<JsResult<JsObject>> {
+    let known =
+        callee.as_object().filter(|_| callee == new_target).and_then(|function| cx.recall_constructor(function));
+    let Some((shape, capacity)) = known.filter(|known| known.is_base).and_then(|known| known.start) else {
+        return construct_slowly(cx, callee, arguments, new_target);
+    };
+    // SAFETY: the shape has this capacity and no properties, and a base constructor is given its `this`.
+    let (this, result) = unsafe {
+        let this = cx.allocate_slots(shape, capacity).into();
+        (this, enter(Gc::<Function>::from_address(callee.bits() as usize).code(), callee, this, callee, arguments))
+    };
+    Some(result.map(|result| complete_construction(cx, callee, this, callee, result)))
+}
+
+#[inline(never)]
+fn construct_slowly(
     cx: &mut Context,
     callee: Value,
     arguments: &[Value],

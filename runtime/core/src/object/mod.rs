@@ -37,12 +37,14 @@ impl JsObject {
     /// `{}`.
     pub fn new(cx: &mut Context) -> Self {
         let prototype = OBJECT_PROTOTYPE.get(cx);
-        Self::with_prototype(cx, Some(prototype))
+        Self::with_capacity(cx, Some(prototype), DEFAULT_CAPACITY)
     }
 
     /// `OrdinaryObjectCreate`.
     pub fn with_prototype(cx: &mut Context, prototype: Option<Self>) -> Self {
-        Self::with_capacity(cx, prototype, DEFAULT_CAPACITY)
+        let (shape, capacity) = cx.learned_root_shape(prototype);
+        // SAFETY: a root shape has no properties.
+        unsafe { cx.allocate_slots(shape, capacity) }
     }
 
     pub fn with_capacity(cx: &mut Context, prototype: Option<Self>, capacity: u32) -> Self {

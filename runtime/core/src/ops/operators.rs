@@ -82,8 +82,8 @@ pub fn loose_equal(cx: &mut Context, lhs: Value, rhs: Value) -> JsResult {
     if rhs.is_nullish() {
         return Ok(lhs.is_nullish().into());
     }
-    if lhs.is_smi() && rhs.is_smi() {
-        return Ok((lhs == rhs).into());
+    if (lhs.is_smi() && rhs.is_smi()) || (lhs.is_string() && rhs.is_string()) {
+        return Ok(lhs.strict_equals(rhs).into());
     }
     operators::loose_equals(cx, lhs, rhs).map(Value::from)
 }

@@ -26,9 +26,15 @@ pub(crate) use self::memo::{Memo, construct_literal, finish_object};
 pub(crate) use self::recent::{Known, Recent};
 pub(crate) use self::registry::Shapes;
 pub(crate) use self::typed::{Description, object_from_properties};
+use crate::class::ORDINARY;
+use crate::intrinsics::OBJECT_PROTOTYPE;
+use crate::object::DEFAULT_CAPACITY;
 use crate::object::{Place, indexed};
 use crate::table::hash_word;
 use crate::{Attributes, Class, Context, JsObject, PropertyKey};
+
+/// The most inline slots that the objects of a prototype get because earlier ones needed them.
+const MAX_LEARNED_CAPACITY: u32 = 24;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +73,8 @@ pub(crate) struct Shape {
     pub flags: ShapeFlags,
     /// Whether some property has a symbol as its key, is an accessor, or has other than the default attributes.
     irregular: bool,
+    /// In a root: the most properties that an object which started here has had, if they overflowed.
+    outgrown: Cell<u8>,
     /// The position of the hidden property that has the indexed ones.
     pub indexed: Option<u32>,
     /// The keys of a plain shape, once somebody has listed them.
@@ -172,6 +180,7 @@ impl Shape {
             hash: root_hash(class, prototype, capacity, flags),
             flags,
             irregular: false,
+            outgrown: Cell::new(0),
             indexed: None,
             listed: Cell::new(None),
             representations: Box::default(),
@@ -185,6 +194,7 @@ impl Shape {
             prototype: self.prototype.clone(),
             keys: self.keys.clone(),
             listed: Cell::new(None),
+            outgrown: Cell::new(0),
             tagged: ShapeId::NONE,
             first_own_key: self.count,
             hash,
@@ -248,6 +258,28 @@ impl Context {
         self.shapes.add(self.heap, Shape { flags: shape.flags | ShapeFlags::UNIQUE, ..shape.derive(dictionary.hash()) })
     }
 
+    /// Has the next objects of the prototype start with more room, if a new shape overflows.
+    fn note_outgrown(&self, shape: &Shape) {
+        if shape.count > shape.capacity
+            && shape.count <= MAX_LEARNED_CAPACITY
+            && !shape.prototype().is_none_or(|prototype| OBJECT_PROTOTYPE.is(self, prototype))
+        {
+            let root =
+                std::iter::successors(Some(shape), |shape| self.shapes.get(shape.parent)).last().unwrap_or(shape);
+            root.outgrown.update(|most| most.max(shape.count as u8));
+        }
+    }
+
+    /// The shape and the capacity of a new ordinary object of which only the prototype is known.
+    #[inline]
+    pub(crate) fn learned_root_shape(&mut self, prototype: Option<JsObject>) -> (ShapeId, u32) {
+        let root = self.root_shape(&ORDINARY, prototype, DEFAULT_CAPACITY);
+        match self.shape(root).outgrown.get().into() {
+            0 => (root, DEFAULT_CAPACITY),
+            capacity => (self.root_shape(&ORDINARY, prototype, capacity), capacity),
+        }
+    }
+
     fn find_child(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
         let hash = hash_word(u64::from(key.hash()) << 32 | u64::from(from.0) << 4 | u64::from(attributes.bits()));
         let found = self.shapes.find(hash, |shape| {
@@ -264,6 +296,7 @@ impl Context {
             child.parent = from;
             child.count += 1;
             child.irregular |= attributes != Attributes::DEFAULT || key.is_symbol();
+            self.note_outgrown(&child);
             child.indexed = child.indexed.or((key == indexed::KEY.key()).then_some(child.count - 1));
             self.shapes.add(self.heap, child)
         })
