@@ -16,7 +16,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import sweep
-from project import ProgramError, benchmarks, compile_program, js_tool, program_environment, run_checked
+from project import ROOT, ProgramError, benchmarks, compile_program, js_tool, program_environment, run_checked
+from publish import publish
 
 # A JIT compiles and collects on other threads, so a core that is taken flatters ingot.
 MAX_BUSY_CORES = 0.25
@@ -171,11 +172,18 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results as JSON")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="also write the table")
     parser.add_argument("--force", action="store_true", help="time even if the machine is busy")
-    return parser.parse_args()
+    parser.add_argument("--publish", action="store_true", help="also write the manual's figures and draw its chart")
+    parser.add_argument("--redraw", type=Path, metavar="FILE", help="publish what --json has written, and time nothing")
+    arguments = parser.parse_args()
+    if arguments.publish and (arguments.filters or arguments.builtins or arguments.compare):
+        parser.error("--publish is for a run of all programs against Node and Bun")
+    return arguments
 
 
 def main() -> str | None:
     arguments = parse_arguments()
+    if arguments.redraw:
+        return publish(json.loads(arguments.redraw.read_text()), ROOT)
     programs = {} if arguments.builtins else benchmarks(arguments.filters)
     if not arguments.force and (busy := busy_cores()) > MAX_BUSY_CORES:
         return f"the machine is busy ({busy:.1f} cores are in use), so times would mislead; --force times anyway"
@@ -200,6 +208,8 @@ def main() -> str | None:
         table.add_mean(group, **mean)
 
     report |= {"programs": {name: asdict(row) for name, row in rows.items()}, "means": means(rows)}
+    if arguments.publish and not failures:
+        publish(report, ROOT)
     return finish(arguments, "".join(table.lines), report, failures)
 
 

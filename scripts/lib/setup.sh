@@ -23,6 +23,9 @@ missing_packages() {
         [ -e "$("${CC:-cc}" -print-file-name="lib${library%:*}.so")" ] || echo "${library#*:}-dev"
     done | xargs ;;
     lld) has ld.lld || has ld.lld-22 || echo lld-22 ;;
+    aarch64-cc) has aarch64-linux-gnu-gcc || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
+    qemu-aarch64) has qemu-aarch64 || echo qemu-user ;;
+    perf) has perf || echo linux-perf ;;
     time) [ -x /usr/bin/time ] || echo time ;;
     venv) python3 -c 'import ensurepip' 2>/dev/null || echo python3-venv ;;
     *) has "$1" || echo "$1" ;;
@@ -35,6 +38,7 @@ describe() {
     llvm) echo "LLVM 22 with its headers and Polly (llvm-config on the PATH, or its prefix in LLVM_SYS_221_PREFIX)" ;;
     static-llvm) echo "the development files of zlib, zstd, libxml2 and libffi, which LLVM's archives refer to" ;;
     lld) echo "LLVM's linker, ld.lld" ;;
+    aarch64-cc) echo "a C compiler for AArch64, as aarch64-linux-gnu-gcc" ;;
     time) echo "GNU time, as /usr/bin/time" ;;
     venv) echo "Python's venv module" ;;
     *) echo "$1" ;;
