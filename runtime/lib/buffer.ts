@@ -40,8 +40,7 @@ const buffer = {
   },
 };
 
-export default defineLazy(
-  buffer,
-  () => require<typeof import("./internal/blob.ts")>("./internal/blob.ts", ["Blob", "File"]),
-  ["Blob", "File"],
-);
+export default defineLazy(buffer, () => require<typeof import("./internal/blob.ts")>("./internal/blob.ts"), [
+  "Blob",
+  "File",
+]);

@@ -75,63 +75,34 @@ const crypto = {
 for (const name of ["pseudoRandomBytes", "prng", "rng"])
   Object.defineProperty(crypto, name, { value: randomBytes, writable: true, configurable: true });
 
-defineLazy(
-  crypto,
-  () =>
-    require<typeof import("./internal/crypto/cipher.ts")>("./internal/crypto/cipher.ts", [
-      "Cipheriv",
-      "Decipheriv",
-      "createCipheriv",
-      "createDecipheriv",
-      "getCipherInfo",
-      "getCiphers",
-    ]),
-  ["Cipheriv", "Decipheriv", "createCipheriv", "createDecipheriv", "getCipherInfo", "getCiphers"],
-);
-defineLazy(
-  crypto,
-  () =>
-    require<typeof import("./internal/crypto/public-key.ts")>("./internal/crypto/public-key.ts", [
-      "ECDH",
-      "Sign",
-      "Verify",
-      "createECDH",
-      "createPrivateKey",
-      "createPublicKey",
-      "createSign",
-      "createVerify",
-      "diffieHellman",
-      "generateKeyPair",
-      "generateKeyPairSync",
-      "getCurves",
-      "privateDecrypt",
-      "publicEncrypt",
-      "sign",
-      "verify",
-    ]),
-  [
-    "ECDH",
-    "Sign",
-    "Verify",
-    "createECDH",
-    "createPrivateKey",
-    "createPublicKey",
-    "createSign",
-    "createVerify",
-    "diffieHellman",
-    "generateKeyPair",
-    "generateKeyPairSync",
-    "getCurves",
-    "privateDecrypt",
-    "publicEncrypt",
-    "sign",
-    "verify",
-  ],
-);
-defineLazy(
-  crypto,
-  () => require<typeof import("./internal/crypto/subtle.ts")>("./internal/crypto/subtle.ts", ["subtle"]),
-  ["subtle"],
-);
+defineLazy(crypto, () => require<typeof import("./internal/crypto/cipher.ts")>("./internal/crypto/cipher.ts"), [
+  "Cipheriv",
+  "Decipheriv",
+  "createCipheriv",
+  "createDecipheriv",
+  "getCipherInfo",
+  "getCiphers",
+]);
+defineLazy(crypto, () => require<typeof import("./internal/crypto/public-key.ts")>("./internal/crypto/public-key.ts"), [
+  "ECDH",
+  "Sign",
+  "Verify",
+  "createECDH",
+  "createPrivateKey",
+  "createPublicKey",
+  "createSign",
+  "createVerify",
+  "diffieHellman",
+  "generateKeyPair",
+  "generateKeyPairSync",
+  "getCurves",
+  "privateDecrypt",
+  "publicEncrypt",
+  "sign",
+  "verify",
+]);
+defineLazy(crypto, () => require<typeof import("./internal/crypto/subtle.ts")>("./internal/crypto/subtle.ts"), [
+  "subtle",
+]);
 
 export default crypto;

@@ -204,10 +204,7 @@ Object.defineProperties(EventEmitter, {
 
 defineLazy(
   EventEmitter,
-  () =>
-    require<typeof import("./internal/emitter-resource.ts")>("./internal/emitter-resource.ts", [
-      "EventEmitterAsyncResource",
-    ]),
+  () => require<typeof import("./internal/emitter-resource.ts")>("./internal/emitter-resource.ts"),
   ["EventEmitterAsyncResource"],
 );
 

@@ -97,14 +97,12 @@ const members = {
 const eager = { ...forms, ...members };
 defineLazy(
   eager,
-  () => require<typeof import("./internal/fs/dir.ts")>("./internal/fs/dir.ts", ["Dir", "opendir", "opendirSync"]),
+  () => require<typeof import("./internal/fs/dir.ts")>("./internal/fs/dir.ts", ["opendir", "opendirSync"]),
   ["Dir"],
 );
-defineLazy(
-  eager,
-  () => ({ promises: require<typeof import("./fs/promises.ts")>("./fs/promises.ts", ["promises"]).default }),
-  ["promises"],
-);
+defineLazy(eager, () => ({ promises: require<typeof import("./fs/promises.ts")>("./fs/promises.ts").default }), [
+  "promises",
+]);
 const fs = defineLazy(eager, streams, ["ReadStream", "WriteStream", "FileReadStream", "FileWriteStream"]);
 
 export default fs;

@@ -30,55 +30,32 @@ const util = {
   toUSVString: (value: unknown) => `${value}`.toWellFormed(),
 };
 
-defineLazy(
-  util,
-  () =>
-    require<typeof import("./internal/util/equality.ts")>("./internal/util/equality.ts", [
-      "isDeepStrictEqual",
-      "isPartialDeepStrictEqual",
-    ]),
-  ["isDeepStrictEqual", "isPartialDeepStrictEqual"],
-);
-defineLazy(util, () => require<typeof import("./internal/util/diff.ts")>("./internal/util/diff.ts", ["diff"]), [
-  "diff",
+defineLazy(util, () => require<typeof import("./internal/util/equality.ts")>("./internal/util/equality.ts"), [
+  "isDeepStrictEqual",
+  "isPartialDeepStrictEqual",
+]);
+defineLazy(util, () => require<typeof import("./internal/util/diff.ts")>("./internal/util/diff.ts"), ["diff"]);
+defineLazy(util, () => require<typeof import("./internal/util/mime.ts")>("./internal/util/mime.ts"), [
+  "MIMEParams",
+  "MIMEType",
+]);
+defineLazy(util, () => require<typeof import("./internal/util/parse-args.ts")>("./internal/util/parse-args.ts"), [
+  "parseArgs",
+]);
+defineLazy(util, () => require<typeof import("./internal/util/parse-env.ts")>("./internal/util/parse-env.ts"), [
+  "parseEnv",
+]);
+defineLazy(util, () => require<typeof import("./internal/util/system.ts")>("./internal/util/system.ts"), [
+  "getCallSites",
+  "getSystemErrorMap",
+  "getSystemErrorMessage",
+  "getSystemErrorName",
 ]);
 defineLazy(
   util,
-  () => require<typeof import("./internal/util/mime.ts")>("./internal/util/mime.ts", ["MIMEParams", "MIMEType"]),
-  ["MIMEParams", "MIMEType"],
-);
-defineLazy(
-  util,
-  () => require<typeof import("./internal/util/parse-args.ts")>("./internal/util/parse-args.ts", ["parseArgs"]),
-  ["parseArgs"],
-);
-defineLazy(
-  util,
-  () => require<typeof import("./internal/util/parse-env.ts")>("./internal/util/parse-env.ts", ["parseEnv"]),
-  ["parseEnv"],
-);
-defineLazy(
-  util,
-  () =>
-    require<typeof import("./internal/util/system.ts")>("./internal/util/system.ts", [
-      "getCallSites",
-      "getSystemErrorMap",
-      "getSystemErrorMessage",
-      "getSystemErrorName",
-    ]),
-  ["getCallSites", "getSystemErrorMap", "getSystemErrorMessage", "getSystemErrorName"],
-);
-defineLazy(
-  util,
-  () =>
-    require<typeof import("./internal/util/text-codecs.ts")>("./internal/util/text-codecs.ts", [
-      "TextDecoder",
-      "TextEncoder",
-    ]).default,
+  () => require<typeof import("./internal/util/text-codecs.ts")>("./internal/util/text-codecs.ts").default,
   ["TextDecoder", "TextEncoder"],
 );
-defineLazy(util, () => ({ types: require<typeof import("./util/types.ts")>("./util/types.ts", ["types"]).default }), [
-  "types",
-]);
+defineLazy(util, () => ({ types: require<typeof import("./util/types.ts")>("./util/types.ts").default }), ["types"]);
 
 export default util;

@@ -20,15 +20,10 @@ const threads = {
   },
 };
 
-defineLazy(
-  threads,
-  () =>
-    require<typeof import("./internal/message-channel.ts")>("./internal/message-channel.ts", [
-      "MessageChannel",
-      "MessagePort",
-      "receiveMessageOnPort",
-    ]),
-  ["MessageChannel", "MessagePort", "receiveMessageOnPort"],
-);
+defineLazy(threads, () => require<typeof import("./internal/message-channel.ts")>("./internal/message-channel.ts"), [
+  "MessageChannel",
+  "MessagePort",
+  "receiveMessageOnPort",
+]);
 
 export default threads;

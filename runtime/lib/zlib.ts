@@ -51,18 +51,7 @@ for (const [name, value] of Object.entries(constants))
 
 defineLazy(
   zlib,
-  () =>
-    require<typeof import("./internal/zlib/brotli.ts")>("./internal/zlib/brotli.ts", [
-      "BrotliCompress",
-      "BrotliDecompress",
-      "brotliCompress",
-      "brotliCompressSync",
-      "brotliDecompress",
-      "brotliDecompressSync",
-      "createBrotliCompress",
-      "createBrotliDecompress",
-      "brotli",
-    ]).default,
+  () => require<typeof import("./internal/zlib/brotli.ts")>("./internal/zlib/brotli.ts", ["brotli"]).default,
   [
     "BrotliCompress",
     "BrotliDecompress",

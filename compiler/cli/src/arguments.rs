@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use clap::error::{ContextKind, ContextValue};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use ingot::{Emit, Format, Job, Linker, Symbols};
 use ingot_frontend::{Define, InputType};
@@ -47,6 +48,7 @@ Examples:
   ingot compile app.ts --static --strip-source
   ingot compile app.ts --define process.env.NODE_ENV=production --define DEBUG=false
   ingot compile app.ts -g && gdb ./app")]
+    #[command(alias = "build")]
     Compile {
         #[command(flatten)]
         entry: Entry,
@@ -296,4 +298,15 @@ impl Build {
             name,
         ))
     }
+}
+
+/// Adds a tip for one who has named a file and no command, as for Node.
+pub fn with_advice(mut error: clap::Error) -> clap::Error {
+    if let Some(ContextValue::String(file)) = error.get(ContextKind::InvalidSubcommand)
+        && Path::new(file).is_file()
+    {
+        let tip = format!("try 'ingot run {file}', or 'ingot compile {file}' for an executable");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
 }

@@ -17,7 +17,8 @@ use self::arguments::{CacheAction, Cli, Command, Platform};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let Cli { command, message_format, verbose } = Cli::parse();
+    let Cli { command, message_format, verbose } =
+        Cli::try_parse().unwrap_or_else(|error| arguments::with_advice(error).exit());
     let reporter = Reporter { format: message_format };
     let is_closed_pipe = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
     match stacker::grow(ingot::STACK_SIZE, || execute(command, &Session::new(reporter, verbose)?)) {

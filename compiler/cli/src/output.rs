@@ -38,6 +38,7 @@ impl Output {
     fn scratch(&self) -> Result<TempDir> {
         let Self::File(path) = self else { return TempDir::new().context("cannot create a temporary directory") };
         let directory = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        ensure!(directory.is_dir(), "{}: there is no directory {}", cannot_write(path), directory.display());
         let scratch = tempfile::Builder::new().prefix(".ingot-").tempdir_in(directory);
         // The error would name the scratch directory, which means nothing to the user.
         scratch.map_err(|error| io::Error::from(error.kind())).with_context(|| cannot_write(path))

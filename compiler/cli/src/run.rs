@@ -5,7 +5,6 @@ use std::convert::Infallible;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::hash::Hash;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -15,6 +14,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
 use ingot_frontend::{Failure, Output as Lowered};
+use ingot_system::process::{end_with_parent, path_of};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::cache::RUNTIME_KEY;
@@ -108,7 +108,7 @@ impl Program {
         let path = scratch.path().join("program");
         link(&path)?;
         let file = File::open(path)?;
-        Ok(Self { path: format!("/proc/self/fd/{}", file.as_raw_fd()).into(), _lock: file })
+        Ok(Self { path: path_of(&file), _lock: file })
     }
 }
 
@@ -120,15 +120,8 @@ struct Running {
 
 impl Running {
     fn start(program: Program, arguments: &[OsString]) -> Result<Self> {
-        let mut command = Command::new(&program.path);
-        // SAFETY: the closure makes one system call, which has the program told when the watcher dies.
-        unsafe {
-            command.pre_exec(|| {
-                libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM);
-                Ok(())
-            });
-        }
-        Ok(Self { child: command.args(arguments).spawn().context("cannot start the program")?, _program: program })
+        let child = end_with_parent(Command::new(&program.path).args(arguments)).spawn();
+        Ok(Self { child: child.context("cannot start the program")?, _program: program })
     }
 
     fn is_alive(&mut self) -> bool {

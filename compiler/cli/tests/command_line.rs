@@ -85,7 +85,11 @@ fn the_output_is_never_an_input_under_any_name() {
 #[test]
 fn an_output_that_cannot_be_written_is_explained() {
     let sandbox = with_file("app.ts", HELLO);
-    assert_fails(&sandbox.compile(&["app.ts", "-o", "absent/app"]), 1, &["cannot write absent/app"]);
+    assert_fails(
+        &sandbox.compile(&["app.ts", "-o", "absent/app"]),
+        1,
+        &["cannot write absent/app: there is no directory absent"],
+    );
     assert_fails(&sandbox.compile(&["app.ts", "-o", "."]), 1, &["is a directory"]);
 }
 

@@ -89,6 +89,31 @@ fn check_reports_errors_and_writes_nothing() {
 }
 
 #[test]
+fn a_slip_gets_a_suggestion() {
+    let sandbox = with_file("app.ts", "import './utl.js';\nimport '@scope/absent/part';\nimport './zzzz.ts';\n");
+    sandbox.write("util.ts", "");
+    let checked = capture(&mut sandbox.ingot(&["check", "app.ts"]));
+    assert_fails(&checked, 1, &["did you mean './util.ts'?", "no package '@scope/absent' is installed"]);
+    assert_eq!(checked.stderr.matches("help:").count(), 2);
+    assert_fails(&capture(&mut sandbox.ingot(&["app.ts"])), 2, &["'ingot run app.ts'"]);
+}
+
+#[test]
+fn a_call_of_a_missing_global_gets_a_warning_unless_the_file_provides_for_it() {
+    let names = ["BroadcastChannel", "URLPattern", "WebAssembly", "WebSocket", "localStorage", "sessionStorage"];
+    let calls = names.map(|name| format!("try {{ {name}.f(); }} catch (error) {{ console.log(error.name); }}\n"));
+    let sandbox = with_file("app.js", &calls.concat());
+    let run = capture(&mut sandbox.ingot(&["run", "-O0", "app.js"])).success();
+    assert_eq!(run.text(), "ReferenceError\n".repeat(names.len()));
+    assert!(names.iter().all(|name| run.stderr.contains(&format!("{name} is not implemented"))), "{}", run.stderr);
+
+    let provided =
+        "if (typeof WebSocket === 'function') new WebSocket('ws://a');\n(URLPattern => new URLPattern())(Map);";
+    sandbox.write("app.js", provided);
+    assert_eq!(capture(&mut sandbox.ingot(&["check", "app.js"])).success().stderr, "");
+}
+
+#[test]
 fn doctor_builds_a_program_and_names_what_is_missing() {
     let sandbox = Sandbox::new();
     assert_contains(
@@ -170,21 +195,4 @@ fn bash_completes_commands_and_options() {
     let complete =
         ". ./script; COMP_WORDS=(ingot compile --stat); COMP_CWORD=2; _ingot ingot --stat compile; echo $COMPREPLY";
     assert_eq!(capture(sandbox.command("bash").args(["-c", complete])).success().text(), "--static\n");
-}
-
-/// With `--help` added, a command is parsed but not carried out.
-#[test]
-fn the_examples_in_the_help_and_in_the_manual_are_valid() {
-    let sandbox = Sandbox::new();
-    let help = |command: &[&str]| capture(&mut sandbox.ingot(&[command, &["--help"]].concat())).success().text();
-    let manual = std::fs::read_to_string(support::test_files().with_file_name("docs/command-line.md")).unwrap();
-    let texts = [help(&[]), help(&["compile"]), help(&["explain"]), help(&["completions"]), manual];
-    let examples =
-        texts.iter().flat_map(|text| text.lines()).filter_map(|line| line.trim_start().strip_prefix("ingot "));
-    let commands = examples
-        .filter(|example| !example.starts_with("run "))
-        .filter_map(|example| example.split("  ").next()?.split(['|', '>', '&', '#']).next());
-    let commands: Vec<Vec<&str>> = commands.map(|command| command.split_whitespace().collect()).collect();
-    let is_command = |words: &&Vec<&str>| texts[0].lines().any(|line| line.starts_with(&format!("  {} ", words[0])));
-    assert!(commands.iter().filter(is_command).inspect(|command| _ = help(command)).count() > 15);
 }

@@ -9,11 +9,7 @@ use support::{Outcome, Sandbox};
 
 fn project(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
-    for (name, contents) in files {
-        let path = sandbox.path("project").join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-    }
+    files.iter().for_each(|(name, contents)| sandbox.write(&format!("project/{name}"), contents));
     sandbox
 }
 
@@ -22,7 +18,7 @@ fn compile(sandbox: &Sandbox, arguments: &[&str]) -> Outcome {
 }
 
 fn holds(sandbox: &Sandbox, text: &str) -> bool {
-    memchr::memmem::find(&sandbox.read("program"), text.as_bytes()).is_some()
+    support::holds(&sandbox.read("program"), text)
 }
 
 /// What the program prints once its sources are gone.
@@ -55,6 +51,22 @@ try { require(other); } catch (error) { console.log(error.code); }"#;
     let included = ["--include", "project/{plugins,data}/**", "--include", "driver"];
     compile(&sandbox, &[&["project/main.cjs"][..], &included].concat()).success();
     assert_eq!(run_alone(&sandbox), "plug-in driver bytes\nMODULE_NOT_FOUND\n");
+}
+
+#[test]
+fn files_may_be_as_windows_saves_them() {
+    let files = [
+        ("package.json", "{\n\"bin\": \"main.ts\",\n\"dependencies\": { \"driver\": \"1\" }\n}"),
+        ("tsconfig.json", "// Fields are assigned.\n{ \"compilerOptions\": { \"target\": \"es2020\", }, }"),
+        ("main.ts", "class A { x: number }\nconsole.log(new A(), require('loader')('driver'), [`a\nb`]);"),
+        ("node_modules/loader/index.js", "module.exports = (name) => require(name);"),
+        ("node_modules/driver/index.js", "module.exports = require('./data.json');"),
+        ("node_modules/driver/data.json", "[1,\n2]"),
+    ];
+    let files = files.map(|(name, text)| (name, format!("\u{FEFF}{}", text.replace('\n', "\r\n"))));
+    let sandbox = project(&files.each_ref().map(|(name, text)| (*name, text.as_str())));
+    compile(&sandbox, &["project"]).success();
+    assert_eq!(run_alone(&sandbox), "A {} [ 1, 2 ] [ 'a\\nb' ]\n");
 }
 
 #[test]

@@ -62,6 +62,8 @@ struct Finder {
     /// Variables that hold a `require`, and those that hold `createRequire`.
     requires: HashSet<Atom>,
     factories: HashSet<Atom>,
+    /// Within a call of the library's `defineLazy`, the keys that it defines.
+    lazy_keys: Vec<Atom>,
     is_uncertain: bool,
     in_function: bool,
 }
@@ -79,6 +81,12 @@ pub fn find(tree: &Program) -> Requests {
 
 pub fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | ".."))
+}
+
+/// The strings of the array literal that is the argument at `index`.
+fn listed_names(call: &CallExpr, index: usize) -> impl Iterator<Item = Atom> {
+    let names = call.args.get(index).and_then(|names| names.expr.as_array()).into_iter().flat_map(|names| &names.elems);
+    names.flatten().filter_map(|name| string(&name.expr).map(Atom::from))
 }
 
 impl Finder {
@@ -120,13 +128,12 @@ impl Finder {
                 return;
             }
         }
-        let names = call.args.get(1).and_then(|names| names.expr.as_array()).into_iter().flat_map(|names| &names.elems);
         self.requests.calls.push(Call {
             via,
             specifier,
             only_resolves,
             is_certain: !self.is_uncertain && via == Via::Require && !only_resolves,
-            needed_by: names.flatten().filter_map(|name| string(&name.expr).map(Atom::from)).collect(),
+            needed_by: listed_names(call, 1).chain(self.lazy_keys.iter().cloned()).collect(),
             span: syntax::bytes(argument.span()),
         });
     }
@@ -207,12 +214,18 @@ impl Visit for Finder {
     }
 
     fn visit_call_expr(&mut self, call: &CallExpr) {
-        self.requests.forks |= call.callee.as_expr().is_some_and(|callee| callee_name(callee) == Some("fork"));
+        let name = call.callee.as_expr().and_then(|callee| callee_name(callee));
+        self.requests.forks |= name == Some("fork");
         let Some(((via, only_resolves), (first, rest))) = self.classify(&call.callee).zip(call.args.split_first())
         else {
             let passes_require = call.args.iter().any(|argument| argument.expr.is_ident_ref_to("require"));
             self.requests.unknown.extend(passes_require.then_some(Via::Require));
-            return call.visit_children_with(self);
+            let outer = self.lazy_keys.len();
+            if name == Some("defineLazy") {
+                self.lazy_keys.extend(listed_names(call, 2));
+            }
+            call.visit_children_with(self);
+            return self.lazy_keys.truncate(outer);
         };
         self.requests.needs_registry = true;
         self.request(call, via, only_resolves, &first.expr);

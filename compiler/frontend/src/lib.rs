@@ -1,5 +1,6 @@
 //! Source files to ops: the module graph, TypeScript, and the `main` that runs it all.
 
+mod advice;
 mod annotations;
 mod assigned_fields;
 mod commonjs;
@@ -10,6 +11,7 @@ mod graph;
 mod library;
 mod link;
 mod load;
+mod missing_globals;
 mod node_api;
 mod parts;
 pub mod patches;

@@ -12,7 +12,7 @@ use crate::dynamic::{self, Requests};
 use crate::node_api::MissingUses;
 use crate::provided::Mentions;
 use crate::typescript::{self, Settings};
-use crate::{annotations, commonjs, library, patches};
+use crate::{annotations, commonjs, library, missing_globals, patches};
 
 pub struct Loaded {
     pub unit: Unit,
@@ -23,6 +23,7 @@ pub struct Loaded {
     /// For a CommonJS file, what an ES module may import from it.
     pub exports: commonjs::Exports,
     pub missing: MissingUses,
+    pub missing_globals: missing_globals::Calls,
     pub annotations: HashMap<Span, Annotation>,
 }
 
@@ -37,10 +38,11 @@ fn analyze(
 ) -> Outcome {
     let (requests, mut mentions) = (dynamic::find(&tree), Mentions::of(&tree));
     let exports = if goal == Goal::CommonJs { commonjs::find(&tree) } else { commonjs::Exports::default() };
-    let (missing, patches) = (MissingUses::of(&tree), patches::find(&tree));
+    let (missing, missing_globals, patches) =
+        (MissingUses::of(&tree), missing_globals::find(&tree), patches::find(&tree));
     let unit = Unit::analyze(tree, text, goal, Environment::default(), expose_home_object)?;
     mentions.variables.retain(|name| goal == Goal::Script || !unit.declares(name));
-    Ok(Loaded { unit, goal, requests, mentions, patches, exports, missing, annotations })
+    Ok(Loaded { unit, goal, requests, mentions, patches, exports, missing, missing_globals, annotations })
 }
 
 /// Without a goal, a text is CommonJS unless it is valid only as a module, as in Node.

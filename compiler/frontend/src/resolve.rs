@@ -1,5 +1,6 @@
 //! From specifiers to files, by Node's rules and those of the nearest `tsconfig.json`.
 
+use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -104,13 +105,12 @@ impl Resolvers {
     /// Whether `specifier` is in a package that the package of `from` needs at run time. With `or_unlisted`, so is
     /// any that it does not list as a tool for its development.
     pub fn may_depend_on(&mut self, from: &Path, specifier: &str, or_unlisted: bool) -> bool {
-        let segments = specifier.split('/').take(if specifier.starts_with('@') { 2 } else { 1 });
-        let package = segments.collect::<Vec<_>>().join("/");
+        let package = package_name(specifier);
         let manifest = self.manifests.entry(from.to_owned()).or_insert_with(|| {
-            let text = from.ancestors().skip(1).find_map(|folder| std::fs::read(folder.join("package.json")).ok());
-            text.and_then(|text| serde_json::from_slice(&text).ok()).unwrap_or_default()
+            let text = from.ancestors().skip(1).find_map(|folder| read_to_string(folder.join("package.json")).ok());
+            text.and_then(|text| serde_json::from_str(text.trim_start_matches('\u{FEFF}')).ok()).unwrap_or_default()
         });
-        let lists = |field: &str| manifest[field].get(&package).is_some();
+        let lists = |field: &str| manifest[field].get(package).is_some();
         let is_name = package.starts_with(|first: char| first == '@' || first == '#' || first.is_ascii_alphanumeric());
         ["dependencies", "optionalDependencies", "peerDependencies"].into_iter().any(lists)
             || or_unlisted && is_name && !package.contains(':') && !lists("devDependencies")
@@ -150,6 +150,12 @@ impl Target {
             _ => None,
         }
     }
+}
+
+/// The start of a bare specifier, which may have a scope.
+pub fn package_name(specifier: &str) -> &str {
+    let end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    end.map_or(specifier, |(end, _)| &specifier[..end])
 }
 
 pub fn is_addon(path: &Path) -> bool {

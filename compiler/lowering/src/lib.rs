@@ -8,6 +8,7 @@ mod define;
 mod diagnostic;
 pub mod dynamic;
 mod early;
+mod hidden;
 mod lower;
 pub mod modules;
 mod nesting;
@@ -29,7 +30,7 @@ pub use self::nesting::TOO_DEEP;
 pub use self::parse::{javascript, parse};
 pub use self::scopes::collect::COMMONJS_PARAMETERS;
 pub use self::scopes::environment::Environment;
-use self::scopes::{FunctionScopes, Scopes, hidden};
+use self::scopes::{FunctionScopes, Scopes};
 
 /// The string constant that is added to a program that can get at `eval` or a `Function` constructor.
 pub const EVAL_MARKER: &str = "ingot:eval";

@@ -6,7 +6,7 @@ use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
 use crate::SyntaxError;
-use crate::scopes::hidden;
+use crate::hidden;
 use crate::syntax;
 
 /// What a module imports and exports.

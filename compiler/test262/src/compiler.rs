@@ -69,7 +69,7 @@ pub fn compile(programs: &[Program], mode: Mode, executable: Option<&Path>) -> R
     request.write_all(&serde_json::to_vec(&(programs, mode, executable))?)?;
     request.rewind()?;
     // The path may name a newer build by the time that a long run gets here.
-    let mut worker = Command::new("/proc/self/exe");
+    let mut worker = Command::new(ingot_system::process::EXECUTABLE);
     let finished = process::run(worker.arg(WORKER_ARGUMENT).stdin(request), TIME_LIMIT, MEMORY_LIMIT)?;
     Ok(serde_json::from_str(&finished.stdout).map_err(|_| finished))
 }

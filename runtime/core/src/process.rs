@@ -85,14 +85,11 @@ impl Default for Process {
 
 /// Zeroed address space that takes memory only where it is touched.
 pub(crate) fn reserve_memory(size: usize) -> *mut u8 {
-    let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-    // SAFETY: a new anonymous mapping disturbs nothing.
-    let start = unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-    if start == libc::MAP_FAILED {
+    let Some(start) = ingot_system::pages::reserve_usable(size) else {
         output::write_stderr(b"ingot: out of memory\n");
         std::process::abort();
-    }
-    start.cast()
+    };
+    start as *mut u8
 }
 
 /// Runs a program, and ends the process.

@@ -54,10 +54,9 @@ static SEED: AtomicU64 = AtomicU64::new(0x243F_6A88_85A3_08D3);
 
 /// Takes the seed from the random bytes that the kernel gives each process. No word may have been hashed yet.
 pub(crate) fn seed_hashes() {
-    // SAFETY: the entry is zero or the address of 16 bytes.
-    let bytes = unsafe { (libc::getauxval(libc::AT_RANDOM) as *const [[u8; 8]; 2]).as_ref() };
-    // The C library makes a secret of each half, which the mixture of both does not give away.
-    bytes.inspect(|[low, high]| SEED.store(u64::from_ne_bytes(*low) ^ u64::from_ne_bytes(*high), Ordering::Relaxed));
+    if let Some(seed) = ingot_system::process::random_seed() {
+        SEED.store(seed, Ordering::Relaxed);
+    }
 }
 
 /// Mixes all the bits of a word into 32.

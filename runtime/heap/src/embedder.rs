@@ -68,11 +68,6 @@ impl Tracer<'_> {
     }
 
     #[inline]
-    pub fn visit_mut<M: Member>(&mut self, slot: &mut M) {
-        self.visit(Cell::from_mut(slot));
-    }
-
-    #[inline]
     pub fn visit_all<M: Member>(&mut self, slots: &[Cell<M>]) {
         if M::TRACED {
             // SAFETY: a traced member is one traced word, and a `Cell` can be written.

@@ -175,7 +175,7 @@ impl Heap {
         if self.holds.get() > 0 {
             return;
         }
-        let base = self.stack_base.get().unwrap_or_else(stack::thread_base);
+        let base = self.stack_base.get().unwrap_or_else(ingot_system::process::stack_base);
         self.stack_base.set(Some(base));
         stack::with_words(base, &mut |stack| {
             let mut next = Some(collection);
@@ -256,23 +256,6 @@ impl Heap {
             cell::fill(from..to);
             self.collector.borrow_mut().spaces.move_start(from, to);
             Gc::from_address(to)
-        }
-    }
-
-    /// Shortens a tail to `length` items.
-    ///
-    /// # Safety
-    /// The cell is not static, and nothing refers to the items that are dropped.
-    pub unsafe fn shrink_tail<T: HeapLayout>(&self, cell: Gc<T>, length: usize) {
-        let before = tail_length(&*cell);
-        assert!(length <= before, "a tail cannot grow");
-        let end = |length| cell.address() + T::LAYOUT.size_with_tail(length);
-        // SAFETY: both writes stay within the cell.
-        unsafe {
-            write_length(cell.address(), tail_of::<T>().length, length);
-            if self.collector.borrow().spaces.young.contains(cell.address()) {
-                cell::fill(end(length)..end(before));
-            }
         }
     }
 

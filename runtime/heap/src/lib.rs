@@ -12,7 +12,6 @@ mod embedder;
 mod format;
 mod heap;
 mod inspect;
-mod machine;
 mod options;
 mod policy;
 mod roots;

@@ -5,7 +5,7 @@ use std::num::NonZeroU64;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::machine;
+use ingot_system::limits;
 
 const VARIABLE: &str = "INGOT_GC";
 
@@ -34,7 +34,9 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let limit = machine::share_of_memory().clamp(*LIMITS.start(), *LIMITS.end());
+        // A program that leaks stops before it drives other programs out.
+        let limit =
+            limits::physical_memory().map_or(usize::MAX, |total| total / 2).clamp(*LIMITS.start(), *LIMITS.end());
         Self { diag: false, zeal: None, protect: false, verify: false, nursery: None, limit, fits_cgroup: true }
     }
 }

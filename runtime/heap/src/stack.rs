@@ -72,17 +72,3 @@ fn spill_registers(registers: &mut [usize; 20]) -> usize {
     }
     top
 }
-
-/// The highest address of this thread's stack.
-pub fn thread_base() -> usize {
-    let mut attributes = std::mem::MaybeUninit::uninit();
-    let (mut lowest, mut size) = (std::ptr::null_mut(), 0);
-    // SAFETY: the attributes are initialised by the first call, before the others use them.
-    unsafe {
-        let status = libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr());
-        assert_eq!(status, 0, "the system does not say where the stack is");
-        libc::pthread_attr_getstack(attributes.as_ptr(), &mut lowest, &mut size);
-        libc::pthread_attr_destroy(attributes.as_mut_ptr());
-    }
-    lowest as usize + size
-}

@@ -119,6 +119,12 @@ pub struct Resolved {
 }
 
 impl Resolved {
+    /// Reads the `locales` argument, and takes the `options` after it.
+    pub fn with_options(cx: &mut Context, caller: &'static str, args: Args) -> JsResult<(Self, Options)> {
+        let locales = requested(cx, args.get(0))?;
+        Ok((Self::new(&locales), Options::coerce(cx, caller, args.get(1))?))
+    }
+
     pub fn new(requested: &[Locale]) -> Self {
         let found = requested.iter().find_map(|locale| Some((available(locale)?, &locale.extensions.unicode.keywords)));
         let (tag, asked) = found.map_or((DEFAULT, Keywords::new()), |(tag, keywords)| (tag, keywords.clone()));

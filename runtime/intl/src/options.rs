@@ -4,8 +4,6 @@ use std::ops::RangeInclusive;
 
 use ingot_core::prelude::*;
 
-use crate::negotiation::{Resolved, requested};
-
 pub const LENGTHS: [&str; 3] = ["long", "short", "narrow"];
 
 pub struct Options {
@@ -18,12 +16,6 @@ impl Options {
     /// ECMA-402 `sec-coerceoptionstoobject`
     pub fn coerce(cx: &mut Context, caller: &'static str, given: Value) -> JsResult<Self> {
         Ok(Self { caller, given: given.defined().map(|options| options.to_object(cx)).transpose()? })
-    }
-
-    /// Reads the `locales` argument, and takes the `options` after it.
-    pub fn with_locale(cx: &mut Context, caller: &'static str, args: Args) -> JsResult<(Resolved, Self)> {
-        let locales = requested(cx, args.get(0))?;
-        Ok((Resolved::new(&locales), Self::coerce(cx, caller, args.get(1))?))
     }
 
     pub fn matcher(&self, cx: &mut Context) -> JsResult<()> {

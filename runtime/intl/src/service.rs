@@ -65,7 +65,7 @@ pub fn construct<T: Service>(
         args.require_new(cx, T::NAME)?;
     }
     let prototype = default.for_new_target(cx, args.new_target())?;
-    let (mut resolved, options) = Options::with_locale(cx, T::NAME, args)?;
+    let (mut resolved, options) = Resolved::with_options(cx, T::NAME, args)?;
     if !T::COERCES_OPTIONS && args.get(1).defined().is_some_and(|options| !options.is_object()) {
         return cx.type_error("Incorrect options information provided");
     }

@@ -28,7 +28,10 @@ function loadOrStandIn<M>(load: () => M, key: keyof M): unknown {
   }
 }
 
-/** Gives `target` properties that are read from the result of `load` at their first use. */
+/**
+ * Gives `target` properties that are read from the result of `load` at their first use. The compiler knows this
+ * function: a `require` that is written within the call is needed by the `keys`, if those are literals.
+ */
 export function defineLazy<T extends object, M, K extends keyof M>(
   target: T,
   load: () => M,

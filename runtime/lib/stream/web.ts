@@ -42,11 +42,7 @@ const web = {
 
 defineLazy(
   web,
-  () =>
-    require<typeof import("../internal/webstreams/compression.ts")>("../internal/webstreams/compression.ts", [
-      "CompressionStream",
-      "DecompressionStream",
-    ]),
+  () => require<typeof import("../internal/webstreams/compression.ts")>("../internal/webstreams/compression.ts"),
   ["CompressionStream", "DecompressionStream"],
 );
 

@@ -4,6 +4,7 @@
 //! afterwards, with `verify`, and the library sends and delivers no data before it has the answer.
 
 mod credentials;
+mod failure;
 mod session;
 
 use std::any::Any;
@@ -18,7 +19,8 @@ use ingot_node::bytes::{self, new_buffer};
 use ingot_node::convert::{argument, property, record, text};
 
 use self::credentials::Credentials;
-use self::session::{Failure, Session};
+use self::failure::Failure;
+use self::session::Session;
 
 #[unsafe(export_name = "ingot_part_tls")]
 static PART: Part = Part { extensions: &[(&MODULES, &[Builtin::object("ingot:tls", &MODULE)])] };

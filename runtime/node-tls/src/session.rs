@@ -1,7 +1,6 @@
 //! One TLS connection.
 
 use std::borrow::Cow;
-use std::fmt::Display;
 use std::io::{Read, Write};
 use std::net::Ipv4Addr;
 use std::sync::Arc;
@@ -14,42 +13,12 @@ use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
 use rustls::server::{Accepted, AcceptedAlert, Acceptor, NoServerSessionStorage};
 use rustls::sign::SingleCertAndKey;
 use rustls::{
-    AlertDescription, ClientConfig, ClientConnection, Connection, DigitallySignedStruct, DistinguishedName, Error,
-    ProtocolVersion, ServerConfig, SignatureScheme,
+    ClientConfig, ClientConnection, Connection, DigitallySignedStruct, DistinguishedName, Error, ProtocolVersion,
+    ServerConfig, SignatureScheme,
 };
 
 use crate::credentials::{Credentials, PROVIDER};
-
-/// With the code that Node gives to OpenSSL's error of the same meaning.
-pub struct Failure {
-    pub code: &'static str,
-    pub message: String,
-}
-
-impl Failure {
-    pub fn new(code: &'static str, message: impl Display) -> Self {
-        Self { code, message: message.to_string() }
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        let code = match error {
-            Error::InvalidMessage(_) => "ERR_SSL_WRONG_VERSION_NUMBER",
-            Error::DecryptError => "ERR_SSL_DECRYPTION_FAILED_OR_BAD_RECORD_MAC",
-            Error::NoApplicationProtocol => "ERR_SSL_NO_APPLICATION_PROTOCOL",
-            Error::PeerIncompatible(_) => "ERR_SSL_UNSUPPORTED_PROTOCOL",
-            Error::AlertReceived(AlertDescription::ProtocolVersion) => "ERR_SSL_TLSV1_ALERT_PROTOCOL_VERSION",
-            Error::AlertReceived(AlertDescription::UnknownCA) => "ERR_SSL_TLSV1_ALERT_UNKNOWN_CA",
-            Error::AlertReceived(AlertDescription::NoApplicationProtocol) => {
-                "ERR_SSL_TLSV1_ALERT_NO_APPLICATION_PROTOCOL"
-            }
-            Error::AlertReceived(AlertDescription::CertificateRequired) => "ERR_SSL_TLSV13_ALERT_CERTIFICATE_REQUIRED",
-            _ => "ERR_SSL_HANDSHAKE_FAILURE",
-        };
-        Self::new(code, error)
-    }
-}
+use crate::failure::Failure;
 
 pub enum Stage {
     Handshaking,

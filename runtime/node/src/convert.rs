@@ -85,7 +85,7 @@ impl Descriptor {
 
     pub fn close(self) -> std::io::Result<()> {
         // SAFETY: as in `borrow`.
-        crate::error::check(unsafe { libc::close(self.0) })
+        if unsafe { libc::close(self.0) } == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }
     }
 }
 

@@ -3,11 +3,13 @@
 use std::ffi::{CStr, OsStr, OsString};
 use std::net::{IpAddr, Ipv4Addr};
 use std::os::unix::ffi::OsStrExt;
+use std::time::Duration;
 
 use ingot_core::function::NativeFn;
 use ingot_core::prelude::*;
+use ingot_system::machine;
 use rustix::process::{Pid, getpriority_process, setpriority_process};
-use rustix::system::{sysinfo, uname};
+use rustix::system::uname;
 
 use crate::convert::{argument, array, record, text};
 use crate::error::Explain;
@@ -23,22 +25,22 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     method("availableParallelism", |_, _, _| Ok(std::thread::available_parallelism().map_or(1, usize::from).into())),
     method("cpus", processors),
     method("endianness", |cx, _, _| Ok(text(cx, if cfg!(target_endian = "big") { "BE" } else { "LE" }))),
-    method("freemem", |_, _, _| Ok(available_memory().into())),
+    method("freemem", |_, _, _| Ok((machine::available_memory() as f64).into())),
     method("getPriority", get_priority),
     method("homedir", |cx, _, _| variable(cx, "HOME")?.map_or_else(|| user(cx)?.get(cx, key!("homedir")), Ok)),
     method("hostname", |cx, _, _| Ok(c_text(cx, uname().nodename()))),
     method("loadavg", |cx, _, _| {
-        Ok(array(cx, sysinfo().loads, |_, load| ((load as f64 / 655.36).round() / 100.0).into()))
+        Ok(array(cx, machine::load_averages(), |_, load| ((load * 100.0).round() / 100.0).into()))
     }),
     method("networkInterfaces", interfaces),
     method("platform", |cx, _, _| Ok(text(cx, PLATFORM))),
     method("release", |cx, _, _| Ok(c_text(cx, uname().release()))),
     method("setPriority", set_priority),
     method("tmpdir", temporary_directory),
-    method("totalmem", |_, _, _| Ok(kilobytes_in("/proc/meminfo", "MemTotal:").into())),
+    method("totalmem", |_, _, _| Ok((machine::total_memory() as f64).into())),
     method("type", |cx, _, _| Ok(c_text(cx, uname().sysname()))),
     method("userInfo", |cx, _, _| user(cx)),
-    method("uptime", |_, _, _| Ok((sysinfo().uptime as f64).into())),
+    method("uptime", |_, _, _| Ok(machine::uptime().into())),
     method("version", |cx, _, _| Ok(c_text(cx, uname().version()))),
     method("machine", |cx, _, _| Ok(c_text(cx, uname().machine()))),
     Builtin::object("constants", &crate::constants::OS).enumerable(),
@@ -48,17 +50,6 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
 
 fn c_text(cx: &mut Context, name: &CStr) -> Value {
     text(cx, OsStr::from_bytes(name.to_bytes()))
-}
-
-/// The bytes on the line of a file under `/proc` that starts with `label`, or zero.
-pub fn kilobytes_in(file: &str, label: &str) -> f64 {
-    let contents = std::fs::read_to_string(file).unwrap_or_default();
-    let amount = contents.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok());
-    amount.unwrap_or(0u64) as f64 * 1024.0
-}
-
-pub fn available_memory() -> f64 {
-    kilobytes_in("/proc/meminfo", "MemAvailable:")
 }
 
 /// A variable of `process.env` that is not empty.
@@ -107,21 +98,15 @@ fn user(cx: &mut Context) -> JsResult {
 }
 
 fn processors(cx: &mut Context, _: Value, _: Args) -> JsResult {
-    let [facts, times] = ["/proc/cpuinfo", "/proc/stat"].map(|file| std::fs::read_to_string(file).unwrap_or_default());
-    let fact =
-        |label, index| Some(facts.lines().filter(|line| line.starts_with(label)).nth(index)?.split_once(':')?.1.trim());
-    let lines = times.lines().filter(|line| line.starts_with("cpu") && !line.starts_with("cpu "));
-    Ok(array(cx, lines.enumerate(), |cx, (index, line)| {
-        let ticks: Vec<u64> = line.split_whitespace().skip(1).map(|field| field.parse().unwrap_or(0)).collect();
-        let milliseconds =
-            |at| Value::integer((ticks.get(at).unwrap_or(&0) * 1000 / rustix::param::clock_ticks_per_second()) as i64);
-        let speed = fact("cpu MHz", index).and_then(|speed| speed.split('.').next()?.parse::<u32>().ok());
+    let milliseconds = |time: Duration| Value::integer(time.as_millis() as i64);
+    Ok(array(cx, machine::processors(), |cx, processor| {
         record!(cx, {
-            "model": text(cx, fact("model name", index).unwrap_or("unknown")),
-            "speed": speed.unwrap_or(0).into(),
+            "model": text(cx, processor.model.as_deref().unwrap_or("unknown")),
+            "speed": processor.megahertz.into(),
             "times": record!(cx, {
-                "user": milliseconds(0), "nice": milliseconds(1), "sys": milliseconds(2),
-                "idle": milliseconds(3), "irq": milliseconds(5),
+                "user": milliseconds(processor.user), "nice": milliseconds(processor.nice),
+                "sys": milliseconds(processor.system), "idle": milliseconds(processor.idle),
+                "irq": milliseconds(processor.interrupts),
             }),
         })
     }))
@@ -159,7 +144,7 @@ fn interfaces(cx: &mut Context, _: Value, _: Args) -> JsResult {
     let result = JsObject::new(cx);
     let interfaces = list_interfaces().during("uv_interface_addresses").or_else(|error| error.throw(cx))?;
     for Interface { name, address, mask, is_loopback } in interfaces {
-        let mac = std::fs::read_to_string(format!("/sys/class/net/{name}/address"));
+        let mac = machine::hardware_address(&name);
         let prefix = match mask {
             IpAddr::V4(mask) => mask.to_bits().count_ones(),
             IpAddr::V6(mask) => mask.to_bits().count_ones(),
@@ -168,7 +153,7 @@ fn interfaces(cx: &mut Context, _: Value, _: Args) -> JsResult {
             "address": text(cx, address.ip().to_string()),
             "netmask": text(cx, mask.to_string()),
             "family": address::family(address),
-            "mac": text(cx, mac.as_deref().map_or("00:00:00:00:00:00", str::trim)),
+            "mac": text(cx, mac.as_deref().unwrap_or("00:00:00:00:00:00")),
             "internal": is_loopback.into(),
             "cidr": text(cx, format!("{}/{prefix}", address.ip())),
         });

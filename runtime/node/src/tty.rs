@@ -8,6 +8,7 @@ use rustix::termios::{self, OptionalActions, Termios};
 
 use crate::convert::{Descriptor, argument};
 use crate::error::status;
+use crate::process::stdio::{self, window_size};
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
     Builtin::method("isatty", 1, |_, _, args| {
@@ -23,15 +24,9 @@ pub static MODULE: Intrinsic = Intrinsic::object(&[
     }),
     Builtin::method("writeStandard", 3, |cx, _, args| {
         let descriptor = argument(cx, args, 0)?;
-        crate::process::stdio::write(cx, descriptor, args.get(1), args.get(2)).map(|()| Value::UNDEFINED)
+        stdio::write(cx, descriptor, args.get(1), args.get(2)).map(|()| Value::UNDEFINED)
     }),
 ]);
-
-/// The columns and the rows, which are `undefined` for what is no terminal.
-pub fn window_size(terminal: Descriptor) -> [Value; 2] {
-    let size = termios::tcgetwinsize(terminal.borrow());
-    size.map_or([Value::UNDEFINED; 2], |size| [size.ws_col, size.ws_row].map(|count| Value::smi(count.into())))
-}
 
 /// The first terminal that was made raw, as it was before.
 static ORIGINAL: OnceLock<(Descriptor, Termios)> = OnceLock::new();

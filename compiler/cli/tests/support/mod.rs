@@ -42,7 +42,7 @@ pub fn assert_contains(text: &str, fragments: &[&str]) {
 }
 
 pub fn holds(bytes: &[u8], text: &str) -> bool {
-    bytes.windows(text.len()).any(|window| window == text.as_bytes())
+    memchr::memmem::find(bytes, text.as_bytes()).is_some()
 }
 
 /// How a process ended.

@@ -8,10 +8,10 @@ use ingot_lowering::{Diagnostic, syntax};
 
 use super::{Edge, Format, Graph, ModuleId};
 use crate::dynamic::{Call, Requests, Via, is_relative};
-use crate::files;
 use crate::node_api::NodeModule;
 use crate::resolve::{self, Target, Unresolved};
 use crate::spelling::Spelling;
+use crate::{advice, files};
 
 /// A path in the source embeds no more than this. It may be a folder that the program writes to.
 const MAX_EVIDENT_BYTES: u64 = 32 << 20;
@@ -22,7 +22,12 @@ impl Graph {
         for request in &code.unit.interface.requests {
             match self.follow_static(id, request) {
                 Ok(target) => self.modules[id].imports.push(target),
-                Err(Unresolved { message, code }) => self.modules[id].fail(syntax::bytes(request.span), message, code),
+                Err(failure) => {
+                    let module = &mut self.modules[id];
+                    let help =
+                        failure.is_missing().then(|| advice::for_missing_module(&module.path, &request.specifier));
+                    module.fail(syntax::bytes(request.span), failure.message, failure.code).help = help.flatten();
+                }
             }
         }
         let is_library = self.modules[id].source.is_library;

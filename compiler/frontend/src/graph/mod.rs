@@ -410,11 +410,11 @@ impl Module {
         module
     }
 
-    fn fail(&mut self, span: Range<usize>, message: String, code: Option<&'static str>) {
+    fn fail(&mut self, span: Range<usize>, message: String, code: Option<&'static str>) -> &mut Diagnostic {
         if self.errors.is_empty() {
             self.error_code = code;
         }
-        self.errors.push(Diagnostic::new(&self.source, span, message));
+        self.errors.push_mut(Diagnostic::new(&self.source, span, message))
     }
 
     fn accept(&mut self, outcome: load::Outcome) {

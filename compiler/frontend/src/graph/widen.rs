@@ -129,6 +129,12 @@ impl Graph {
         // The user can do nothing about a call in a package, so one warning for each name is enough.
         let mut reported = self.absent_exports.clone();
         for id in program {
+            // A package that calls a missing global mostly does so in its code for browsers.
+            let own_code = self.modules[id].code.as_ref().filter(|_| !packages.contains(&id));
+            for (name, span) in own_code.map(|code| code.missing_globals.clone()).unwrap_or_default() {
+                let help = "this call throws, unless the program defines that global";
+                self.warn(id, span, format!("{name} is not implemented in ingot"), help);
+            }
             for (name, span) in
                 self.modules[id].code.as_ref().map(|code| code.missing.calls.clone()).unwrap_or_default()
             {

@@ -6,7 +6,8 @@ use swc_atoms::Atom;
 
 use super::{Location, Lowerer};
 use crate::builder::boolean;
-use crate::scopes::{BindingId, Kind, ScopeId, ScopeKind, Storage, hidden};
+use crate::hidden;
+use crate::scopes::{BindingId, Kind, ScopeId, ScopeKind, Storage};
 use crate::syntax::Node;
 
 impl Lowerer<'_> {

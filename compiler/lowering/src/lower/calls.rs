@@ -8,8 +8,9 @@ use swc_ecma_ast::*;
 use super::places::Place;
 use super::{Location, Lowerer};
 use crate::builder::number;
+use crate::hidden;
+use crate::scopes::Storage;
 use crate::scopes::environment::Environment;
-use crate::scopes::{Storage, hidden};
 use crate::{Goal, syntax};
 
 /// Evaluated arguments.

@@ -7,7 +7,8 @@ use swc_ecma_ast::*;
 use super::functions::Name;
 use super::{Lowerer, PLAIN};
 use crate::builder::boolean;
-use crate::scopes::{BindingId, ClassScopes, Kind, Member, Side, Storage, hidden};
+use crate::hidden;
+use crate::scopes::{BindingId, ClassScopes, Kind, Member, Side, Storage};
 use crate::syntax::{self, Callable, Form, Node};
 
 impl<'a> Lowerer<'a> {

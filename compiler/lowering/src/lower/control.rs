@@ -6,7 +6,7 @@ use swc_atoms::Atom;
 
 use super::Lowerer;
 use crate::builder::{boolean, number};
-use crate::scopes::hidden;
+use crate::hidden;
 
 /// A statement that the code being lowered is inside of.
 pub(super) enum Control<'a> {

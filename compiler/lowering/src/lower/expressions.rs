@@ -9,7 +9,8 @@ use super::functions::Name;
 use super::operators::binary_operation;
 use super::patterns::Binder;
 use crate::builder::number;
-use crate::scopes::{Kind, hidden};
+use crate::hidden;
+use crate::scopes::Kind;
 use crate::syntax::{self, Callable, Form, Node, Target};
 
 impl<'a> Lowerer<'a> {

@@ -12,7 +12,8 @@ use super::control::Exit;
 use super::patterns::Binder;
 use super::{Activation, Location, Lowerer};
 use crate::builder::Builder;
-use crate::scopes::{BindingId, FrameId, FunctionScopes, Receiver, ScopeId, Storage, hidden};
+use crate::hidden;
+use crate::scopes::{BindingId, FrameId, FunctionScopes, Receiver, ScopeId, Storage};
 use crate::syntax::{self, Body, Callable, Form, Target};
 
 /// The name that an anonymous function takes from its surroundings.

@@ -9,7 +9,7 @@ use swc_ecma_ast::*;
 use super::Lowerer;
 use super::functions::Name;
 use crate::builder::{boolean, number};
-use crate::scopes::hidden;
+use crate::hidden;
 use crate::syntax::{self, Callable, Form, Node};
 
 /// Past this many elements that need a register each, a literal appends the rest, to keep the frame small.

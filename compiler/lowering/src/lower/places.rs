@@ -8,7 +8,8 @@ use swc_ecma_ast::{Expr, Ident, MemberExpr, MemberProp, PrivateName, SuperProp, 
 use super::Lowerer;
 use super::operators::is_primitive;
 use crate::builder::{boolean, number};
-use crate::scopes::{BindingId, Kind, Member, ScopeKind, hidden};
+use crate::hidden;
+use crate::scopes::{BindingId, Kind, Member, ScopeKind};
 use crate::syntax::{self, Node, Target};
 
 #[derive(Clone, Copy)]

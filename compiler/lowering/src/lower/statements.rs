@@ -9,7 +9,8 @@ use super::functions::Name;
 use super::patterns::Binder;
 use super::using::{self, Resource};
 use super::{Location, Lowerer};
-use crate::scopes::{Hoisted, ScopeKind, hidden};
+use crate::hidden;
+use crate::scopes::{Hoisted, ScopeKind};
 use crate::syntax::{self, Callable, Form, Node, Target};
 
 impl<'a> Lowerer<'a> {

@@ -5,9 +5,8 @@ use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use super::collect::{Activation, Collector};
-use super::{
-    BindingId, ClassScopes, Context, FrameId, Kind, Member, Receiver, ScopeId, ScopeKind, Side, Storage, hidden,
-};
+use super::{BindingId, ClassScopes, Context, FrameId, Kind, Member, Receiver, ScopeId, ScopeKind, Side, Storage};
+use crate::hidden;
 use crate::syntax::{self, Callable, Form, Node};
 
 impl Collector {

@@ -6,40 +6,11 @@
 
 use std::fmt::Write;
 
+use enum_iterator::{Sequence, all};
 use swc_atoms::Atom;
 
-use super::{BindingId, Context, FrameId, Kind, Member, ScopeId, ScopeKind, Scopes, Storage, hidden};
-
-const SCOPE_KINDS: [ScopeKind; 8] = {
-    use ScopeKind::*;
-    [Block, Switch, With, Parameters, Variables, Module, Script, SloppyEval]
-};
-
-const KINDS: [Kind; 20] = {
-    use Kind::*;
-    [
-        Var,
-        LeakedFunction,
-        Function,
-        LexicalFunction { repeatable: false },
-        LexicalFunction { repeatable: true },
-        Parameter,
-        Caught,
-        Let,
-        Const,
-        OwnName,
-        Import,
-        DerivedThis,
-        Hidden,
-        PrivateField,
-        PrivateMember { member: Member::Method, is_static: false },
-        PrivateMember { member: Member::Method, is_static: true },
-        PrivateMember { member: Member::Getter, is_static: false },
-        PrivateMember { member: Member::Getter, is_static: true },
-        PrivateMember { member: Member::SetterOnly, is_static: false },
-        PrivateMember { member: Member::SetterOnly, is_static: true },
-    ]
-};
+use super::{BindingId, Context, FrameId, Kind, ScopeId, ScopeKind, Scopes, Storage};
+use crate::hidden;
 
 /// The scopes around `eval` code. There are none for an indirect `eval`.
 #[derive(Default)]
@@ -56,8 +27,9 @@ pub(crate) struct Outer {
     pub slot: Option<u32>,
 }
 
-fn code<T: PartialEq>(table: &[T], item: T) -> usize {
-    table.iter().position(|other| *other == item).expect("the table lists every kind")
+/// The number that stands for a kind, which `all().nth` turns back into it.
+fn code<T: Sequence + PartialEq>(kind: T) -> usize {
+    all::<T>().take_while(|other| *other != kind).count()
 }
 
 impl Environment {
@@ -67,10 +39,10 @@ impl Environment {
         let flags = [strict, new_target, super_property, super_call, in_initializer];
         let mut text: String = flags.iter().map(|&flag| if flag { '1' } else { '0' }).collect();
         for scope in scopes.chain(scope).collect::<Vec<_>>().into_iter().rev().map(|id| &scopes.scopes[id]) {
-            _ = write!(text, "\n{}", code(&SCOPE_KINDS, scope.kind));
+            _ = write!(text, "\n{}", code(scope.kind));
             for &id in scope.bindings.iter().filter(|&&id| scopes.bindings[id].exposed) {
                 let slot = slot(id).map(|slot| slot.to_string()).unwrap_or_default();
-                _ = write!(text, " {}:{}:{slot}", scopes.bindings[id].name, code(&KINDS, scopes.bindings[id].kind));
+                _ = write!(text, " {}:{}:{slot}", scopes.bindings[id].name, code(scopes.bindings[id].kind));
             }
         }
         text
@@ -83,12 +55,12 @@ impl Environment {
         let [strict, new_target, super_property, super_call, in_initializer] = flags.try_into().ok()?;
         let binding = |word: &str| {
             let mut parts = word.split(':');
-            let (name, kind) = (parts.next()?.into(), *KINDS.get(parts.next()?.parse::<usize>().ok()?)?);
+            let (name, kind) = (parts.next()?.into(), all().nth(parts.next()?.parse().ok()?)?);
             Some(Outer { name, kind, slot: parts.next()?.parse().ok() })
         };
         let scope = |line: &str| {
             let mut words = line.split(' ');
-            let kind = *SCOPE_KINDS.get(words.next()?.parse::<usize>().ok()?)?;
+            let kind = all().nth(words.next()?.parse().ok()?)?;
             Some((kind, words.map(binding).collect::<Option<_>>()?))
         };
         let context = Context { strict, new_target, super_property, super_call, in_initializer };

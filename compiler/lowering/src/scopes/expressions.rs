@@ -4,7 +4,8 @@ use swc_common::Spanned;
 use swc_ecma_ast::*;
 
 use super::collect::Collector;
-use super::{Access, Kind, ScopeKind, hidden, reach};
+use super::{Access, Kind, ScopeKind, reach};
+use crate::hidden;
 use crate::syntax::{self, Callable, Form, Node, Target};
 
 /// What a pattern does to the names in it.

@@ -4,7 +4,8 @@ use swc_ecma_ast::{Ident, Pat};
 
 use super::collect::{Activation, Collector};
 use super::expressions::Binder;
-use super::{Context, FunctionScopes, Kind, Receiver, ScopeId, ScopeKind, hidden};
+use super::{Context, FunctionScopes, Kind, Receiver, ScopeId, ScopeKind};
+use crate::hidden;
 use crate::syntax::{self, Body, Callable, Form};
 
 impl Collector {

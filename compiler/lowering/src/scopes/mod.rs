@@ -18,43 +18,12 @@ mod statements;
 use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
+use enum_iterator::Sequence;
 use foldhash::{HashMap, HashSet};
 use swc_atoms::Atom;
 
+use crate::hidden;
 use crate::syntax::Node;
-
-/// The names of bindings that the source does not declare.
-pub mod hidden {
-    use swc_atoms::Atom;
-
-    pub const THIS: &str = "this";
-    pub const NEW_TARGET: &str = "new.target";
-    pub const ARGUMENTS: &str = "arguments";
-    /// The constructor whose parent `super(...)` calls.
-    pub const CONSTRUCTOR: &str = "%constructor";
-    pub const HOME: &str = "%home";
-    /// The function that initialises an instance's fields, where the constructor does not do so itself.
-    pub const FIELDS: &str = "%fields";
-    /// The object of a `with`, or the one that holds the variables that `eval` declares.
-    pub const OBJECT: &str = "%object";
-    /// What `export default` binds when it has no name.
-    pub const DEFAULT: &str = "*default*";
-
-    /// The private name that stands for all private methods of a class or of its instances.
-    pub fn brand(is_static: bool) -> Atom {
-        if is_static { "%static-brand" } else { "%brand" }.into()
-    }
-
-    /// The setter of a private accessor.
-    pub fn setter(name: &str) -> Atom {
-        format!("{name}%set").into()
-    }
-
-    /// The computed key of the class member at `index`.
-    pub fn key(index: usize) -> Atom {
-        format!("%key{index}").into()
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(u32);
@@ -97,7 +66,7 @@ pub struct Scopes {
     eval_sites: Vec<ScopeId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
 pub enum ScopeKind {
     Block,
     Switch,
@@ -179,7 +148,7 @@ pub struct Hoisted {
     frame: FrameId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
 pub enum Kind {
     Var,
     /// A variable that exists only because a function in a block leaks into it.
@@ -209,7 +178,7 @@ pub enum Kind {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Sequence)]
 pub enum Member {
     Method,
     Getter,

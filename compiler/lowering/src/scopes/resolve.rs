@@ -4,9 +4,8 @@ use cranelift_entity::EntitySet;
 use foldhash::HashSet;
 use swc_atoms::Atom;
 
-use super::{
-    Access, BindingId, FrameId, Kind, Position, Receiver, Reference, ScopeId, ScopeKind, Scopes, Storage, hidden,
-};
+use super::{Access, BindingId, FrameId, Kind, Position, Receiver, Reference, ScopeId, ScopeKind, Scopes, Storage};
+use crate::hidden;
 use crate::syntax::Node;
 
 /// A reference, with the binding that it found.

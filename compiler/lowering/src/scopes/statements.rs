@@ -5,7 +5,8 @@ use swc_ecma_ast::*;
 
 use super::collect::Collector;
 use super::expressions::Binder;
-use super::{Access, Hoisted, Kind, ScopeKind, hidden};
+use super::{Access, Hoisted, Kind, ScopeKind};
+use crate::hidden;
 use crate::syntax::{self, Callable, Form, Node, Target};
 
 impl Collector {

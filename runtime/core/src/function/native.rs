@@ -150,11 +150,6 @@ impl<'a> Args<'a> {
     pub fn capture(self, index: usize) -> Value {
         self.callee.captures().at(index)
     }
-
-    #[inline(always)]
-    pub fn set_capture(self, index: usize, value: Value) {
-        self.callee.set_captures_at(index, value);
-    }
 }
 
 impl std::ops::Deref for Args<'_> {

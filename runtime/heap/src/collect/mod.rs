@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use ingot_abi::ShapeId;
 use ingot_abi::mutator::Mutator;
+use ingot_system::limits;
 
 use crate::cell::{self, ANY_STAMP, STAMPS};
 use crate::embedder::{Collection, Embedder, Survivors};
@@ -18,7 +19,7 @@ use crate::policy::{MinorOutcome, Policy};
 use crate::space::young::CHUNK;
 use crate::space::{MAX_SMALL_CELL, Spaces, memory};
 use crate::stats::Stats;
-use crate::{inspect, machine, roots, stack};
+use crate::{inspect, roots, stack};
 pub use finalizers::Finalizer;
 use finalizers::Finalizers;
 use trace::{Plan, Tally, Trace};
@@ -120,7 +121,8 @@ impl Collector {
     /// Reading the control groups would slow the start of every program, so it waits for a heap that could matter.
     fn fit_cgroup(&mut self, bytes: usize) {
         if bytes > FITS_ANY_CGROUP && std::mem::take(&mut self.options.fits_cgroup) {
-            self.options.limit = self.options.limit.min(machine::share_of_cgroup());
+            // The rest is for garbage, the nursery and what is outside the heap.
+            self.options.limit = self.options.limit.min(limits::group_memory().unwrap_or(usize::MAX) / 3 * 2);
             self.policy.lower_limit(self.options.limit);
         }
     }

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use ingot_system::pages;
+pub use ingot_system::pages::commit;
+
 /// A multiple of the page size of every supported system.
 pub const PAGE: usize = if cfg!(target_arch = "aarch64") { 64 << 10 } else { 4 << 10 };
 pub const HUGE_PAGE: usize = 2 << 20;
@@ -23,11 +26,8 @@ impl Reservation {
         let mut size = wanted.min(limit.rlim_cur as usize / 2).max(MIN_RESERVATION);
         while size >= MIN_RESERVATION {
             size = size.next_multiple_of(HUGE_PAGE);
-            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-            // SAFETY: a new anonymous mapping affects no existing memory.
-            let start = unsafe { libc::mmap(std::ptr::null_mut(), size, libc::PROT_NONE, flags, -1, 0) };
-            if start != libc::MAP_FAILED {
-                return Self { start: start as usize, size };
+            if let Some(start) = pages::reserve(size) {
+                return Self { start, size };
             }
             size /= 2;
         }
@@ -47,19 +47,9 @@ impl Drop for Reservation {
     }
 }
 
-/// Makes reserved pages usable, unless the system refuses.
-#[must_use]
-pub fn commit(pages: Range<usize>) -> Option<()> {
-    // SAFETY: granting access takes nothing away from anyone.
-    (unsafe { libc::mprotect(pages.start as *mut _, pages.len(), libc::PROT_READ | libc::PROT_WRITE) } == 0)
-        .then_some(())
-}
-
 /// Asks for huge pages, which save faults and TLB misses but take memory in steps of [`HUGE_PAGE`].
 pub fn prefer_huge_pages(range: Range<usize>) {
-    let pages = range.start.next_multiple_of(PAGE)..range.end;
-    // SAFETY: the advice does not change the contents.
-    unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_HUGEPAGE) };
+    pages::prefer_huge(range.start.next_multiple_of(PAGE)..range.end);
 }
 
 /// Returns the memory of the whole pages within `range` to the system. They stay usable.
@@ -67,10 +57,10 @@ pub fn prefer_huge_pages(range: Range<usize>) {
 /// # Safety
 /// Nothing in the range is in use.
 pub unsafe fn release(range: Range<usize>) {
-    let pages = range.start.next_multiple_of(PAGE)..range.end & !(PAGE - 1);
-    if !pages.is_empty() {
-        // SAFETY: the contents are not needed.
-        unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_DONTNEED) };
+    let whole = range.start.next_multiple_of(PAGE)..range.end & !(PAGE - 1);
+    if !whole.is_empty() {
+        // SAFETY: they are within the range.
+        unsafe { pages::release(whole) };
     }
 }
 

@@ -105,17 +105,9 @@ impl World {
         }
         self.link(queue.at(0), item);
         let (store, count) = (cast::<Elements>(queue.at(0)), self.rng.usize(..4));
-        let edges = self.edges.get_mut(&id(store.into())).unwrap();
+        self.edges.get_mut(&id(store.into())).unwrap().drain(..count);
         // SAFETY: the queue has the only pointer to the store.
-        unsafe {
-            if self.rng.u8(..8) == 0 {
-                edges.truncate(edges.len() - count);
-                self.runtime.heap.shrink_tail(store, edges.len());
-            } else {
-                edges.drain(..count);
-                queue.set(0, self.runtime.heap.trim_front(store, count).into());
-            }
-        }
+        queue.set(0, unsafe { self.runtime.heap.trim_front(store, count) }.into());
     }
 
     fn check(&mut self, extra_roots: impl Iterator<Item = Value>) {

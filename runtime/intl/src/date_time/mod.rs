@@ -65,7 +65,7 @@ fn localize(cx: &mut Context, value: Value, args: Args, caller: &'static str, fi
     let subject = Subject::new(cx, value)?;
     let fields = subject.temporal.as_ref().map_or(fields, |temporal| temporal.fields());
     let zone = subject.temporal.as_ref().and_then(|temporal| temporal.zone.as_deref());
-    let (mut resolved, options) = Options::with_locale(cx, caller, args)?;
+    let (mut resolved, options) = Resolved::with_options(cx, caller, args)?;
     DateTimeFormat::create(cx, &mut resolved, &options, [fields; 2], zone)?.format(cx, &subject)?.join(cx)
 }
 

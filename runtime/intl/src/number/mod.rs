@@ -45,7 +45,7 @@ pub static LOCALE_NUMBERS: Part =
 
 fn to_locale_string(cx: &mut Context, value: Value, args: Args) -> JsResult {
     let caller = if value.is_number() { "Number.prototype.toLocaleString" } else { "BigInt.prototype.toLocaleString" };
-    let (mut resolved, options) = Options::with_locale(cx, caller, args)?;
+    let (mut resolved, options) = Resolved::with_options(cx, caller, args)?;
     NumberFormat::new(cx, &mut resolved, &options)?.format(cx, value)?.join(cx)
 }
 

@@ -1,4 +1,4 @@
-// `fs.watch`, on inotify, and `fs.watchFile`, which polls.
+// `fs.watch`, which the system notifies, and `fs.watchFile`, which polls.
 
 import { addWatch, removeWatch, setWatchingReferenced, startWatching, type Text } from "ingot:fs";
 import { basename, join, resolve } from "node:path";

@@ -70,7 +70,8 @@ pub fn stats(path: &Path, syscall: &'static str, is_big: bool, may_lack: bool) -
         Ok(found) => found,
         Err(error) => return Some(Output::stats(Err(error).at(syscall, path), is_big, may_lack)),
     };
-    let mut stats = Output::stats(std::fs::metadata("/proc/self/exe").at(syscall, path), is_big, false);
+    let mut stats =
+        Output::stats(std::fs::metadata(ingot_system::process::EXECUTABLE).at(syscall, path), is_big, false);
     if let Ok(Output::Integers(fields, _)) = &mut stats
         && let [device, mode, links, _, _, _, _, inode, size, blocks, ..] = &mut fields[..]
     {

@@ -17,7 +17,7 @@ use crate::convert::text;
 use crate::error::Explain;
 use crate::pool;
 
-pub const PLATFORM: &str = if cfg!(target_os = "macos") { "darwin" } else { std::env::consts::OS };
+pub const PLATFORM: &str = std::env::consts::OS;
 pub const ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
 
 pub static PROCESS: Intrinsic = Intrinsic::object(&[

@@ -4,11 +4,11 @@ use ingot_builtins::{console, invalid_argument};
 use ingot_core::error::TYPE_ERROR_PROTOTYPE;
 use ingot_core::prelude::*;
 use ingot_core::{jobs, output};
+use rustix::termios;
 
 use super::upgrade::{Upgrade, placeholder};
 use crate::bytes::{self, Bytes};
 use crate::convert::Descriptor;
-use crate::tty::window_size;
 
 macro_rules! streams {
     ($($name:ident = $descriptor:literal, $write:ident;)*) => {$(
@@ -65,4 +65,10 @@ fn write_method(cx: &mut Context, descriptor: i32, args: Args) -> JsResult {
         cx.enqueue_tick(jobs::call_back, callback, arguments.into());
     }
     Ok(Value::TRUE)
+}
+
+/// The columns and the rows, which are `undefined` for what is no terminal.
+pub fn window_size(terminal: Descriptor) -> [Value; 2] {
+    let size = termios::tcgetwinsize(terminal.borrow());
+    size.map_or([Value::UNDEFINED; 2], |size| [size.ws_col, size.ws_row].map(|count| Value::smi(count.into())))
 }

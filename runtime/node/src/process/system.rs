@@ -9,13 +9,13 @@ use ingot_core::error::TYPE_ERROR_PROTOTYPE;
 use ingot_core::function::NativeFn;
 use ingot_core::prelude::*;
 use ingot_core::{error, output};
+use ingot_system::{limits, machine};
 use rustix::fs::Mode;
 use rustix::process as system;
 
 use crate::constants::SIGNALS;
 use crate::convert::{argument, array, property, record, text};
 use crate::error::{Explain, check};
-use crate::os;
 
 /// The release of Node whose behaviour the runtime follows.
 macro_rules! node_version {
@@ -49,7 +49,8 @@ pub static MEMBERS: &[Builtin] = &[
     Builtin::object("memoryUsage", &MEMORY_USAGE).enumerable(),
     method("constrainedMemory", 0, |_, _, _| Ok(memory_limit().unwrap_or(0.0).into())),
     method("availableMemory", 0, |_, _, _| {
-        Ok(memory_limit().map_or(f64::INFINITY, |limit| limit - resident()).min(os::available_memory()).into())
+        let allowed = memory_limit().map_or(f64::INFINITY, |limit| limit - resident());
+        Ok(allowed.min(machine::available_memory() as f64).into())
     }),
     method("cpuUsage", 1, |cx, _, args| processor_time(cx, libc::RUSAGE_SELF, args.get(0))),
     method("threadCpuUsage", 1, |cx, _, args| processor_time(cx, libc::RUSAGE_THREAD, args.get(0))),
@@ -125,11 +126,11 @@ static MEMORY_USAGE: Intrinsic = Intrinsic::function(
 );
 
 fn resident() -> f64 {
-    os::kilobytes_in("/proc/self/status", "VmRSS:")
+    machine::resident_memory() as f64
 }
 
 fn memory_limit() -> Option<f64> {
-    std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok()?.trim().parse::<u64>().ok().map(|limit| limit as f64)
+    limits::group_memory().map(|limit| limit as f64)
 }
 
 fn usage(who: i32) -> libc::rusage {

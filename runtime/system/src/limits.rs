@@ -3,19 +3,16 @@
 use std::ffi::CString;
 use std::os::fd::{FromRawFd, OwnedFd};
 
-/// The limit that suits the machine. A program that leaks stops before it drives other programs out.
-pub fn share_of_memory() -> usize {
-    // SAFETY: the structure is plain numbers, which the call fills in.
-    let total = unsafe {
-        let mut info: libc::sysinfo = std::mem::zeroed();
-        (libc::sysinfo(&mut info) == 0).then(|| info.totalram as usize * info.mem_unit as usize)
-    };
-    total.map_or(usize::MAX, |total| total / 2)
+/// The bytes of memory that the machine has.
+pub fn physical_memory() -> Option<usize> {
+    let summary = crate::machine::summary();
+    Some(summary.totalram as usize * summary.mem_unit as usize).filter(|&total| total > 0)
 }
 
-/// The limit that suits the control groups. The rest is for garbage, the nursery and what is outside the heap.
-pub fn share_of_cgroup() -> usize {
-    cgroup_limit(&read) / 3 * 2
+/// The bytes of memory that the process's control groups allow.
+pub fn group_memory() -> Option<usize> {
+    // Without a limit, the first version of the hierarchy gives a number just short of `isize::MAX`.
+    Some(cgroup_limit(&read)).filter(|&limit| limit < 1 << 62)
 }
 
 /// The least limit of the process's groups and of those above them, in either version of the hierarchy.
@@ -82,6 +79,6 @@ mod tests {
     #[test]
     fn reads_this_machine() {
         assert!(read(b"/proc/self/stat").len() > 10 && read(b"/no/such/file").is_empty());
-        assert!((1 << 20..usize::MAX).contains(&share_of_memory()));
+        assert!(physical_memory().is_some_and(|total| total > 1 << 20));
     }
 }
