@@ -29,7 +29,7 @@ fn rewrite(cx: &mut Context, text: JsString, indentation: Value) -> Option<Strin
     Some(written.unwrap().as_string().unwrap().to_string())
 }
 
-libfuzzer_sys::fuzz_target!(init: _ = ProgramBuilder::default().start(), |text: &str| {
+libfuzzer_sys::fuzz_target!(init: ProgramBuilder::default().start(), |text: &str| {
     let cx = Context::current();
     let units: Vec<u16> = text.encode_utf16().collect();
     let (usual, wide) = (JsString::new(cx, text), JsString::fill_utf16(cx, units.len(), |all| all.copy_from_slice(&units)));

@@ -34,11 +34,8 @@ fn find_in<U: CodeUnit>(text: &[U], needle: Units, from: usize) -> Option<usize>
     let ends = [0, last].map(|index| Block::filled(needle.at(index) as u8));
     let mut at = from;
     while at < end {
-        if let Units::Latin1(rest) = U::units(&text[at..])
-            && at - from >= FAR
-            && rest.len() >= FAR
-        {
-            return find_far(rest, needle).map(|index| at + index);
+        if at - from >= FAR && end - at >= FAR {
+            return find_far(U::units(&text[at..]), needle).map(|index| at + index);
         }
         let likely = U::truncated(&text[at..]).equal(ends[0]) & U::truncated(&text[at + last..]).equal(ends[1]);
         for start in block::indexes(likely & Block::first(end - at)).map(|index| at + index) {
@@ -51,12 +48,28 @@ fn find_in<U: CodeUnit>(text: &[U], needle: Units, from: usize) -> Option<usize>
     None
 }
 
-/// Takes linear time.
+/// Takes linear time, unless the bytes of a wide needle often occur across the units of the text.
 #[inline(never)]
-fn find_far(text: &[u8], needle: Units) -> Option<usize> {
-    match needle {
-        Units::Latin1(needle) => memmem::find(text, needle),
-        _ => memmem::find(text, &needle.iter().map(|unit| unit.try_into().ok()).collect::<Option<Vec<u8>>>()?),
+fn find_far(text: Units, needle: Units) -> Option<usize> {
+    fn bytes(units: &[u16]) -> &[u8] {
+        // SAFETY: any `u16` is two bytes.
+        unsafe { units.align_to().1 }
+    }
+    match (text, needle) {
+        (Units::Latin1(text), Units::Latin1(needle)) => memmem::find(text, needle),
+        (Units::Latin1(text), _) => {
+            memmem::find(text, &needle.iter().map(|unit| unit.try_into().ok()).collect::<Option<Vec<u8>>>()?)
+        }
+        (Units::Utf16(text), _) => {
+            let (needle, mut at) = (super::wide(needle), 0);
+            loop {
+                at += memmem::find(&bytes(text)[at..], bytes(&needle))?;
+                if at % 2 == 0 {
+                    return Some(at / 2);
+                }
+                at += 1;
+            }
+        }
     }
 }
 
