@@ -27,7 +27,7 @@ pub fn stringify(cx: &mut Context, _: Value, args: Args) -> JsResult {
         replacer: replacer.is_callable().then_some(replacer),
         selected: selected.as_deref(),
         gap,
-        is_gap_spaces: gap.iter().all(|unit| unit == b' '.into()),
+        is_gap_spaces: gap.iter().all(|unit| unit == u16::from(b' ')),
         deep: HashSet::default(),
         output: Output::new(),
     };
