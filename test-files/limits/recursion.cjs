@@ -9,7 +9,7 @@ const depths = {
   "proxy get": 7000, "proxy has": 7000, "proxy handler": 7000, "proxy prototype": 15000, "proxy call": 50000,
   "bound call": 50000, "bound construct": 50000, "bound instanceof": 1000, "iterator return": 9000,
   "iterator helpers": 7000, "disposable stacks": 1200, "eval of arrows": 900, "eval of parentheses": 1500,
-  "eval of members": 7000, "regexp groups": 250, "regexp lookaheads": 250, "regexp classes": 250,
+  "eval of members": 7000, "regexp groups": 4000, "regexp lookaheads": 4000, "regexp classes": 4000,
 };
 for (const [name, go] of Object.entries(ways)) {
   try {

@@ -12,6 +12,8 @@ use crate::build::Knowledge;
 const OWN_POOL: usize = 100_000;
 const DEPENDENCY_POOL: usize = 25_000;
 const PROFILED_POOL: usize = 100_000;
+/// What the smallest body costs LLVM. It tells only in a program with thousands of its own.
+const LEAST_OWN_CHARGE: usize = 64;
 
 #[derive(Clone, Copy)]
 enum Pool {
@@ -49,8 +51,9 @@ impl Pools {
 
     pub fn charge(&mut self, known: &Knowledge, body: &Body) {
         if body.effort == Effort::Full {
-            let left = &mut self.0[Pool::of(known, body.function) as usize];
-            *left = left.saturating_sub(body.size());
+            let pool = Pool::of(known, body.function);
+            let least = if matches!(pool, Pool::Own) { LEAST_OWN_CHARGE } else { 0 };
+            self.0[pool as usize] = self.0[pool as usize].saturating_sub(body.size().max(least));
         }
     }
 }
