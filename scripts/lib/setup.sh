@@ -9,6 +9,10 @@ has() {
     command -v "$1" >/dev/null 2>&1
 }
 
+has_library() {
+    [ -e "$("${CC:-cc}" -print-file-name="lib$1.so" 2>/dev/null)" ]
+}
+
 say() {
     printf '%s\n' "$*" >&2
 }
@@ -19,8 +23,9 @@ missing_packages() {
     cc) has "${CC:-cc}" || echo gcc libc6-dev ;;
     llvm) has llvm-config-22 || [ -n "${LLVM_SYS_221_PREFIX:-}" ] ||
         llvm-config --version 2>/dev/null | grep -q '^22\.' || echo llvm-22-dev libpolly-22-dev ;;
+    libstdc++) has_library stdc++ || echo g++ ;;
     static-llvm) for library in z:zlib1g zstd:libzstd xml2:libxml2 ffi:libffi; do
-        [ -e "$("${CC:-cc}" -print-file-name="lib${library%:*}.so")" ] || echo "${library#*:}-dev"
+        has_library "${library%:*}" || echo "${library#*:}-dev"
     done | xargs ;;
     lld) has ld.lld || has ld.lld-22 || echo lld-22 ;;
     aarch64-cc) has aarch64-linux-gnu-gcc || echo gcc-aarch64-linux-gnu libc6-dev-arm64-cross ;;
@@ -36,6 +41,7 @@ describe() {
     case $1 in
     cc) echo "a C compiler and the C library's headers (gcc or clang)" ;;
     llvm) echo "LLVM 22 with its headers and Polly (llvm-config on the PATH, or its prefix in LLVM_SYS_221_PREFIX)" ;;
+    libstdc++) echo "the development files of libstdc++, which LLVM refers to (g++)" ;;
     static-llvm) echo "the development files of zlib, zstd, libxml2 and libffi, which LLVM's archives refer to" ;;
     lld) echo "LLVM's linker, ld.lld" ;;
     aarch64-cc) echo "a C compiler for AArch64, as aarch64-linux-gnu-gcc" ;;
@@ -78,7 +84,7 @@ require_build_tools() {
         say "Install Rust 1.95 or later from https://rustup.rs, then run this again."
         exit 1
     }
-    require cc llvm lld
+    require cc libstdc++ llvm lld
 }
 
 # Puts Node, Bun and tsc in $js_tools/node_modules/.bin. The packages for one platform need no install script.
