@@ -189,7 +189,9 @@ fn get_named(cx: &mut Context, receiver: Value, key: PropertyKey, site: Option<&
     }
     if let Some(action) = resolve_get(cx, receiver, key) {
         if let Some(shape) = shape_of(receiver) {
-            remember(cx, site, Access::Get, cx.caches.record(Access::Get, shape, key, action));
+            let entry = cx.caches.record(Access::Get, shape, key, action);
+            remember(cx, site, Access::Get, entry);
+            cx.caches.quick.offer(key, &entry);
         }
         if let Some(value) = read_or_search(&action, receiver, key) {
             return Ok(value);
