@@ -14,7 +14,7 @@ use std::ops::Deref;
 
 use cranelift_entity::SecondaryMap;
 use ingot_ir::ops::RuntimeOp;
-use ingot_ir::ssa::{Block, Body, Entry, Opcode, Rep, Static, Terminator, Value};
+use ingot_ir::ssa::{Arithmetic, Block, Body, Entry, FloatOp, Opcode, Rep, Static, Terminator, Value};
 use inkwell::basic_block::BasicBlock;
 use inkwell::intrinsics::Intrinsic;
 use inkwell::types::BasicTypeEnum;
@@ -201,6 +201,11 @@ impl<'e, 'a> Translator<'e, 'a> {
             Opcode::Select => self.select(self.int_of(arg(0)), self.value(arg(1)), self.value(arg(2))),
             Opcode::WithSign => self.with_sign(self.int_of(arg(0)), self.int_of(arg(1))).into(),
             Opcode::Box => self.boxed(self.value(arg(0)), self.body.rep(arg(0))).into(),
+            Opcode::BoxCompact
+                if *self.body.opcode(arg(0)) == Opcode::FloatOp(FloatOp::Arithmetic(Arithmetic::Add)) =>
+            {
+                self.box_sum(self.float_of(arg(0))).into()
+            }
             Opcode::BoxCompact => self.box_compact(self.float_of(arg(0))).into(),
             Opcode::Unbox => {
                 let exit = self.guard_exit(value);

@@ -62,9 +62,22 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn box_compact(&self, number: FloatValue<'a>) -> IntValue<'a> {
+        let (is_small, small) = self.as_small(number);
+        self.select(is_small, small, self.boxed(number.into(), Rep::Float)).into_int_value()
+    }
+
+    /// As `box_compact`, with a branch. A running sum then does not wait for two conversions in each round.
+    pub(super) fn box_sum(&self, number: FloatValue<'a>) -> IntValue<'a> {
+        let ((is_small, small), mut merge) = (self.as_small(number), self.merge());
+        merge.give_if(is_small, small, Some(false));
+        merge.finish(self.boxed(number.into(), Rep::Float)).into_int_value()
+    }
+
+    /// Whether a number is a Smi, and which.
+    fn as_small(&self, number: FloatValue<'a>) -> (IntValue<'a>, IntValue<'a>) {
         let small = self.smi_value(self.truncate(number));
         let is_small = self.compare(IntPredicate::EQ, self.float_bits(self.to_float(small)), self.float_bits(number));
-        self.select(is_small, self.smi(small), self.boxed(number.into(), Rep::Float)).into_int_value()
+        (is_small, self.smi(small))
     }
 
     /// Converts a tagged value, or a float to an integer, and goes to `otherwise` if it does not fit.

@@ -96,7 +96,7 @@ function from(items: ArrayLike<unknown>, convert: Visitor<unknown>, receiver: un
 }
 
 function findLast(array: unknown[], test: Visitor<unknown>, receiver: unknown): unknown {
-  for (let i = array.length; i > 0; i--) {
+  for (let i = array.length >>> 0; i > 0; i--) {
     const value = array[i - 1];
     if ($call(test, receiver, value, i - 1, array)) return value;
   }
@@ -104,7 +104,7 @@ function findLast(array: unknown[], test: Visitor<unknown>, receiver: unknown): 
 }
 
 function findLastIndex(array: unknown[], test: Visitor<unknown>, receiver: unknown): number {
-  for (let i = array.length; i > 0; i--) if ($call(test, receiver, array[i - 1], i - 1, array)) return i - 1;
+  for (let i = array.length >>> 0; i > 0; i--) if ($call(test, receiver, array[i - 1], i - 1, array)) return i - 1;
   return -1;
 }
 
