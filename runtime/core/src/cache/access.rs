@@ -84,9 +84,14 @@ pub(crate) fn get_at(cx: &mut Context, receiver: Value, key: PropertyKey, site: 
 fn get_by_entry(cx: &mut Context, receiver: Value, key: PropertyKey, site: &'static PropertyCache) -> JsResult {
     SlowPath::PropertyMiss.count(cx);
     let entry = receiver.as_cell().and_then(|cell| find_at(cx, Access::Get, cell.shape(), key, site));
-    entry
-        .and_then(|entry| read_entry(cx, entry, receiver, key))
-        .map_or_else(|| get_named(cx, receiver, key, Some(site)), Ok)
+    let Some(entry) = entry else { return get_named(cx, receiver, key, Some(site)) };
+    if let Some(value) = read_entry(cx, entry, receiver, key) {
+        return Ok(value);
+    }
+    match accessor(&entry.action, receiver, key) {
+        Some(property) => property.read(cx, receiver),
+        None => get_named(cx, receiver, key, Some(site)),
+    }
 }
 
 #[inline(always)]
@@ -159,6 +164,7 @@ fn read_or_search(action: &Action, receiver: Value, key: PropertyKey) -> Option<
 }
 
 /// The accessor that an action stands for.
+#[inline]
 fn accessor(action: &Action, receiver: Value, key: PropertyKey) -> Option<Property> {
     // SAFETY: the receiver has the shape that the action was resolved for, and a prototype is a dictionary.
     let stored = unsafe {

@@ -65,13 +65,19 @@ fn begin(cx: &mut Context, object: JsObject, length: u64, skips_holes: bool) -> 
             if !skips_holes || object.has_property(cx, key)? {
                 match object.get(cx, key)? {
                     Value::UNDEFINED => undefined += 1,
-                    value => items.push(cx, value)?,
+                    value => append(cx, items, value)?,
                 }
             }
         }
     }
     let plan = Sort::new(items.len(), (length as usize, undefined));
     add_room(cx, items).map(|()| (items, plan))
+}
+
+/// Every executable has this module, so its rare paths share one copy.
+#[inline(never)]
+fn append(cx: &mut Context, items: JsArray, value: Value) -> JsResult<()> {
+    items.push(cx, value)
 }
 
 /// Shorter arrays are sorted by insertion alone.
@@ -94,7 +100,7 @@ fn add_room(cx: &mut Context, items: JsArray) -> JsResult<()> {
 fn end(cx: &mut Context, plan: &Sort, items: JsArray, target: Option<JsObject>) -> JsResult {
     let (length, undefined) = plan.extent;
     items.set_dense_length(cx, plan.length as u32);
-    (0..undefined).try_for_each(|_| items.push(cx, Value::UNDEFINED))?;
+    (0..undefined).try_for_each(|_| append(cx, items, Value::UNDEFINED))?;
     let Some(target) = target else { return Ok(items.into()) };
     let is_alike = |array: &JsArray| array.is_full() && array.len() == length && items.len() == length;
     if let Some(array) = JsArray::pristine(cx, target.into()).filter(is_alike) {
@@ -115,8 +121,8 @@ fn run_by_text(cx: &mut Context, plan: &mut Sort, items: JsArray) -> JsResult<()
     let (texts, indices, unsorted) = (JsArray::new(cx), JsArray::new(cx), items.slice(cx, 0..plan.length));
     for index in 0..plan.length {
         let text = items.item(index).to_string(cx)?;
-        texts.push(cx, text.into())?;
-        indices.push(cx, index.into())?;
+        append(cx, texts, text.into())?;
+        append(cx, indices, index.into())?;
     }
     add_room(cx, indices)?;
     run(cx, plan, indices, Order::TextAt(texts))?;
