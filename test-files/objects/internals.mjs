@@ -19,3 +19,11 @@ console.log(verifyHeap(), debugPrint(hot) === hot, "homeObject" in Symbol);
 const parent = {};
 const [first, second, third] = [1, 2, 3].map((n) => Object.assign(Object.create(parent), { a: n, b: n, c: n, d: n, e: n }));
 console.log(haveSameShape(first, second), haveSameShape(second, third));
+
+// A small literal that loses a property is no dictionary, whose shapes do not tell their keys.
+const [withoutA, withoutB] = ["a", "b"].map((key) => {
+  const object = { a: 1.5, b: parent, c: 3 };
+  delete object[key];
+  return object;
+});
+console.log(haveSameShape(withoutA, withoutB), JSON.stringify([withoutA, withoutB]));

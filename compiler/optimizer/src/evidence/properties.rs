@@ -11,6 +11,8 @@ use super::{Analysis, Evidence, MAX_CHAIN};
 const GUESSED: &[(Owner, &str)] = &[
     (Owner::String, "charCodeAt"),
     (Owner::String, "charAt"),
+    (Owner::String, "startsWith"),
+    (Owner::String, "endsWith"),
     (Owner::Array, "push"),
     (Owner::Array, "pop"),
     (Owner::Array, "forEach"),

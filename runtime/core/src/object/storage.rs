@@ -8,6 +8,7 @@ use ingot_abi::{Representation, ShapeId};
 
 use super::{Dictionary, indexed};
 use crate::array::store;
+use crate::class::ORDINARY;
 use crate::function;
 use crate::prelude::*;
 use crate::shape::ShapeFlags;
@@ -15,6 +16,8 @@ use crate::shape::ShapeFlags;
 /// An object with more properties outside itself becomes a dictionary.
 const MAX_OVERFLOW: usize = 48;
 const FIRST_OVERFLOW: usize = 6;
+/// Deleting from a literal or an instance with up to this many properties moves the later ones down.
+const MAX_SHIFTED: usize = 12;
 
 /// The place of an own property, for as long as the object keeps its shape and its dictionary's keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -232,9 +235,31 @@ impl JsObject {
             self.leave_typed_shape(cx);
             // SAFETY: the parent has the same tagged slots but the last.
             unsafe { cx.heap.reshape(&self.0, parent) };
+        } else if let Some(index) =
+            shape.find(key).filter(|_| cx.shapes.is_static(self.shape_id()) && shape.count() <= MAX_SHIFTED)
+        {
+            self.close_gap(cx, index);
         } else {
             self.become_dictionary(cx, 0);
             Dictionary::remove(cx, self, key);
+        }
+    }
+
+    /// Removes a property from an object of a static shape, all of whose slots are inline. A program has only so many of
+    /// those shapes, and so of the ones that this leads to.
+    fn close_gap(self, cx: &mut Context, gap: usize) {
+        self.leave_typed_shape(cx);
+        let (prototype, capacity) = (self.shape(cx).prototype(), self.shape(cx).capacity);
+        let root = cx.root_shape(&ORDINARY, prototype, capacity);
+        let shape = self.shape(cx);
+        let kept = (0..shape.count()).filter(|&index| index != gap).map(|index| shape.property(index));
+        let to = kept.fold(root, |to, (key, attributes)| cx.tagged_transition(to, key, attributes));
+        // SAFETY: all the slots are tagged, and the new shape has one fewer.
+        unsafe {
+            for slot in gap as u32..shape.count() as u32 - 1 {
+                self.slot(slot).set(self.slot(slot + 1).get());
+            }
+            cx.heap.reshape(&self.0, to);
         }
     }
 
