@@ -81,7 +81,7 @@ impl<B: EntityRef> Graph<B> {
                 // Latest first: each step then climbs only as far as the previous one did not.
                 let visited = self.predecessors[block].iter().rev().copied();
                 let visited = visited.filter(|&from| from == entry || self.dominator[from].is_some());
-                let found = visited.reduce(|a, b| self.common_dominator(a, b));
+                let found = visited.reduce(|a, b| self.intersect(a, b));
                 changed |= std::mem::replace(&mut self.dominator[block], found) != found;
             }
         }
@@ -146,7 +146,16 @@ impl<B: EntityRef> Graph<B> {
         (start..end).contains(&self.span[block].0)
     }
 
-    pub fn common_dominator(&self, mut a: B, mut b: B) -> B {
+    /// Only `a` climbs, so folding this over many blocks takes linear time.
+    pub fn common_dominator(&self, mut a: B, b: B) -> B {
+        while !self.dominates(a, b) {
+            a = self.dominator[a].expect("the entry dominates every reachable block");
+        }
+        a
+    }
+
+    /// The same, while the dominators are still being found.
+    fn intersect(&self, mut a: B, mut b: B) -> B {
         while a != b {
             let later = if self.rank[a] > self.rank[b] { &mut a } else { &mut b };
             *later = self.dominator[*later].expect("only the entry has no dominator, and it comes first");
