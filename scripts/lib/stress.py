@@ -127,7 +127,7 @@ def sources(options: argparse.Namespace, scratch: Path) -> Iterator[Finding]:
         project.run_checked([project.js_tool("node"), f"{size}.mjs", size], "make-sources.mjs", cwd=scratch)
     for case in sorted(scratch.glob("plain/*/*")):
         name = str(case.relative_to(scratch / "plain"))
-        if options.only not in name or (options.skip and options.skip in name):
+        if options.only not in name:
             continue
         cost, faults = build(case)
         figures = str(cost)
@@ -174,7 +174,6 @@ def main() -> None:
         command.set_defaults(check=check)
     for command in (of_corpus, of_sources):
         command.add_argument("only", nargs="?", default="", help="only the cases whose name contains this")
-    of_sources.add_argument("--skip", help="leave out the cases whose name contains this")
     of_sources.add_argument("--tenfold", action="store_true", help="also compile inputs of ten times the size")
     of_sources.add_argument("--untimed", action="store_true", help="allow any cost, as a development build needs")
     of_server.add_argument("--seconds", type=int, default=600, help="for how long (600)")

@@ -54,7 +54,6 @@ class FuzzTest(unittest.TestCase):
 
 class StressTest(unittest.TestCase):
     def test_made_sources_are_compiled_or_refused(self):
-        # LLVM takes half a minute over the one that is left out.
-        result = script("stress", "sources", "--untimed", "--skip=many-functions")
+        result = script("stress", "sources", "--untimed")
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        self.assertIn("18 passed", result.stdout)
+        self.assertIn("19 passed", result.stdout)

@@ -12,8 +12,10 @@ use crate::build::Knowledge;
 const OWN_POOL: usize = 100_000;
 const DEPENDENCY_POOL: usize = 25_000;
 const PROFILED_POOL: usize = 100_000;
-/// What the smallest body costs LLVM. It tells only in a program with thousands of its own.
-const LEAST_OWN_CHARGE: usize = 64;
+/// LLVM takes some 5 ms for a function however small, so only this many of the program's own get its attention.
+const SMALL_BODIES: usize = 1_500;
+/// In ops.
+const SMALL: usize = 16;
 
 #[derive(Clone, Copy)]
 enum Pool {
@@ -32,28 +34,39 @@ impl Pool {
     }
 }
 
-/// What is left in each [`Pool`].
-pub struct Pools([usize; 3]);
+fn is_small(known: &Knowledge, function: FunctionId) -> bool {
+    let cfg = &known.cfgs[function];
+    matches!(Pool::of(known, function), Pool::Own) && cfg.size <= SMALL && cfg.graph.loops.is_empty()
+}
+
+pub struct Pools {
+    /// What is left in each [`Pool`].
+    left: [usize; 3],
+    small_bodies: usize,
+}
 
 impl Default for Pools {
     fn default() -> Self {
-        Self([OWN_POOL, DEPENDENCY_POOL, PROFILED_POOL])
+        Self { left: [OWN_POOL, DEPENDENCY_POOL, PROFILED_POOL], small_bodies: 0 }
     }
 }
 
 impl Pools {
     pub fn effort(&self, known: &Knowledge, function: FunctionId) -> Effort {
+        if self.small_bodies >= SMALL_BODIES && is_small(known, function) {
+            return Effort::Forced;
+        }
         let pool = Pool::of(known, function);
         // Where a quarter of the results are unknown, there is little for the passes to find.
         let is_vague = matches!(pool, Pool::Dependencies) && known.sizes[function] >= 2 * known.cfgs[function].size;
-        if self.0[pool as usize] > 0 && !is_vague { Effort::Full } else { Effort::Frugal }
+        if self.left[pool as usize] > 0 && !is_vague { Effort::Full } else { Effort::Frugal }
     }
 
     pub fn charge(&mut self, known: &Knowledge, body: &Body) {
+        self.small_bodies += usize::from(body.effort != Effort::Forced && is_small(known, body.function));
         if body.effort == Effort::Full {
-            let pool = Pool::of(known, body.function);
-            let least = if matches!(pool, Pool::Own) { LEAST_OWN_CHARGE } else { 0 };
-            self.0[pool as usize] = self.0[pool as usize].saturating_sub(body.size().max(least));
+            let left = &mut self.left[Pool::of(known, body.function) as usize];
+            *left = left.saturating_sub(body.size());
         }
     }
 }

@@ -226,7 +226,8 @@ pub enum Entry {
 /// How much build time a body is worth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Effort {
-    /// It exists only since all functions are to be optimised. It is built in full, but LLVM is quick about it.
+    /// It exists only since all functions are to be optimised, or is one of thousands of tiny ones. It is built in
+    /// full, but LLVM is quick about it.
     Forced,
     /// It stays about as large as its own ops, and LLVM only selects instructions and allocates registers.
     Frugal,
