@@ -54,7 +54,8 @@ fn plain_failure_flags(archive: &[u8]) -> String {
     let flags = handlers.iter().filter_map(|(original, handler)| {
         let mut symbols = archive.split(|&byte| byte == 0);
         let symbol = symbols.find(|symbol| symbol.starts_with(b"_R") && symbol.ends_with(original.as_bytes()))?;
-        Some(format!(",--wrap={0},--defsym=__wrap_{0}={handler}", str::from_utf8(symbol).ok()?))
+        // GNU ld takes nothing from an archive for the sake of a `--defsym` alone.
+        Some(format!(",--undefined={handler},--wrap={0},--defsym=__wrap_{0}={handler}", str::from_utf8(symbol).ok()?))
     });
     flags.collect()
 }

@@ -79,6 +79,16 @@ fn a_static_executable_asks_for_no_other_file() {
 }
 
 #[test]
+fn the_linker_of_binutils_does_where_there_is_no_lld() {
+    let sandbox = with_file("app.ts", HELLO);
+    capture(sandbox.command("sh").args(["-c", "mkdir bin && ln -s $(command -v cc) $(command -v ld) bin"])).success();
+    for flags in [&["app.ts"][..], &["app.ts", "--static"]] {
+        capture(sandbox.compile_command().args(flags).env("PATH", sandbox.path("bin")).env_remove("CC")).success();
+        assert_eq!(sandbox.run("app", &[]).success().text(), "hello\n");
+    }
+}
+
+#[test]
 fn source_text_can_be_left_out() {
     let sandbox =
         with_file("app.ts", "function f() { /* a trade secret */ }\nconsole.log(String(f).includes('trade'));\n");
