@@ -6,10 +6,13 @@ use std::cell::{Cell, RefCell};
 use std::mem::offset_of;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use ingot_abi::operations::{Effects, RuntimeOp, Type};
 use ingot_abi::program::KeyList;
 use ingot_abi::{Representation, Value};
 use ingot_ir::ops::{Constant, StaticShapeId};
+use ingot_ir::ssa::Location;
 use ingot_ir::{ShapeSlot, shape_id};
 use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::basic_block::BasicBlock;
@@ -63,6 +66,7 @@ pub struct Emitter<'a> {
     is_anonymous: bool,
     /// Whether new calls can be in a stack trace, and so must not be merged with calls from other places.
     pub traces_calls: Cell<bool>,
+    pub alias_classes: RefCell<IndexSet<Location, RandomState>>,
     shapes: RefCell<HashMap<StaticShapeId, ShapeGlobals<'a>>>,
 }
 
@@ -80,6 +84,7 @@ impl<'a> Emitter<'a> {
             imports: Imports::default(),
             is_anonymous,
             traces_calls: Cell::new(false),
+            alias_classes: RefCell::default(),
             shapes: RefCell::default(),
         }
     }

@@ -109,7 +109,7 @@ impl Shortcut {
     pub fn new(plan: &Plan, outlines: &Outlines, baseline: &[FunctionId], optimized: &[usize]) -> Self {
         let (unit, mut ranker) = (plan.unit, Ranker::default());
         (env!("INGOT_TRANSLATOR_KEY"), llvm_version(), plan.target, plan.options).hash(&mut ranker);
-        (baseline, optimized.len(), unit.shapes.len()).hash(&mut ranker);
+        (baseline, optimized.len()).hash(&mut ranker);
         baseline.iter().for_each(|&id| unit.program.functions[id].blocks.hash(&mut ranker));
         optimized.iter().for_each(|&index| unit.bodies[index].hash(&mut ranker));
 

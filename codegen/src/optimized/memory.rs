@@ -21,6 +21,15 @@ use crate::plan::Place;
 const HEADER: Member = Member::word(Location::Shape, 0);
 
 impl<'a> Emitter<'a> {
+    /// A class is named by its rank in the module, since the ids in a location depend on the rest of the program.
+    fn alias_class(&self, member: Member) -> String {
+        match member.location {
+            // The parts of a header are initialised together.
+            Location::Immutable | Location::Shape if (member.offset as usize) < size_of::<Header>() => "header".into(),
+            location => self.alias_classes.borrow_mut().insert_full(location).0.to_string(),
+        }
+    }
+
     /// Tells LLVM that accesses of different classes do not overlap.
     fn set_alias_class(&self, access: InstructionValue<'a>, class: &str) {
         let c = self.context;
@@ -80,7 +89,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn load_member(&self, member: Member, pointer: PointerValue<'a>, rep: Rep) -> BasicValueEnum<'a> {
-        self.load_tagged_as(&alias_class(member), member, pointer, rep)
+        self.load_tagged_as(&self.alias_class(member), member, pointer, rep)
     }
 
     pub(super) fn load_tagged_as(
@@ -113,7 +122,7 @@ impl<'a> Emitter<'a> {
             }
             (_, ty) => self.builder.build_int_cast(value.into_int_value(), ty.into_int_type(), "").built().into(),
         };
-        self.describe_access(self.store(pointer, self.in_order(member, stored)), member, &alias_class(member));
+        self.describe_access(self.store(pointer, self.in_order(member, stored)), member, &self.alias_class(member));
     }
 
     /// A field of the [`Mutator`].
@@ -133,14 +142,6 @@ impl<'a> Emitter<'a> {
         self.enter(refill);
         let fresh = self.call(self.preserving(RuntimeOp::Allocate), &[self.int(size as u64).into()]);
         merge.finish(self.to_address(fresh.into_pointer_value())).into_int_value()
-    }
-}
-
-fn alias_class(member: Member) -> String {
-    match member.location {
-        // The parts of a header are initialised together.
-        Location::Immutable | Location::Shape if (member.offset as usize) < size_of::<Header>() => "header".into(),
-        location => format!("{location:?}"),
     }
 }
 
