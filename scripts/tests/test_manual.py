@@ -21,6 +21,8 @@ RUN_ELSEWHERE = {
     "ingot compile app.ts --target aarch64": "scripts/check-install aarch64",
     "$EDITOR ": "a contributor",
     "scripts/record ": "a contributor",
+    "scripts/fuzz ": "scripts/tests/test_stress.py, with fewer programs",
+    "INGOT_GC=zeal=100,protect,verify scripts/test262 ": "a contributor who has test262",
     "node scripts/intl-data/": "a contributor",
 }
 
