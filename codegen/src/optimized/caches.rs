@@ -12,7 +12,7 @@ use inkwell::IntPredicate;
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{BasicValueEnum, IntValue, PointerValue};
 
-use super::Translator;
+use super::{Merge, Translator};
 use crate::emitter::Built;
 
 impl<'a> Translator<'_, 'a> {
@@ -22,19 +22,13 @@ impl<'a> Translator<'_, 'a> {
         matches!(op, GetGlobal | GetProperty | SetProperty | DefineProperty).then_some(())?;
         let caches: Vec<_> =
             inst.args[op.row().parameters.len() - 1..].iter().map(|&cache| self.pointer_of(cache)).collect();
-        let (mut merge, missed, first) = (self.emitter.merge(), self.new_block(), self.int_of(inst.args[0]));
+        let (mut merge, missed) = (self.emitter.merge(), self.new_block());
         if op == GetGlobal {
             let constant = self.field(caches[0], offset_of!(PropertyCache, constant));
             self.expect(self.differs(constant, 0), missed);
             merge.give(constant);
         } else {
-            self.expect(self.is_pointer(first), missed);
-            let shape = self.half(self.to_pointer(first), Member::SHAPE.offset as usize);
-            for (index, &cache) in caches.iter().enumerate() {
-                let next = if index + 1 == caches.len() { missed } else { self.new_block() };
-                merge.give(self.access(op, inst, cache, shape, next));
-                self.enter(next);
-            }
+            self.try_caches(op, inst, &caches, &mut merge, missed);
         }
         self.enter(missed);
         // Two caches take the misses in turn.
@@ -44,6 +38,32 @@ impl<'a> Translator<'_, 'a> {
             self.select(is_due, first, second).into_pointer_value()
         });
         Some(merge.finish(self.call_runtime(op, inst, cache)))
+    }
+
+    pub(super) fn peek(&self, inst: &Inst) -> BasicValueEnum<'a> {
+        let caches: Vec<_> = inst.args[1..].iter().map(|&cache| self.pointer_of(cache)).collect();
+        let (mut merge, missed) = (self.emitter.merge(), self.new_block());
+        self.try_caches(RuntimeOp::GetProperty, inst, &caches, &mut merge, missed);
+        self.enter(missed);
+        merge.finish(self.immediate(Value::HOLE))
+    }
+
+    fn try_caches(
+        &self,
+        op: RuntimeOp,
+        inst: &Inst,
+        caches: &[PointerValue<'a>],
+        merge: &mut Merge<'_, 'a>,
+        missed: BasicBlock<'a>,
+    ) {
+        let object = self.int_of(inst.args[0]);
+        self.expect(self.is_pointer(object), missed);
+        let shape = self.half(self.to_pointer(object), Member::SHAPE.offset as usize);
+        for (index, &cache) in caches.iter().enumerate() {
+            let next = if index + 1 == caches.len() { missed } else { self.new_block() };
+            merge.give(self.access(op, inst, cache, shape, next));
+            self.enter(next);
+        }
     }
 
     /// Goes to `missed` unless the cache has `shape`.

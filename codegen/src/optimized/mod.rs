@@ -240,6 +240,7 @@ impl<'e, 'a> Translator<'e, 'a> {
                 self.barrier(self.int_of(place[0]), self.int_of(stored), is_new, || self.member_pointer(member, place));
                 return None;
             }
+            Opcode::Peek(_) => self.peek(inst),
             Opcode::KeepAlive => {
                 let keep = Intrinsic::find("llvm.fake.use").and_then(|found| found.get_declaration(&self.module, &[]));
                 self.call_site(keep.expect("LLVM has this intrinsic"), &[self.value(arg(0)).into()]);

@@ -88,6 +88,8 @@ impl Linker {
         }
         if let Some(directory) = lld_directory() {
             command.arg("-fuse-ld=lld").arg("-B").arg(directory);
+            // Each crate has copies of its own of generic code. Nothing relies on the address of a function of Rust.
+            command.args((self.symbols != Symbols::Debug).then_some("-Wl,--icf=all"));
         }
 
         let name = command.get_program().to_string_lossy().into_owned();

@@ -272,3 +272,58 @@ fn a_function_that_only_reads_its_arguments_makes_no_object() {
     assert_count(&ssa("function f() { return arguments.length + arguments[1]; }"), "Arguments)", 0);
     assert_count(&ssa("function f() { return arguments; }"), "Arguments)", 1);
 }
+
+#[test]
+fn a_loop_that_need_not_call_reads_an_unknown_property_once() {
+    let ssa = |statement: &str| {
+        let source =
+            format!("function f(o: any) {{ let sum = 0; for (let i = 0; i < 99; i++) {{ {statement} }} return sum; }}");
+        hot_ssa(&called_in_loop(&source, "JSON.parse('{}')"), "f")
+    };
+    // One is for the first iteration of the copy, and one for the original blocks that follow a miss of `a`.
+    let text = ssa("sum += o.a.b;");
+    assert_eq!([text.matches("Peek[.a]").count(), text.matches("Peek[.b]").count()], [1, 2], "{text}");
+    assert_count(&ssa("sum += o.a.b; console.log(sum);"), "Peek", 0);
+}
+
+#[test]
+fn a_loop_takes_entries_apart_without_arrays() {
+    let ssa = |head: &str| {
+        let source =
+            format!("function f(m: Map<number, number>) {{ let s = 0; for (const {head} of m) s += k; return s; }}");
+        hot_ssa(&called_in_loop(&source, "new Map([[i, i]])"), "f")
+    };
+    assert!(ssa("[k, v]").contains("IterateEntry"));
+    assert_count(&ssa("[k, ...rest]"), "IterateEntry", 0);
+}
+
+#[test]
+fn a_rest_parameter_that_is_passed_on_is_no_array() {
+    let source =
+        "const add = (a: number, b: number) => a + b; const pass = (...args: [number, number]) => add(...args);
+        function f(n: number) { return pass(n, 1); }";
+    let ssa = hot_ssa(&called_in_loop(source, "i"), "f");
+    assert_count(&ssa, "Allocate", 0);
+    assert_count(&ssa, "Runtime(", 0);
+}
+
+#[test]
+fn a_symbol_in_a_constant_has_a_cache() {
+    let source = "const key = Symbol(); function f(o: any) { return o[key]; }";
+    assert_count(&hot_ssa(&called_in_loop(source, "JSON.parse('{}')"), "f"), "Runtime(GetProperty)", 1);
+}
+
+#[test]
+fn a_listener_is_inlined_where_its_event_is_emitted() {
+    let source = "import { EventEmitter } from 'node:events';
+        let seen = 0; const emitter = new EventEmitter().on('item', () => { seen = Math.clz32(seen); });
+        function f(n: number) { return emitter.emit('item', n); }";
+    assert!(hot_ssa(&called_in_loop(source, "i"), "f").contains("CountLeadingZeros32"));
+}
+
+#[test]
+fn a_light_callback_on_an_unknown_array_has_a_loop_for_each_kind_of_elements() {
+    let source = "function f(items: any) { return items.some((item: unknown) => item === 0.5); }";
+    let ssa = hot_ssa(&called_in_loop(source, "JSON.parse('[1]')"), "f");
+    assert!(ssa.contains("OneOf([128])") && !ssa.contains("OneOf([128, 129, 130])"), "{ssa}");
+}

@@ -125,6 +125,8 @@ macro_rules! with_runtime_operations {
         // Calls with spread arguments, which `list` has collected. `text` is the callee's source, for the error.
         call_list(callee: Value, this: Value, list: Value, text: Value) -> Value [calls_js];
         construct_list(callee: Value, new_target: Value, list: Value, text: Value) -> Value [calls_js];
+        /// `call_list` with `leading` and then all that `iterable`, whose source is `origin`, yields.
+        call_spread(callee: Value, this: Value, text: Value, iterable: Value, origin: Value, leading: Values) -> Value [calls_js];
 
         // `for...in`.
         /// An internal cell that enumerates the keys of `value`, which may be nullish.
@@ -227,7 +229,7 @@ macro_rules! with_runtime_operations {
         /// Throws the `TypeError` for a call of what is no function.
         throw_not_callable(callee: Value, text: Value) -> Value [allocates, throws];
         throw_stack_overflow() -> Value [allocates, throws];
-        /// `key` is a private name, or an interned string that is no array index.
+        /// `key` is a symbol, a private name, or an interned string that is no array index.
         get_property(object: Value, key: Value, cache: Cache) -> Value [calls_js];
         set_property(object: Value, key: Value, value: Value, strict: Word, cache: Cache) -> Value [calls_js];
         define_property(object: Value, key: Value, value: Value, cache: Cache) -> Value [calls_js];
@@ -259,6 +261,10 @@ macro_rules! with_runtime_operations {
         iterate(iterable: Value, text: Value, state: Register) -> Value [calls_js];
         /// The next value, or the hole. Running out or throwing finishes the iteration.
         iterate_next(source: Value, state: Register) -> Value [calls_js];
+        /// Takes the next entry from an original iterator over those of a map or a plain array, and makes no pair:
+        /// returns the key, and puts the value in place of the state, which stays as it was. Anything else, and the
+        /// end, is left to `iterate_next`: the result is then the hole.
+        iterate_entry(source: Value, state: Register) -> Value [calls_js];
         /// `IteratorClose`, unless the iteration is finished. If `quietly` is true, an exception is on its way: whatever
         /// closing returns or throws is dropped.
         iterate_close(source: Value, state: Value, quietly: Value) -> Value [calls_js];

@@ -8,6 +8,7 @@ mod atomics;
 mod bytes;
 mod data_view;
 mod scalar;
+mod slab;
 mod storage;
 mod typed_array;
 
@@ -43,7 +44,11 @@ fn out_of_bounds<T>(cx: &mut Context, owner: &str, method: &str) -> JsResult<T> 
 }
 
 /// `ToIndex`, with a message that shows the value.
+#[inline]
 fn to_index(cx: &mut Context, value: Value, before: &str, after: &str) -> JsResult<usize> {
+    if let Some(index @ 0..) = value.as_smi() {
+        return Ok(index as usize);
+    }
     let index = value.to_integer_or_infinity(cx)?;
     if !(0.0..=ingot_core::number::MAX_SAFE_INTEGER as f64).contains(&index) {
         return cx.range_error(format_args!("{before}{}{after}", describe(value)));

@@ -11,6 +11,8 @@ use ingot_core::collection::MapObject;
 use ingot_core::heap::keep_alive;
 use ingot_core::prelude::*;
 
+use crate::slab::{self, Slab};
+
 /// From this size on, huge pages save more in faults and TLB misses than they waste.
 const HUGE_BUFFER: usize = 4 << 20;
 /// How many bytes `console.log` prints.
@@ -19,13 +21,14 @@ const MAX_SHOWN_BYTES: usize = 100;
 object_class! {
     /// An `ArrayBuffer` or a `SharedArrayBuffer`.
     pub struct ArrayBuffer: Buffer {
-        /// From `calloc`, or null once the buffer is detached. The bytes past `byte_length` are zero.
+        /// From `calloc` or in `slab`, or null once the buffer is detached. The bytes past `byte_length` are zero.
         data: *mut u8,
         byte_length: usize,
         /// The size of `data`.
         max_byte_length: usize,
         /// The promises of `Atomics.waitAsync` in order, each with the position that it waits on.
         waiters: Option<Gc<MapObject>>,
+        slab: Option<Gc<Slab>>,
         resizable: bool,
         shared: bool,
         unused: [u8; 6],
@@ -49,7 +52,19 @@ fn summarize(cx: &mut Context, object: JsObject) -> JsString {
 
 impl ArrayBuffer {
     /// ECMA-262 `sec-allocatearraybuffer`. `max` makes the buffer resizable, and is at least `length`.
+    #[inline]
     pub fn allocate(cx: &mut Context, prototype: JsObject, length: usize, max: Option<usize>) -> JsResult<Gc<Self>> {
+        if length > slab::MAX_SHARED || max.is_some() {
+            return Self::allocate_alone(cx, prototype, length, max);
+        }
+        let (slab, data) = slab::take(cx, length);
+        let buffer = Self::create(cx, prototype, data, length, length, None, Some(slab), false, false, [0; 6]);
+        buffer.set_attached_mask(usize::MAX);
+        Ok(buffer)
+    }
+
+    fn allocate_alone(cx: &mut Context, prototype: JsObject, length: usize, max: Option<usize>) -> JsResult<Gc<Self>> {
+        ingot_core::SlowPath::BufferAllocation.count(cx);
         let size = max.unwrap_or(length).max(length);
         // SAFETY: any size may be asked for.
         let data = unsafe { libc::calloc(size.max(1), 1) }.cast::<u8>();
@@ -66,9 +81,9 @@ impl ArrayBuffer {
 
     fn adopt(cx: &mut Context, prototype: JsObject, data: *mut u8, length: usize, max: Option<usize>) -> Gc<Self> {
         let buffer =
-            Self::create(cx, prototype, data, length, max.unwrap_or(length), None, max.is_some(), false, [0; 6]);
+            Self::create(cx, prototype, data, length, max.unwrap_or(length), None, None, max.is_some(), false, [0; 6]);
         buffer.set_attached_mask(usize::MAX);
-        cx.heap().add_finalizer(buffer, |buffer| buffer.detach());
+        cx.heap().add_finalizer(buffer, |buffer| buffer.free());
         buffer
     }
 
@@ -79,6 +94,10 @@ impl ArrayBuffer {
 
     /// ECMA-262 `sec-detacharraybuffer`
     pub fn detach(&self) {
+        if self.slab().is_some() { _ = self.release() } else { self.free() }
+    }
+
+    fn free(&self) {
         Context::current().heap().remove_external(self.byte_length());
         // SAFETY: the pointer is null or from `calloc`, and no view reads it once the mask is zero.
         unsafe { libc::free(self.release().cast()) };
@@ -99,7 +118,7 @@ impl ArrayBuffer {
         length: usize,
         max: Option<usize>,
     ) -> JsResult<Gc<Self>> {
-        if max.unwrap_or(length) != this.max_byte_length() {
+        if max.unwrap_or(length) != this.max_byte_length() || this.slab().is_some() {
             let successor = Self::allocate(cx, prototype, length, max)?;
             Window::whole(successor).copy_from(0, Window::whole(this), 0..length.min(this.byte_length()));
             this.detach();

@@ -3,7 +3,9 @@
 use ingot_core::abi::Representation;
 use ingot_core::error::AGGREGATE_ERROR_PROTOTYPE;
 use ingot_core::prelude::*;
-use ingot_core::promise::{Capability, Outcome, PROMISE, Promise, Resolvers, perform_then, promise_resolve};
+use ingot_core::promise::{
+    Capability, Outcome, PROMISE, Promise, Resolvers, describe_outcome, perform_then, promise_resolve,
+};
 
 use crate::require_object;
 
@@ -28,7 +30,7 @@ pub static COMBINATORS: &[Builtin] = &[
     Builtin::method("allSettled", 1, |cx, this, args| combine(cx, this, args.get(0), Combinator::AllSettled)),
     Builtin::method("any", 1, |cx, this, args| combine(cx, this, args.get(0), Combinator::Any)),
     Builtin::method("race", 1, |cx, this, args| combine(cx, this, args.get(0), Combinator::Race)),
-    Builtin::method("withResolvers", 0, with_resolvers),
+    Builtin::method("withResolvers", 0, |cx, this, _| Ok(Resolvers::new(cx, this)?.to_object(cx))),
     Builtin::method("try", 1, |cx, this, args| {
         settled(cx, this, |cx| {
             let result = args.get(0).call(cx, Value::UNDEFINED, args.from(1));
@@ -42,13 +44,6 @@ fn settled(cx: &mut Context, constructor: Value, produce: impl FnOnce(&mut Conte
     let capability = Capability::new(cx, constructor)?;
     let outcome = produce(cx);
     capability.complete(cx, outcome).map(|()| capability.promise())
-}
-
-/// ECMA-262 `sec-promise.withResolvers`
-fn with_resolvers(cx: &mut Context, this: Value, _: Args) -> JsResult {
-    let resolvers = Resolvers::new(cx, this)?;
-    let keys = [key!("promise"), key!("resolve"), key!("reject")];
-    Ok(JsObject::from_properties(cx, &keys, &[resolvers.promise(), resolvers.resolve(), resolvers.reject()]).into())
 }
 
 /// ECMA-262 `sec-promise.prototype.finally`
@@ -102,10 +97,8 @@ fn subscribe(
     resolvers: Gc<Resolvers>,
 ) -> JsResult<()> {
     static KEEP: NativeCode = NativeCode::new("", 1, |cx, _, args| report(cx, args, args.get(0)));
-    static FULFILLED: NativeCode =
-        NativeCode::new("", 1, |cx, _, args| report_status(cx, args, string!("fulfilled"), key!("value")));
-    static REJECTED: NativeCode =
-        NativeCode::new("", 1, |cx, _, args| report_status(cx, args, string!("rejected"), key!("reason")));
+    static FULFILLED: NativeCode = NativeCode::new("", 1, |cx, _, args| report_status(cx, args, Ok(args.get(0))));
+    static REJECTED: NativeCode = NativeCode::new("", 1, |cx, _, args| report_status(cx, args, Err(args.get(0))));
 
     let resolve = constructor.get(cx, key!("resolve"))?.require_callable(cx)?;
     let results =
@@ -139,9 +132,9 @@ fn subscribe(
     }
 }
 
-fn report_status(cx: &mut Context, args: Args, status: JsString, key: PropertyKey) -> JsResult {
-    let record = JsObject::with_two(cx, [key!("status"), key], [status.into(), args.get(0)]);
-    report(cx, args, record.into())
+fn report_status(cx: &mut Context, args: Args, outcome: Outcome) -> JsResult {
+    let record = describe_outcome(cx, outcome);
+    report(cx, args, record)
 }
 
 fn report(cx: &mut Context, args: Args, result: Value) -> JsResult {

@@ -13,10 +13,6 @@ object_class! {
     struct Proxy: Function { target: Value, handler: Value, constructs: u64 } as Class::new("Proxy").exotic(&Traps);
 }
 
-pub fn handler_of(proxy: JsObject) -> Value {
-    proxy.expect::<Proxy>().handler()
-}
-
 pub static PROXY: Intrinsic = Intrinsic::function(
     NativeCode::new("Proxy", 2, |cx, _, args| {
         args.require_new(cx, "Proxy")?;
@@ -63,16 +59,20 @@ struct Trap {
 }
 
 impl Trap {
+    #[inline(always)]
     fn find(cx: &mut Context, proxy: JsObject, name: PropertyKey) -> JsResult<Self> {
         cx.check_stack()?;
         let proxy = proxy.expect::<Proxy>();
-        let (Some(target), handler) = (proxy.target().as_object(), proxy.handler()) else {
+        let (Some(target), Some(handler)) = (proxy.target().as_object(), proxy.handler().as_object()) else {
             return cx.type_error(format_args!("Cannot perform '{name}' on a proxy that has been revoked"));
         };
-        Ok(Self { name, target, handler, function: handler.get_method(cx, name)? })
+        let trap = handler.get_inline(cx, name, handler.into())?;
+        let function = if trap.is_nullish() { None } else { Some(trap.require_callable(cx)?) };
+        Ok(Self { name, target, handler: handler.into(), function })
     }
 
     /// The trap's result, if there is a trap. It gets the target, then the key if there is one, and then `rest`.
+    #[inline(always)]
     fn call(&self, cx: &mut Context, key: Option<PropertyKey>, rest: &[Value]) -> JsResult<Option<Value>> {
         let Some(function) = self.function else { return Ok(None) };
         let mut arguments = [self.target.into(); 4];
@@ -91,6 +91,7 @@ impl Trap {
     }
 
     /// The target's property, if it cannot be reconfigured.
+    #[inline]
     fn fixed(&self, cx: &mut Context, key: PropertyKey) -> JsResult<Option<Property>> {
         if self.target.plain_properties(cx).is_some() {
             return Ok(None);
@@ -148,6 +149,10 @@ impl Exotic for Traps {
 
     fn proxy_target(&self, proxy: JsObject) -> Option<Value> {
         Some(proxy.expect::<Proxy>().target())
+    }
+
+    fn proxy_handler(&self, proxy: JsObject) -> Value {
+        proxy.expect::<Proxy>().handler()
     }
 
     fn is_constructor(&self, proxy: JsObject) -> bool {
@@ -244,6 +249,9 @@ impl Exotic for Traps {
         let Some(result) = trap.call(cx, Some(key), &[receiver])? else {
             return trap.target.get_for(cx, key, receiver);
         };
+        if trap.target.plain_properties(cx).is_some() {
+            return Ok(result);
+        }
         let got = describe(result);
         match trap.fixed(cx, key)?.filter(|property| !property.is_writable()).map(|property| property.content) {
             Some(Content::Data(actual)) if !actual.same_value(result) => trap.violation(cx, format_args!(

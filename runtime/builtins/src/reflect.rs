@@ -23,7 +23,7 @@ pub static REFLECT: Intrinsic = Intrinsic::object(&[
     Builtin::method("get", 2, |cx, _, args| {
         let (target, key) = target_and_key(cx, args, "Reflect.get")?;
         match args.from(2).first() {
-            Some(&receiver) => target.get_for(cx, key, receiver),
+            Some(&receiver) => target.get_inline(cx, key, receiver),
             None => target.get(cx, key),
         }
     }),

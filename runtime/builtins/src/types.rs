@@ -1,11 +1,10 @@
 //! `ingot:types`: what the runtime knows of an object, whatever its prototype claims.
 
 use ingot_core::abi::frame::FunctionKind;
+use ingot_core::collection::CollectionIterator;
 use ingot_core::prelude::*;
 use ingot_core::promise::{self, Promise};
 use ingot_core::{function, trace, wrapper};
-
-use crate::collections::CollectionIterator;
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[
     Builtin::method("kindOf", 1, |cx, _, args| {

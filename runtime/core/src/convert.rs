@@ -358,7 +358,7 @@ fn other_to_string(cx: &mut Context, value: Value) -> JsResult<JsString> {
         Variant::Number(number) => Ok(number::to_string(cx, number)),
         Variant::String(text) => Ok(text),
         Variant::Symbol(_) => cx.type_error("Cannot convert a Symbol value to a string"),
-        Variant::BigInt(value) => Ok(JsString::new(cx, &value.to_string())),
+        Variant::BigInt(value) => Ok(value.to_text(cx)),
         Variant::Object(object) => object_to_primitive(cx, object, Hint::String)?.to_string(cx),
     }
 }

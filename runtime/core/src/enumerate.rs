@@ -76,18 +76,28 @@ fn all_keys(cx: &mut Context, object: JsObject) -> JsResult<List<PropertyKey>> {
 }
 
 /// The next key that still exists, or the hole.
+#[inline(always)]
 pub(crate) fn next(cx: &mut Context, enumerator: Value) -> JsResult {
     let enumerator = Enumerator::from_value(enumerator).expect("the operand is an enumerator");
+    let is_unchanged = |object: JsObject| object.remembered_keys(cx) == Some(enumerator.keys());
+    match enumerator.keys().items().get(enumerator.position() as usize) {
+        Some(key) if enumerator.object().as_object().is_some_and(is_unchanged) => {
+            enumerator.set_position(enumerator.position() + 1);
+            Ok(key)
+        }
+        _ => next_present(cx, enumerator),
+    }
+}
+
+#[inline(never)]
+fn next_present(cx: &mut Context, enumerator: Gc<Enumerator>) -> JsResult {
     while enumerator.position() < enumerator.count() {
         let position = enumerator.position() as usize;
         enumerator.set_position(position as u32 + 1);
         let key = PropertyKey::from_stored(enumerator.keys().items().at(position));
         let object = enumerator.object().as_object().expect("only an object has keys");
         // A proxy has been asked about each key already.
-        if object.plain_keys(cx) == Some(enumerator.keys())
-            || object.proxy_target().is_some()
-            || object.has_property(cx, key)?
-        {
+        if object.proxy_target().is_some() || object.has_property(cx, key)? {
             return Ok(key.to_value(cx));
         }
     }

@@ -219,7 +219,7 @@ impl Builtin {
 
     /// The `next` method of an iterator. `for...of` calls `step` directly, and so makes no result objects.
     pub const fn next(step: StepFn) -> Self {
-        Self::native(NativeCode::new("next", 0, crate::iteration::next_from_step).with_step(step))
+        Self::native(crate::iteration::next_method(step))
     }
 
     pub const fn getter(key: &'static str, get: NativeFn) -> Self {

@@ -1,7 +1,11 @@
 //! The iteration protocol, and the iterators of arrays and strings.
 
-use crate::array::PLAIN_ARRAYS;
+use ingot_abi::Representation;
+
+use crate::array::{MAX_DENSE_LENGTH, PLAIN_ARRAYS};
 use crate::class::ORDINARY;
+use crate::collection::{CollectionIterator, MAP_NEXT};
+use crate::function::StepFn;
 use crate::intrinsics::ITERATOR_PROTOTYPE;
 use crate::prelude::*;
 use crate::shape::Known;
@@ -31,6 +35,14 @@ impl Iteration {
             || Fixed::of(iterable).is_some_and(|array| array.len() < i32::MAX as usize);
         if indexable && PLAIN_ARRAYS.holds(cx) {
             return Ok(Self { source: iterable, state: Value::smi(0) });
+        }
+        Self::start_slowly(cx, iterable, text)
+    }
+
+    #[inline(never)]
+    fn start_slowly(cx: &mut Context, iterable: Value, text: JsString) -> JsResult<Self> {
+        if let Some((iterator, next)) = CollectionIterator::of_pristine(cx, iterable) {
+            return Ok(Self::from_parts(iterator, next));
         }
         let iterator = get_iterator(cx, iterable, text)?;
         Self::direct(cx, iterator)
@@ -109,6 +121,21 @@ impl Iteration {
         Ok(value)
     }
 
+    /// The parts of the next value, if that is an entry of a map or a plain array.
+    #[inline(always)]
+    pub(crate) fn next_entry(self, cx: &Context) -> Option<(Value, Value)> {
+        if MAP_NEXT.is(cx, self.state) {
+            let iterator = self.source.downcast::<CollectionIterator>()?;
+            return (iterator.of_map() != 0 && iterator.yields() == Yields::Entries as u16)
+                .then(|| iterator.advance())?;
+        }
+        let iterator = self.source.downcast::<IndexIterator>().filter(|_| ARRAY_NEXT.is(cx, self.state))?;
+        let index = i32::try_from(iterator.index()).ok().filter(|_| iterator.yields() == Yields::Entries as u64)?;
+        let value = JsArray::plain(iterator.target())?.get(index as usize)?;
+        iterator.set_index(iterator.index() + 1);
+        Some((Value::smi(index), value))
+    }
+
     /// The iterator object that was left out.
     fn iterator_at(&self, cx: &mut Context, index: i32) -> JsObject {
         let prototype = if self.source.is_string() { &STRING_ITERATOR_PROTOTYPE } else { &ARRAY_ITERATOR_PROTOTYPE };
@@ -173,8 +200,11 @@ impl Iteration {
 
     /// Appends the remaining values to a plain array that nothing else refers to.
     pub fn append_to(mut self, cx: &mut Context, array: JsArray) -> JsResult<()> {
+        if let (Some(string), Some(0)) = (self.source.as_string(), self.state.as_smi()) {
+            return append_code_points(cx, string, array);
+        }
         while let Some(value) = self.step(cx)? {
-            array.push(cx, value)?;
+            array.push_expecting(cx, value, 8)?;
         }
         Ok(())
     }
@@ -247,7 +277,11 @@ pub fn result_object(cx: &mut Context, value: Value, done: bool) -> Value {
 }
 
 /// The `next` method of [`Builtin::next`].
-pub(crate) fn next_from_step(cx: &mut Context, this: Value, args: Args) -> JsResult {
+pub(crate) const fn next_method(step: StepFn) -> NativeCode {
+    NativeCode::new("next", 0, next_from_step).with_step(step)
+}
+
+fn next_from_step(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let step = NativeCode::of(args.callee()).and_then(|code| code.step).expect("the method was declared with a step");
     let value = step(cx, this)?;
     Ok(result_object(cx, value.unwrap_or(Value::UNDEFINED), value.is_none()))
@@ -284,8 +318,11 @@ object_class! {
     struct IndexIterator { target: Value, index: u64, yields: u64 } as Class::new("Iterator");
 }
 
+static ARRAY_NEXT: Intrinsic = Intrinsic::function(next_method(step_array), &[]);
+
 pub static ARRAY_ITERATOR_PROTOTYPE: Intrinsic =
-    Intrinsic::object(&[Builtin::next(step_array), Builtin::tag("Array Iterator")]).inherits(&ITERATOR_PROTOTYPE);
+    Intrinsic::object(&[Builtin::object("next", &ARRAY_NEXT), Builtin::tag("Array Iterator")])
+        .inherits(&ITERATOR_PROTOTYPE);
 
 pub static STRING_ITERATOR_PROTOTYPE: Intrinsic =
     Intrinsic::object(&[Builtin::next(step_string), Builtin::tag("String Iterator")]).inherits(&ITERATOR_PROTOTYPE);
@@ -313,14 +350,31 @@ fn iterated_length(cx: &mut Context, object: JsObject) -> JsResult<u64> {
     object.typed_array_length(cx).unwrap_or_else(|| object.length_of_array_like(cx))
 }
 
+#[inline(always)]
+fn code_point_at(cx: &mut Context, string: JsString, units: Units, position: usize) -> (Value, usize) {
+    match units.code_point_at(position) {
+        (unit, 1) => (JsString::from_code_unit(cx, unit as u16).into(), 1),
+        (_, width) => (string.slice(cx, position..position + width).into(), width),
+    }
+}
+
+fn append_code_points(cx: &mut Context, string: JsString, array: JsArray) -> JsResult<()> {
+    let (units, mut position) = (string.units(), 0);
+    array.widen(Representation::Tagged);
+    array.reserve(cx, (array.filled() + units.len()).min(MAX_DENSE_LENGTH));
+    while position < units.len() {
+        let (value, width) = code_point_at(cx, string, units, position);
+        array.push(cx, value)?;
+        position += width;
+    }
+    Ok(())
+}
+
 /// The element or the code point at `index`, and how far it advances the index.
 fn item_at(cx: &mut Context, target: Value, index: u64) -> JsResult<Option<(Value, usize)>> {
     let position = index as usize;
     if let Some(string) = target.as_string() {
-        return Ok((position < string.len()).then(|| match string.inline_units().code_point_at(position) {
-            (unit, 1) => (JsString::from_code_unit(cx, unit as u16).into(), 1),
-            (_, width) => (string.slice(cx, position..position + width).into(), width),
-        }));
+        return Ok((position < string.len()).then(|| code_point_at(cx, string, string.inline_units(), position)));
     }
     if let Some(value) = Fixed::of(target).and_then(|array| array.get(position)) {
         return Ok(Some((value, 1)));

@@ -6,8 +6,10 @@
 use ingot_abi::ShapeId;
 
 use crate::async_context::WaiterInContext;
+use crate::class::ORDINARY;
 use crate::coroutine::{self, AsyncCall};
 use crate::prelude::*;
+use crate::shape::Known;
 
 /// How a promise has settled: its value, or its reason.
 pub type Outcome = Result<Value, Value>;
@@ -308,7 +310,27 @@ impl From<Gc<Promise>> for Capability {
     }
 }
 
+/// What `Promise.allSettled` reports of an outcome.
+pub fn describe_outcome(cx: &mut Context, outcome: Outcome) -> Value {
+    let (kind, status, value) = match outcome {
+        Ok(value) => (Known::Fulfilled, string!("fulfilled"), value),
+        Err(reason) => (Known::Rejected, string!("rejected"), reason),
+    };
+    let name = || if outcome.is_ok() { key!("value") } else { key!("reason") };
+    let properties = || [key!("status"), name()].map(|key| (key, Attributes::DEFAULT));
+    // SAFETY: only this function makes those kinds, each with one list of keys.
+    unsafe { cx.allocate_known(kind, &ORDINARY, properties, [status.into(), value]) }.into()
+}
+
 impl Resolvers {
+    /// The result of `Promise.withResolvers`.
+    pub fn to_object(&self, cx: &mut Context) -> Value {
+        let properties = || [key!("promise"), key!("resolve"), key!("reject")].map(|key| (key, Attributes::DEFAULT));
+        let values = [self.promise(), self.resolve(), self.reject()];
+        // SAFETY: only this function makes that kind.
+        unsafe { cx.allocate_known(Known::Resolvers, &ORDINARY, properties, values) }.into()
+    }
+
     /// `NewPromiseCapability`, with functions that can be handed out.
     pub fn new(cx: &mut Context, constructor: Value) -> JsResult<Gc<Self>> {
         if PROMISE.is(cx, constructor) {

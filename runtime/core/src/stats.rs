@@ -34,10 +34,16 @@ pub enum SlowPath {
     VisitCall,
     /// An operator copied BigInts to `dashu_int`.
     LargeBigInt,
+    /// A call with a spread gathered its arguments in an array.
+    ArgumentList,
+    /// A computed key was looked up in the table of interned strings.
+    KeyLookup,
+    /// A buffer got its bytes from `calloc`.
+    BufferAllocation,
 }
 
 impl SlowPath {
-    const NAMES: [&str; 12] = [
+    const NAMES: [&str; 15] = [
         "regexp_exec_lookups",
         "regexp_compilations",
         "regexp_interpreted",
@@ -50,6 +56,9 @@ impl SlowPath {
         "binary_calls",
         "visit_calls",
         "large_bigint_operations",
+        "argument_lists",
+        "key_lookups",
+        "buffer_allocations",
     ];
 
     #[inline]

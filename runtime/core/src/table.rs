@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ingot_abi::cells::RawElements;
 use ingot_abi::{Gc, Header, Value, heap_layout};
-use ingot_heap::Format;
+use ingot_heap::{Format, prefetch};
 
 use crate::Context;
 use crate::array::store;
@@ -215,12 +215,43 @@ impl Table {
     fn rebuild(&self, cx: &mut Context, capacity: usize, hash_of: fn(Value) -> u32) -> Gc<Self> {
         let successor = self.replace(cx, capacity);
         let mut targets = successor.words().without_barrier().iter();
-        for (words, entry) in self.live_words().zip(0..) {
+        for words in self.live_words() {
             words.iter().zip(&mut targets).for_each(|(word, target)| target.set(word.get()));
-            successor.index(hash_of(words[0].get()), entry);
         }
         successor.fill_up(self.live(), self.live());
+        successor.index_all(hash_of);
         successor
+    }
+
+    /// Asks for each key and each bucket well before it is needed, so that the misses in a large table overlap.
+    fn index_all(&self, hash_of: fn(Value) -> u32) {
+        const AHEAD: usize = 16;
+        let (count, mut hashes) = (self.used() as usize, [0; AHEAD]);
+        let key = |entry: usize| self.field(entry, 0);
+        if !self.is_large() {
+            return (0..count).for_each(|entry| self.index(hash_of(key(entry)), entry as u32));
+        }
+        for entry in 0..count + AHEAD {
+            let hash = &mut hashes[entry % AHEAD];
+            entry.checked_sub(AHEAD).inspect(|&earlier| self.index(*hash, earlier as u32));
+            if entry < count {
+                key((entry + AHEAD).min(count - 1)).as_cell().inspect(|cell| prefetch(cell.address()));
+                *hash = hash_of(key(entry));
+                self.expect_hash(*hash);
+            }
+        }
+    }
+
+    /// Whether the table is unlikely to be in the processor's nearer caches.
+    #[inline(always)]
+    pub fn is_large(&self) -> bool {
+        self.capacity() >= 1 << 16
+    }
+
+    /// Asks for the bucket of a hash that is soon to be looked for.
+    #[inline(always)]
+    pub fn expect_hash(&self, hash: u32) {
+        prefetch(self.bucket(hash).as_ptr().addr());
     }
 
     /// A table with the same entries, which shares nothing with this one.

@@ -15,7 +15,7 @@ pub fn kind_of(shape: ShapeId) -> Option<ScalarKind> {
 
 /// A typed array that has a reserved shape.
 #[derive(Clone, Copy)]
-pub(crate) struct Fixed(Gc<TypedArray>, ScalarKind);
+pub struct Fixed(Gc<TypedArray>, ScalarKind);
 
 impl Fixed {
     #[inline(always)]
@@ -26,7 +26,7 @@ impl Fixed {
     }
 
     #[inline(always)]
-    pub fn len(self) -> usize {
+    pub(crate) fn len(self) -> usize {
         self.0.length() & self.0.buffer().attached_mask()
     }
 

@@ -44,6 +44,12 @@ pub fn forwarded_address(base: usize, header: u64) -> usize {
     base + header as u32 as usize * WORD
 }
 
+/// Whether the cell has been made since the last collection.
+#[inline(always)]
+pub fn is_new(cell: &Header) -> bool {
+    flag(cell.flags()) & (OLD | ANY_STAMP) == 0
+}
+
 /// Asks for the memory at `address`, which may be anything.
 #[inline(always)]
 pub fn prefetch(address: usize) {

@@ -20,6 +20,7 @@ mod stack;
 mod stats;
 
 pub use barrier::write_barrier_range;
+pub use cell::{is_new, prefetch};
 pub use embedder::{Collection, Embedder, Survivors, Trace, Tracer};
 pub use format::{Ephemeron, Format};
 pub use heap::{Heap, NoCollection};
@@ -28,3 +29,10 @@ pub use options::{Options, OptionsError};
 pub use roots::{KeepAlive, Persistent, Rooted, RootedVec, keep_alive};
 pub use space::memory::prefer_huge_pages;
 pub use stats::Stats;
+
+/// The indexes of `items`, by their keys. Every executable has this sort, and one for each other type takes 7 KB more.
+fn order_by<T>(items: &[T], key: impl Fn(&T) -> u32) -> Vec<usize> {
+    let mut order: Vec<_> = items.iter().enumerate().map(|(index, item)| (key(item) as usize) << 32 | index).collect();
+    order.sort_unstable();
+    order.into_iter().map(|entry| entry as u32 as usize).collect()
+}

@@ -89,37 +89,33 @@ function getMaxListeners(this: EventEmitter): number {
 }
 
 function emit(this: EventEmitter, name: EventName, ...args: unknown[]): boolean {
+  // This is small, and only spreads `args`, so that a caller can take it in and know the name.
   const events = this._events;
-  if (name === "error") {
-    if (events?.[errorMonitor] !== undefined) this.emit(errorMonitor, ...args);
-    if (events?.error === undefined) throw unhandledError(args[0]);
-  }
-  const listeners = events === undefined ? undefined : events[name];
-  if (listeners === undefined) return false;
-  if (typeof listeners === "function") {
-    const result = invoke(listeners, this, args);
-    if (result !== undefined && this[capturesRejections]) watchResult(this, result, name, args);
-    return true;
-  }
+  if (name === "error") checkError(this, ...args);
+  if (events === undefined) return false;
+  const listener = events[name];
+  if (typeof listener !== "function") return listener !== undefined && callEach(this, name, listener, ...args);
+  const result = listener.call(this, ...args);
+  if (mayBePromise(result) && this[capturesRejections]) watchResult(this, result, name, ...args);
+  return true;
+}
+
+function checkError(emitter: EventEmitter, ...args: unknown[]): void {
+  const events = emitter._events;
+  if (events?.[errorMonitor] !== undefined) emitter.emit(errorMonitor, ...args);
+  if (events?.error === undefined) throw unhandledError(args[0]);
+}
+
+function callEach(emitter: EventEmitter, name: EventName, listeners: Stored[], ...args: unknown[]): true {
   for (let index = 0, count = listeners.length; index < count; index++) {
-    const result = invoke(listeners[index], this, args);
-    if (result !== undefined && this[capturesRejections]) watchResult(this, result, name, args);
+    const result = listeners[index].call(emitter, ...args);
+    if (mayBePromise(result) && emitter[capturesRejections]) watchResult(emitter, result, name, ...args);
   }
   return true;
 }
 
-/** `call` is compiled inline, and `apply` copies its list. */
-function invoke(listener: Listener, emitter: EventEmitter, args: unknown[]): unknown {
-  switch (args.length) {
-    case 0:
-      return listener.call(emitter);
-    case 1:
-      return listener.call(emitter, args[0]);
-    case 2:
-      return listener.call(emitter, args[0], args[1]);
-    default:
-      return listener.apply(emitter, args);
-  }
+function mayBePromise(result: unknown): boolean {
+  return result !== undefined && typeof result !== "number";
 }
 
 function unhandledError(value: unknown): Error {
@@ -129,7 +125,7 @@ function unhandledError(value: unknown): Error {
   });
 }
 
-function watchResult(emitter: EventEmitter, result: unknown, name: EventName, args: unknown[]): void {
+function watchResult(emitter: EventEmitter, result: unknown, name: EventName, ...args: unknown[]): void {
   try {
     const then = (result as Promise<unknown> | null)?.then;
     if (typeof then !== "function") return;
@@ -207,7 +203,7 @@ function wrapForOnce(emitter: EventEmitter, name: EventName, listener: Listener)
     if (hasFired) return undefined;
     emitter.removeListener(name, onceWrapper);
     hasFired = true;
-    return invoke(listener, emitter, args);
+    return listener.call(emitter, ...args);
   };
   onceWrapper.listener = listener;
   return onceWrapper;
@@ -230,7 +226,6 @@ function standsFor(stored: Stored, listener: Listener): boolean {
 function forget(emitter: EventEmitter, name: EventName): void {
   emitter._eventsCount--;
   if (emitter[keepsNames]) emitter._events[name] = undefined;
-  else if (emitter._eventsCount === 0) clear(emitter);
   else delete emitter._events[name];
 }
 

@@ -80,6 +80,9 @@ fn this_bigint(cx: &mut Context, this: Value, method: &str) -> JsResult<JsBigInt
 fn to_string(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let value = this_bigint(cx, this, "toString")?;
     let radix = number::radix(cx, args.get(0))?;
+    if radix == 10 && value.digits().len() <= 1 {
+        return Ok(value.to_text(cx).into());
+    }
     let text = value.to_ibig().in_radix(radix as _).to_string();
     JsString::check_length(cx, text.len())?;
     text_result(cx, &text)

@@ -60,6 +60,11 @@ pub fn group_thousands(number: &str) -> String {
 /// ECMA-402 `sup-String.prototype.localeCompare`
 pub fn compare(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (left, right) = (this_string(cx, this, "localeCompare")?, args.get(0).to_string(cx)?);
+    if let (Some(left), Some(right), 1) = (left.flat_latin1(), right.flat_latin1(), args.len())
+        && let Some(order) = compare_ascii(left, right)
+    {
+        return Ok(Value::smi(order as i32));
+    }
     Collation::from_arguments(cx, args.get(1), args.get(2))?.compare(cx, left, right)
 }
 

@@ -5,7 +5,7 @@ use ingot_core::error::{RANGE_ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE};
 use ingot_core::prelude::*;
 
 use crate::event::Event;
-use crate::interface::{array, attribute, filtered, illegal_constructor, new_instance, prototype, receiver, show};
+use crate::interface::{attribute, filtered, illegal_constructor, new_instance, prototype, receiver, show};
 use crate::{event_target, exception};
 
 object_class! {
@@ -13,18 +13,18 @@ object_class! {
         /// `undefined` until the signal is aborted.
         reason: Value,
         handler: Value,
-        /// An array of the signals that `AbortSignal.any` has made from this one.
+        /// An array of the signals that `AbortSignal.any` has made from this one, once there is any.
         dependents: Value,
+        /// What any other target has in a hidden property, or `undefined` until that is needed.
+        listeners: Value,
     } as Class::new("AbortSignal");
     struct Controller { signal: Gc<Signal> } as Class::new("AbortController");
 }
 
 impl Signal {
     fn new(cx: &mut Context, reason: Value) -> Gc<Self> {
-        let (prototype, dependents) = (SIGNAL_PROTOTYPE.get(cx), JsArray::new(cx));
-        let signal = Self::create(cx, prototype, reason, Value::NULL, dependents.into());
-        event_target::initialize(cx, signal.into());
-        signal
+        let prototype = SIGNAL_PROTOTYPE.get(cx);
+        Self::create(cx, prototype, reason, Value::NULL, Value::UNDEFINED, Value::UNDEFINED)
     }
 
     pub fn is_aborted(&self) -> bool {
@@ -93,7 +93,7 @@ fn reason_or_default(cx: &mut Context, reason: Value) -> JsResult {
 
 /// DOM's `signal abort`. Every dependent signal has its reason before the first event fires.
 fn abort(cx: &mut Context, signal: Gc<Signal>, reason: Value) {
-    if array(signal.dependents()).is_empty() && !event_target::has_listeners(cx, signal.into()) {
+    if signal.dependents().is_undefined() && signal.listeners().is_undefined() {
         return signal.set_reason(signal.reason().defined().unwrap_or(reason));
     }
     let (mut reached, mut aborted) = (List::<Value>::new(), List::<JsObject>::new());
@@ -104,7 +104,7 @@ fn abort(cx: &mut Context, signal: Gc<Signal>, reason: Value) {
         if !signal.is_aborted() {
             signal.set_reason(reason);
             aborted.push(signal.into());
-            reached.extend(array(signal.dependents()).values());
+            reached.extend(signal.dependents().as_array().into_iter().flat_map(JsArray::values));
         }
     }
     for &signal in aborted.iter() {
@@ -156,12 +156,12 @@ fn any(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let reason = sources().find_map(|source| source.reason().defined());
     let signal = Signal::new(cx, reason.unwrap_or(Value::UNDEFINED));
     for source in sources().filter(|_| reason.is_none()) {
-        let mut dependents = array(source.dependents());
+        let mut dependents = source.dependents().as_array().unwrap_or_else(|| JsArray::new(cx));
         // A signal that lives long forgets those that were aborted by other means, at doubling intervals.
         if dependents.len().is_power_of_two() {
             dependents = filtered(cx, dependents, |other| other.downcast::<Signal>().is_some_and(|s| !s.is_aborted()));
-            source.set_dependents(dependents.into());
         }
+        source.set_dependents(dependents.into());
         dependents.push(cx, signal.into())?;
     }
     Ok(signal.into())

@@ -1,4 +1,4 @@
-//! `EventTarget`. A target is any object that has the hidden array of listeners.
+//! `EventTarget`. A target is a signal, or any object that has the hidden array of listeners.
 
 use ingot_builtins::invalid_argument;
 use ingot_core::error::ERROR_PROTOTYPE;
@@ -50,7 +50,7 @@ pub static PROTOTYPE: Intrinsic = prototype!(
 /// Makes `object` a target.
 pub fn initialize(cx: &mut Context, object: JsObject) {
     let listeners = JsArray::new(cx);
-    object.set_hidden(cx, &LISTENERS, listeners.into());
+    set_listeners(cx, object, listeners);
 }
 
 fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
@@ -61,23 +61,34 @@ fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
 }
 
 fn this_target(cx: &mut Context, this: Value) -> JsResult<JsObject> {
-    let target = this.as_object().filter(|this| this.get_hidden(cx, &LISTENERS).is_some());
+    let target = this
+        .as_object()
+        .filter(|this| this.downcast::<Signal>().is_some() || this.get_hidden(cx, &LISTENERS).is_some());
     target.map_or_else(|| invalid_this(cx, "EventTarget"), Ok)
 }
 
 fn listeners(cx: &mut Context, target: JsObject) -> JsArray {
-    array(target.get_hidden(cx, &LISTENERS).expect("the object is a target"))
+    let Some(signal) = target.downcast::<Signal>() else {
+        return array(target.get_hidden(cx, &LISTENERS).expect("the object is a target"));
+    };
+    if signal.listeners().is_undefined() {
+        initialize(cx, target);
+    }
+    array(signal.listeners())
 }
 
-pub fn has_listeners(cx: &mut Context, target: JsObject) -> bool {
-    !listeners(cx, target).is_empty()
+fn set_listeners(cx: &mut Context, target: JsObject, listeners: JsArray) {
+    match target.downcast::<Signal>() {
+        Some(signal) => signal.set_listeners(listeners.into()),
+        None => target.set_hidden(cx, &LISTENERS, listeners.into()),
+    }
 }
 
 fn drop_inactive(cx: &mut Context, target: JsObject) {
     let all = listeners(cx, target);
     if !all.values().all(|listener| Listener::of(listener).is_active()) {
         let active = filtered(cx, all, |&listener| Listener::of(listener).is_active());
-        target.set_hidden(cx, &LISTENERS, active.into());
+        set_listeners(cx, target, active);
     }
 }
 

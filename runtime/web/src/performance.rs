@@ -70,7 +70,7 @@ static PROTOTYPE: Intrinsic = prototype!(
 
 /// Milliseconds since the program started.
 pub fn now(cx: &Context) -> f64 {
-    cx.process.started.elapsed().as_nanos() as f64 / 1e6
+    cx.process.started.elapsed().as_nanos() as i64 as f64 / 1e6
 }
 
 fn time_origin(cx: &Context) -> f64 {

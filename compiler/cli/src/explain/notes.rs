@@ -207,7 +207,7 @@ fn why_generic(opcode: &Opcode, source: Option<&Op>) -> Option<String> {
         }
         GetElement | SetElement | DefineElement => "this is not known to be an index of one kind of array",
         GetGlobal | SetGlobal => "the global is not a builtin that the program leaves alone",
-        Iterate | IterateNext | IterateClose | AppendSpread => {
+        Iterate | IterateEntry | IterateNext | IterateClose | AppendSpread => {
             "the iterable is not known to be an array, a typed array or a string"
         }
         CopyProperties => "the shape of what is spread is not known",

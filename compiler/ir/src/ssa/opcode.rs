@@ -78,6 +78,9 @@ pub enum Opcode {
     StoreItem(Member),
     /// `(holder, value)` or `(holder, index, value)`: the write barrier for the store with these arguments.
     Barrier(Member),
+    /// `(object, caches...)`: the property that a cache of `get_property` has for the object, or else the hole. Stores
+    /// to this location are those that can change it.
+    Peek(Location),
     /// A new cell. The arguments are its [`Allocation::member`]s.
     Allocate(Allocation),
     /// Keeps a cell alive and in its place up to here, for the sake of pointers derived from it.
@@ -398,6 +401,7 @@ impl Opcode {
             Self::CheckStack => Effects { essential: true, throws: true, ..pure },
             Self::StringData | Self::UnitString(_) | Self::StrictEqual => Effects { collects: true, ..pure },
             Self::Load(member) | Self::LoadItem(member) => Effects { reads: Some(member.location), ..pure },
+            Self::Peek(location) => Effects { reads: Some(*location), ..pure },
             Self::Store(member) | Self::StoreItem(member) => Effects { writes: Some(member.location), ..essential },
             Self::Barrier(_) | Self::KeepAlive | Self::LoopEntry => essential,
             Self::Allocate(_) => Effects { collects: true, ..Effects::default() },

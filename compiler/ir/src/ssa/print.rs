@@ -105,6 +105,7 @@ impl Printer<'_> {
             Opcode::Store(member) => format!("Store[{}]", self.member(member)),
             Opcode::LoadItem(member) => format!("LoadItem[{}]", self.member(member)),
             Opcode::StoreItem(member) => format!("StoreItem[{}]", self.member(member)),
+            Opcode::Peek(location) => format!("Peek[{}]", self.member(&Member::word(*location, 0))),
             Opcode::Barrier(_) => "Barrier".into(),
             Opcode::CallDirect(function) => {
                 format!("CallDirect[{function} {}]", program.strings.lossy(program.functions[*function].name))

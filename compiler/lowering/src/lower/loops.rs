@@ -91,6 +91,11 @@ impl<'a> Lowerer<'a> {
             this.disposing(head.as_using_decl().map(|declaration| &**declaration).into_iter(), |this, resources| {
                 let value = resources.next().map_or(item.into(), |resource| this.acquire(resource, item.into()));
                 this.element((Target::of_pattern(pattern), None), binder, |_, _| value);
+                if pattern.is_array() {
+                    // The optimizer goes straight here with the two parts of an entry.
+                    let bound = this.code.block();
+                    this.code.enter(bound);
+                }
                 this.statement(body);
             });
         });

@@ -7,6 +7,7 @@ use ingot_ir::ssa::{Allocation, Arithmetic, Comparison, Member, Opcode, Rep, Sta
 use super::elements::{Element, Indexed};
 use super::ops::{MAX_INLINE_VALUES, boolean};
 use super::paths::{Arrivals, Cases, Otherwise, Path};
+use super::spreads::List;
 use super::{Builder, Item};
 use crate::evidence::objects::Growth;
 use crate::evidence::types::Type;
@@ -25,6 +26,9 @@ impl Builder<'_> {
         let spreads = following.any(|op| matches!(op.item, Op::Runtime { op: RuntimeOp::AppendSpread, .. }));
         let capacity = if elements.is_empty() && grows && !spreads { FIRST_CAPACITY } else { elements.len() };
         let array = self.new_array(&elements, kind.unwrap_or(Representation::Tagged), capacity);
+        if spreads {
+            self.lists.insert(array, List { items: elements, tail: None });
+        }
         self.expected(array)
     }
 
@@ -131,13 +135,19 @@ impl Builder<'_> {
         self.dispatch(array, &cases, general, each, slow)
     }
 
+    /// The index that the argument of `at` stands for.
+    pub(super) fn relative_index(&mut self, index: Value, length: Value) -> Value {
+        let from_start = self.is_natural(index);
+        let from_end = self.emit(Opcode::Checked(Arithmetic::Add), &[length, index], Rep::Integer);
+        self.select(from_start, index, from_end)
+    }
+
     /// `array.at(index)`.
     pub(super) fn element_at(&mut self, receiver: Item, index: Value, slow: impl FnOnce(&mut Self) -> Item) -> Item {
         let ((cases, general), array) = (self.array_cases(receiver.ty, |_| true), self.tagged(receiver.value));
         let each = |builder: &mut Self, _: &[u32], &kind: &Representation, others: &mut Vec<Option<Path>>| {
-            let (length, from_start) = (builder.dense_length(array, general, others), builder.is_natural(index));
-            let from_end = builder.emit(Opcode::Checked(Arithmetic::Add), &[length, index], Rep::Integer);
-            let index = builder.select(from_start, index, from_end);
+            let length = builder.dense_length(array, general, others);
+            let index = builder.relative_index(index, length);
             let element = builder.load_or_undefined(Element { indexed: Indexed::Array(kind), holder: array, index });
             builder.unbox_result(builder.expected(element))
         };

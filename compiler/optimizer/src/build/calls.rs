@@ -33,8 +33,8 @@ const MAX_TARGETS: usize = 6;
 #[derive(Clone, Copy)]
 pub(super) enum Invocation {
     Call,
-    /// A function of the prelude, in place of a builtin.
-    Substitute,
+    /// A function of the prelude, in place of a builtin. It may be for one kind of elements alone.
+    Substitute(Option<Representation>),
     Construct {
         new_target: Item,
         shape: StaticShapeId,
@@ -56,8 +56,22 @@ impl Builder<'_> {
             _ => None,
         });
         let mut all: Vec<_> = candidates.collect();
-        if all.is_empty() && callee.ty.may_be(Kinds::UNKNOWN) {
-            all.extend(self.likely_natives.get(&target).copied().map(Callee::Native));
+        if let Some(registered) =
+            self.registered_as.get(&target).and_then(|name| self.known.evidence.registered.get(name))
+            && callee.ty.may_be(Kinds::UNKNOWN)
+        {
+            all = registered.iter().copied().map(Callee::Function).collect();
+        }
+        let most = match self.body.effort {
+            Effort::Full | Effort::Forced => MAX_TARGETS,
+            Effort::Frugal if callee.ty.may_be(Kinds::UNKNOWN) => 1,
+            Effort::Frugal => 2,
+        };
+        if let Some(likely) = self.likely_callees.get(&target)
+            && callee.ty.may_be(Kinds::UNKNOWN)
+            && (all.is_empty() || all.len() > most)
+        {
+            all.clone_from(likely);
         }
         let is_worthwhile = |callee: &Callee| match *callee {
             Callee::Function(function) => {
@@ -66,11 +80,6 @@ impl Builder<'_> {
             Callee::Native(native) => super::intrinsics::has_fast_path(native) || self.substitute_for(native).is_some(),
         };
         let tested: Vec<_> = all.iter().copied().filter(is_worthwhile).collect();
-        let most = match self.body.effort {
-            Effort::Full | Effort::Forced => MAX_TARGETS,
-            Effort::Frugal if callee.ty.may_be(Kinds::UNKNOWN) => 1,
-            Effort::Frugal => 2,
-        };
         let natives = tested.iter().copied().filter(|callee| matches!(callee, Callee::Native(_)));
         let tested =
             if all.len() > most { natives.take(1).filter(|_| callee.ty.is_unknown()).collect() } else { tested };
@@ -189,13 +198,18 @@ impl Builder<'_> {
     ) -> Item {
         let (cases, general) = self.array_cases(this.ty, |_| true);
         let (array, args) = (self.tagged(this.value), [&[this], args].concat());
-        self.dispatch(
-            array,
-            &any_of(cases),
-            general,
-            |builder, _, (), _| builder.inline_substitute(substitute, &args),
-            generic,
-        )
+        // A loop that is little else gets a copy for each kind of elements, if nothing tells which the array has.
+        let is_light = |callback: FunctionId| self.known.weights[callback] <= 2 * TINY;
+        let is_split = this.ty.may_be(Kinds::UNKNOWN)
+            && self.known.cfgs[substitute].size <= SMALL_WITH_LOOP
+            && self.known.evidence.only_function(args[1].ty).is_none_or(is_light);
+        let cases = match is_split {
+            true => cases.into_iter().map(|(ids, kind)| (ids, Some(kind))).collect(),
+            false => any_of(cases).into_iter().map(|(ids, ())| (ids, None)).collect(),
+        };
+        let each =
+            |builder: &mut Self, _: &[u32], &kind: &_, _: &mut _| builder.inline_substitute(substitute, &args, kind);
+        self.dispatch(array, &cases, general, each, generic)
     }
 
     fn array_from(&mut self, substitute: FunctionId, this: Item, args: &[Item]) -> Option<Item> {
@@ -215,15 +229,15 @@ impl Builder<'_> {
         let length = self.convert(length, Rep::Integer);
         let is_valid = self.compare_with(Comparison::Below, length, u32::MAX.into());
         self.guard(is_valid);
-        Some(self.inline_substitute(substitute, args))
+        Some(self.inline_substitute(substitute, args, None))
     }
 
     /// The second of `args` is the callback.
-    fn inline_substitute(&mut self, substitute: FunctionId, args: &[Item]) -> Item {
+    fn inline_substitute(&mut self, substitute: FunctionId, args: &[Item], elements: Option<Representation>) -> Item {
         let (callback, nothing) = (self.tagged(args[1].value), self.undefined());
         self.assume_plain_arrays();
         self.code_of(callback, None, &mut Vec::new());
-        self.inline(substitute, nothing.value, nothing, args, Invocation::Substitute)
+        self.inline(substitute, nothing.value, nothing, args, Invocation::Substitute(elements))
     }
 
     pub(super) fn has_room(&self, size: usize) -> bool {
@@ -234,8 +248,11 @@ impl Builder<'_> {
             Effort::Full | Effort::Forced => (4 * BODY_BUDGET, 2 * MAX_DEPTH),
         };
         let general_paths = if size > TINY { MAX_GENERAL_PATHS } else { 3 * MAX_GENERAL_PATHS };
+        // What leads up to a loop must not use up the share of the loop.
+        let (nesting, has_loops) = (self.loop_depth(), !self.known.cfgs[self.body.function].graph.loops.is_empty());
+        let spent = self.general_paths[nesting..].iter().sum::<usize>() << usize::from(nesting == 0 && has_loops);
         self.frames.len() < depth
-            && self.general_paths < general_paths
+            && spent < general_paths
             && self.body.insts.len() < if self.is_first_choice() { budget } else { budget / 8 }
     }
 
@@ -348,7 +365,9 @@ impl Builder<'_> {
 
         let registers = self.env.len();
         self.push_frame(id, instance);
-        self.frame_mut().is_substitute = matches!(invocation, Invocation::Substitute);
+        if let Invocation::Substitute(elements) = invocation {
+            (self.frame_mut().is_substitute, self.frame_mut().elements) = (true, elements);
+        }
         self.frame_mut().rest = args.get(signature.parameters as usize..).unwrap_or_default().to_vec();
         given.into_iter().for_each(|(register, item)| self.set(register, item));
         self.interpret();

@@ -293,16 +293,8 @@ impl Builder<'_> {
 
     /// `super(...args)` in an inlined constructor that does nothing else with its rest parameter.
     pub(super) fn construct_forwarding(&mut self, operands: &[Operand]) -> Option<Item> {
-        let (function, rest) = (self.function(), Operand::Reg(Reg(self.function().signature.rest_register())));
-        let uses = function
-            .blocks
-            .values()
-            .flat_map(|block| &block.ops)
-            .filter(|op| op.item.operands().contains(&rest) || op.item.result() == rest.register());
-        if !function.signature.rest || operands[2] != rest || operands[0] == operands[1] || uses.count() != 1 {
-            return None;
-        }
-        let (constructor, target, args) = (self.read(operands[0]), self.read(operands[1]), self.frame().rest.clone());
+        let args = self.forwarded(operands[2]).filter(|_| operands[0] != operands[1])?;
+        let (constructor, target) = (self.read(operands[0]), self.read(operands[1]));
         self.construct_inline(constructor, Some(target), &args)
     }
 

@@ -123,20 +123,19 @@ impl Builder<'_> {
 
     /// Ends the current path at the start of `target`.
     pub(super) fn go_to(&mut self, target: BlockId) {
-        self.go_to_narrowed(target, None);
+        self.go_to_narrowed(target, []);
     }
 
-    /// As [`Builder::go_to`], with more known of the type of a register.
-    pub(super) fn go_to_narrowed(&mut self, target: BlockId, narrowed: Option<(Reg, Type)>) {
+    /// As [`Builder::go_to`], with more known of the types of some registers.
+    pub(super) fn go_to_narrowed(&mut self, target: BlockId, narrowed: impl IntoIterator<Item = (Reg, Type)>) {
         if self.is_dead {
             return;
         }
         let (point, live) = (self.frame().point, self.frame().live.clone());
         self.move_to(target);
         let cfg = self.cfg();
-        if let Some((register, ty)) =
-            narrowed.filter(|&(register, ty)| !ty.is_none() && cfg.live_in(target).contains(register))
-        {
+        let matters = |&(register, ty): &(Reg, Type)| !ty.is_none() && cfg.live_in(target).contains(register);
+        for (register, ty) in narrowed.into_iter().filter(matters) {
             self.set(register, Item { ty, ..self.register(register) });
             if !ty.may_be(Kinds::ABSENT) && self.body.rep(self.register(register).value) == Rep::Tagged {
                 self.unbox_register(register);
@@ -240,6 +239,8 @@ impl Builder<'_> {
             changing.map(|register| (register, self.loop_variable(found.header, register))).collect();
 
         let header = self.body.new_block(self.is_cold());
+        let is_hoisting = self.cfg().graph.loops[index].is_innermost && self.body.effort != Effort::Frugal;
+        let outer_start = std::mem::replace(&mut self.loop_start, is_hoisting.then(|| self.body.insts.next_key()));
         let mut env = self.env.clone();
         // An integer whose zero may be negative goes round the loop beside its sign.
         let is_signed = |rep: Rep, ty: Type| rep == Rep::Float && ty.is(Kinds::INTEGER | Kinds::NEGATIVE_ZERO);
@@ -284,6 +285,16 @@ impl Builder<'_> {
             self.resume_path(Some(path));
             close(self);
         }
+        self.loop_start = outer_start;
+    }
+
+    /// Whether a value is likely to be the same in each iteration of the innermost loop that is being built.
+    pub(super) fn is_invariant(&self, value: Value) -> bool {
+        let inst = &self.body.insts[value];
+        let is_read = matches!(inst.opcode, Opcode::Load(_) | Opcode::Runtime(ops::RuntimeOp::GetProperty));
+        self.loop_start.is_some_and(|start| {
+            value < start || inst.opcode.is_constant() || (is_read && self.is_invariant(inst.args[0]))
+        })
     }
 
     fn is_worth_peeling(&self, index: usize) -> bool {
@@ -303,6 +314,12 @@ impl Builder<'_> {
         self.frame().pending.get(&block).is_none_or(|paths| paths.iter().all(|path| self.body.blocks[path.block].cold))
     }
 
+    /// How many loops enclose the current op, as far as [`Builder::general_paths`] tells them apart.
+    pub(super) fn loop_depth(&self) -> usize {
+        let loops = |frame: &super::Activation| self.known.cfgs[frame.function].graph.loops_of(frame.point.block);
+        self.frames.iter().flat_map(loops).take(self.general_paths.len() - 1).count()
+    }
+
     /// Whether this body runs when all goes well, rather than only after an exit from another.
     pub(super) fn is_first_choice(&self) -> bool {
         !matches!(self.body.entry, Entry::Loop(_)) || self.known.conventions[self.body.function].is_none()
@@ -318,6 +335,10 @@ impl Builder<'_> {
             return (Rep::Integer, Type::COUNT);
         }
         let ty = self.known.evidence.sets.join(known_or_unknown(self.entry_type(header, register)), entering.ty);
+        // What else an unknown variable has been seen to hold is what the same code is given elsewhere.
+        let is_float =
+            ty.may_be(Kinds::UNKNOWN) && entering.ty.is(Kinds::NUMBER) && entering.ty.may_be(Kinds::FRACTION);
+        let ty = if is_float { ty.only(Kinds::NUMBER | Kinds::UNKNOWN) } else { ty };
         let may_be_hole = self.body.as_tagged(entering.value) == Some(Constant::Hole);
         (if may_be_hole { Rep::Tagged } else { ty.rep() }, ty)
     }

@@ -14,6 +14,9 @@ use super::{Builder, Item};
 use crate::evidence::objects::Origin;
 use crate::evidence::types::{Kinds, Type};
 
+/// Sums of these are expected to stay within the limit, and products are not.
+const ANY_INTEGER: Type = Type::natural(52).with(Kinds::NEGATIVE);
+
 /// Something that has elements.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Indexed {
@@ -35,6 +38,7 @@ impl Builder<'_> {
     pub(super) fn array_kinds(&self, ty: Type) -> Vec<Representation> {
         let mut kinds = match self.body.effort {
             _ if !ty.may_be(Kinds::UNKNOWN) => Vec::new(),
+            _ if let Some(kind) = self.frame().elements => return vec![kind],
             Effort::Full | Effort::Forced => Representation::ALL.to_vec(),
             Effort::Frugal => vec![Representation::Tagged],
         };
@@ -237,6 +241,7 @@ impl Builder<'_> {
         // With a general path, an index out of range may stand for any key.
         let is_true_index = general.is_none() || self.evident_integer(key.value).is_some();
         let (holder, tolerant) = (self.tagged(receiver.value), self.facts().tolerant && is_true_index);
+        let tolerant = tolerant && self.frame().elements.is_none();
         let each = |builder: &mut Self, _: &[u32], &indexed: &Indexed, others: &mut Vec<Option<Path>>| {
             let element = Element { indexed, holder, index };
             let value = match indexed {
@@ -250,7 +255,11 @@ impl Builder<'_> {
                 _ if tolerant => builder.load_or_undefined(element),
                 _ => builder.load_present(element, general, others),
             };
-            builder.unbox_result(builder.expected(value))
+            match builder.frame().elements {
+                Some(Representation::Integer) if receiver.ty.is_unknown() => Item { value, ty: ANY_INTEGER },
+                Some(Representation::Float) if receiver.ty.is_unknown() => Item { value, ty: Type::FLOAT },
+                _ => builder.unbox_result(builder.expected(value)),
+            }
         };
         self.dispatch(holder, &cases, general, each, slow)
     }

@@ -26,7 +26,9 @@ impl Builder<'_> {
             Opcode::Runtime(op) => op.row().effects.contains(Effects::CALLS_JS),
             _ => matches!(opcode, Opcode::CallGeneric(_)),
         };
-        self.general_paths += usize::from(is_general);
+        if is_general {
+            self.general_paths[self.loop_depth()] += 1;
+        }
         let value = self.body.new_inst(opcode, args, rep);
         self.body.insts[value].state = state;
         self.body.origins[value] = self.origin();

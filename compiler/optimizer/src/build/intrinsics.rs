@@ -6,9 +6,12 @@ use ingot_ir::ssa::{Arithmetic, Comparison, FloatOp, IntegerOp, Opcode, Rep, Una
 
 use super::ops::boolean;
 use super::paths::Otherwise;
+use super::strings::STRING_LENGTH;
 use super::{Builder, Item};
 use crate::evidence::natives::{Model, NativeId, Owner};
 use crate::evidence::types::{Kinds, Type};
+
+const FIRST_SURROGATE: i64 = 0xD800;
 
 /// Whether it pays to test a callee for being this builtin.
 pub(super) fn has_fast_path(native: NativeId) -> bool {
@@ -16,7 +19,9 @@ pub(super) fn has_fast_path(native: NativeId) -> bool {
         Owner::Namespace("Math") => true,
         Owner::Array => matches!(native.name(), "push" | "pop" | "at"),
         Owner::Global => native.name() == "Boolean",
-        Owner::String => matches!(native.name(), "charCodeAt" | "charAt" | "startsWith" | "endsWith"),
+        Owner::String => {
+            matches!(native.name(), "charCodeAt" | "codePointAt" | "charAt" | "at" | "startsWith" | "endsWith")
+        }
         Owner::Function => native.model() == Model::Call,
         _ => collection_operation(native).is_some(),
     }
@@ -92,6 +97,19 @@ impl Builder<'_> {
                 };
                 return Some(self.choose(is_smi, Otherwise::Rarely, at_smi, generic));
             }
+            (Owner::String, "at", &[index]) if let Some(index) = self.evident_integer(index.value) => {
+                let string = self.guard_string(this.value);
+                let length = self.load(STRING_LENGTH, string, Rep::Integer);
+                let index = self.relative_index(index, length);
+                let (_, unit) = self.code_unit(string, index, |_| ());
+                self.emit(Opcode::UnitString(Constant::Undefined), &[unit], Rep::Tagged)
+            }
+            (Owner::String, "codePointAt", &[index]) if let Some(index) = self.evident_integer(index.value) => {
+                let string = self.guard_string(this.value);
+                let (_, unit) = self.code_unit(string, index, |_| ());
+                let is_whole = self.compare_with(Comparison::Below, unit, FIRST_SURROGATE);
+                return Some(self.choose(is_whole, Otherwise::Rarely, |builder| builder.expected(unit), generic));
+            }
             (Owner::String, name @ ("startsWith" | "endsWith"), &[affix]) => {
                 return self.has_affix(this.value, affix.value, name == "endsWith").map(boolean);
             }
@@ -108,6 +126,15 @@ impl Builder<'_> {
                 if self.is_unboxed_number(number) =>
             {
                 return Some(boolean(self.classify(name, number.value)));
+            }
+            (Owner::Namespace("Number"), name @ ("isNaN" | "isFinite" | "isInteger"), &[value]) => {
+                let tagged = self.tagged(value.value);
+                let classify = |builder: &mut Self| {
+                    let number = builder.emit(Opcode::NumberValue, &[tagged], Rep::Float);
+                    builder.classify(name, number)
+                };
+                let test = (self.is_number(tagged), Otherwise::Often, Rep::Boolean);
+                return Some(boolean(self.choose_value(test, classify, |builder| builder.body.boolean(false))));
             }
             _ => return None,
         };

@@ -9,7 +9,7 @@ use super::{Builder, Item};
 use crate::evidence::objects::Origin;
 use crate::evidence::types::{Kinds, Type};
 
-const SCRATCH: Member = Member::word(Location::Frame, 0);
+pub(super) const SCRATCH: Member = Member::word(Location::Frame, 0);
 
 impl Builder<'_> {
     /// The cases of an iterable that is sure to be iterated by index.
@@ -78,9 +78,10 @@ impl Builder<'_> {
         next
     }
 
-    /// The next value of an iteration that may well be over an array. The paths on which it has ended are added to
-    /// `exhausted`, if that is given. Otherwise their value is `undefined`.
-    fn next_of_any(&mut self, source: Reg, state: Reg, exhausted: Option<&mut Vec<Path>>) -> Item {
+    /// The next value of an iteration that may well be over an array. A loop gives its item, its body, and a list for
+    /// the paths on which the iteration has ended. Otherwise their value is `undefined`.
+    fn next_of_any(&mut self, source: Reg, state: Reg, repeated: Option<(Reg, BlockId, &mut Vec<Path>)>) -> Item {
+        let (head, exhausted) = repeated.map(|(item, body, exhausted)| ((item, body), exhausted)).unzip();
         let (holder, current) = (self.read_tagged(source), self.read_tagged(state));
         let (ty, general) = (self.register(source).ty, Some(Otherwise::Often));
         // Where flow has seen what is iterated, it is not also expected to be any array.
@@ -108,6 +109,7 @@ impl Builder<'_> {
             builder.expected(element)
         };
         let element = self.dispatch(holder, &cases, general, each, |builder| {
+            head.into_iter().for_each(|(item, body)| builder.take_entry_apart(holder, current, item, body));
             let mut next = builder.general_next(source, state);
             if is_loop {
                 let has_next = builder.is_not_hole(next);
@@ -170,7 +172,7 @@ impl Builder<'_> {
             self.set(state, Item { value: next, ty: Type::COUNT });
             element
         } else {
-            self.next_of_any(source, state, Some(&mut exhausted))
+            self.next_of_any(source, state, Some((dst, body, &mut exhausted)))
         };
         self.set(dst, element);
         self.go_to_narrowed(body, Some((dst, element.ty)));

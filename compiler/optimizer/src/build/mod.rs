@@ -16,6 +16,7 @@ mod control;
 mod convert;
 mod elements;
 mod emit;
+mod entries;
 mod intrinsics;
 mod iteration;
 mod likely;
@@ -24,6 +25,7 @@ mod parents;
 mod paths;
 mod properties;
 mod records;
+mod spreads;
 mod states;
 mod strings;
 
@@ -32,8 +34,9 @@ use std::rc::Rc;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use foldhash::HashMap;
 use indexmap::IndexSet;
+use ingot_abi::Representation;
 use ingot_abi::frame::FIRST_PARAMETER;
-use ingot_ir::ops::{BlockId, Constant, Function, FunctionId, Program, Reg, SlotId, StaticShapeId};
+use ingot_ir::ops::{BlockId, Constant, Function, FunctionId, Program, Reg, SlotId, StaticShapeId, StringId};
 use ingot_ir::ssa::{Block, Body, Effort, Entry, InlinedCall, Origin, Point, Rep, Value};
 use ingot_ir::{Assumption, Convention};
 
@@ -100,11 +103,14 @@ pub fn body(knowledge: &Knowledge, tables: &mut Tables, function: FunctionId, en
         frames: Vec::new(),
         frame_address: None,
         resumptions: Vec::new(),
-        general_paths: 0,
+        general_paths: [0; 5],
+        loop_start: None,
         callees: HashMap::default(),
         by_shape: HashMap::default(),
-        likely_natives: HashMap::default(),
+        likely_callees: HashMap::default(),
         likely_numbers: HashMap::default(),
+        registered_as: HashMap::default(),
+        lists: HashMap::default(),
     };
     builder.root(function, entry);
     builder.body
@@ -155,6 +161,8 @@ struct Activation {
     instance: Option<StaticShapeId>,
     /// Whether it is a function of the prelude.
     is_substitute: bool,
+    /// For one whose array is of unknown origin: the elements that this copy of it is for.
+    elements: Option<Representation>,
 }
 
 struct Builder<'a> {
@@ -171,12 +179,18 @@ struct Builder<'a> {
     /// The blocks at which a coroutine is resumed, by resume point.
     resumptions: Vec<(i64, Block)>,
     /// How many instructions may run unknown code. No fact about memory outlasts one.
-    general_paths: usize,
+    /// By [`Builder::loop_depth`].
+    general_paths: [usize; 5],
+    /// The first value of the loop that is being built, if that has no other in it.
+    loop_start: Option<Value>,
     callees: HashMap<Value, Callee>,
     by_shape: HashMap<Value, ByShape>,
-    /// The builtin that a property is for some receivers, which evidence may have lost among many other values.
-    likely_natives: HashMap<Value, NativeId>,
+    /// The methods that a property is for some receivers, which evidence may have lost among many other values.
+    likely_callees: HashMap<Value, Vec<Callee>>,
     likely_numbers: HashMap<Value, likely::Parts>,
+    /// The name that a value was looked up by, where a function was given that name to use as a key.
+    registered_as: HashMap<Value, StringId>,
+    lists: HashMap<Value, spreads::List>,
 }
 
 impl<'a> Builder<'a> {
@@ -214,7 +228,7 @@ impl<'a> Builder<'a> {
         let (base, undefined) = (self.env.len(), self.constant(Constant::Undefined));
         self.env.resize(base + self.known.program.functions[function].registers as usize, undefined);
         let (point, live) = (Point::start(Function::ENTRY), Rc::new([]));
-        let (pending, returns, rest, is_substitute) = Default::default();
+        let (pending, returns, rest, is_substitute, elements) = Default::default();
         let caller = self.origin().map(|origin| self.body.inlined_calls.push(origin));
         self.frames.push(Activation {
             function,
@@ -227,6 +241,7 @@ impl<'a> Builder<'a> {
             rest,
             instance,
             is_substitute,
+            elements,
         });
     }
 

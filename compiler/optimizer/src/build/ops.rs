@@ -1,7 +1,7 @@
 //! What each op becomes: the simple ones here, the rest in the files for their kind.
 
 use ingot_abi::operations::MAX_INLINE_ALLOCATION;
-use ingot_ir::ops::{Constant, FunctionId, Op, Operand, Reg, RuntimeOp, SlotId, Terminator, Test};
+use ingot_ir::ops::{Constant, FunctionId, Key, Op, Operand, Reg, RuntimeOp, SlotId, Terminator, Test};
 use ingot_ir::ssa::{Allocation, Entry, Location, Member, Opcode, Rep, Static, Value};
 
 use super::paths::Otherwise;
@@ -226,13 +226,24 @@ impl Builder<'_> {
             InstanceOf => self.instance_of(args[0], args[1]),
             HasElement if let Some(key) = self.constant_key(args[0]) => Some(self.has_property(key, args[0], args[1])),
             HasElement => self.has_element(args[0], args[1]),
-            GetElement if let Some(key) = self.constant_key(args[1]) => Some(self.get_property(args[0], key)),
+            GetElement if let Some(key) = self.constant_key(args[1]) => {
+                let result = self.get_property(args[0], key);
+                if let Key::Name(name) = key {
+                    self.registered_as.insert(result.value, name);
+                }
+                Some(result)
+            }
+            GetElement | SetElement if self.may_be_fixed_symbol(args[1]) => Some(self.access_by_symbol(op, &args)),
             GetElement => self.get_from_record(args[0], args[1]).or_else(|| Some(self.get_element(args[0], args[1]))),
             SetElement if let Some(done) = self.set_in_record(&args) => Some(done),
             SetElement | DefineElement => Some(self.set_element(op, &args)),
-            Append if operands[1] != Operand::HOLE => {
-                Some(self.push(args[0], args[1], |builder| builder.general(op, &args)))
+            Append => {
+                self.lists.remove(&args[0].value);
+                (operands[1] != Operand::HOLE)
+                    .then(|| self.push(args[0], args[1], |builder| builder.general(op, &args)))
             }
+            AppendSpread => self.spread_for_call(operands, &args),
+            CallList => self.call_spread(&args),
             ArgumentsFor if operands[2] == Operand::UNDEFINED && self.is_unboxed_number(args[3]) => {
                 // Only an integer is sure to be no key of `Array.prototype`.
                 self.convert(args[3].value, Rep::Integer);

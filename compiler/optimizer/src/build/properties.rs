@@ -4,7 +4,7 @@ use ingot_abi::cells::slot_offset;
 use ingot_abi::program::AssumptionKind;
 use ingot_abi::{Representation, ShapeId};
 use ingot_ir::ops::{Constant, FunctionId, Key, Operand, RuntimeOp, StaticShapeId, StringId};
-use ingot_ir::ssa::{Effort, Location, Member, Opcode, Rep, Value, Width};
+use ingot_ir::ssa::{Comparison, Effort, Location, Member, Opcode, Rep, Static, Value, Width};
 use ingot_ir::{Assumption, shape_id};
 
 use super::ops::boolean;
@@ -40,6 +40,13 @@ enum Access {
     StringLength,
     TypedLength(ShapeId),
     Size(ShapeId),
+}
+
+impl Access {
+    /// Whether compiled code can do this read through a site's cache.
+    fn suits_cache(self) -> bool {
+        matches!(self, Self::Slot(_, Representation::Tagged) | Self::Method(..) | Self::Absent(_) | Self::Native(_))
+    }
 }
 
 /// The cases of a receiver, and how often any other is expected.
@@ -207,6 +214,12 @@ impl Builder<'_> {
                 _ => {}
             }
         }
+        if let Some(call) = self.known.evidence.native(Owner::Function, name)
+            && ty.is_unknown()
+            && self.body.effort != Effort::Frugal
+        {
+            add_case(&mut receivers.cases, ShapeId::CLOSURE.0, Access::Native(call));
+        }
         if ty.may_be(Kinds::NUMBER | Kinds::BOOLEAN | Kinds::BIGINT)
             && (!ty.has_objects() || self.known.evidence.is_inherited_by_all(Key::Name(name)))
         {
@@ -276,6 +289,11 @@ impl Builder<'_> {
             self.add_builtin_cases(&mut receivers, receiver.ty, name);
         }
         let object = self.tagged(receiver.value);
+        let methods = methods_of(&receivers.cases);
+        // With nothing but a cache, the read can be made once for a whole loop.
+        if receivers.general == Some(Otherwise::Often) && self.is_invariant(object) {
+            receivers.cases.retain(|(_, access)| !access.suits_cache());
+        }
         let outcomes = receivers.general.is_none().then(|| self.outcomes(&receivers.cases)).flatten();
         let shape = outcomes.as_ref().map(|_| {
             let is_pointer = self.is_pointer(object);
@@ -291,12 +309,13 @@ impl Builder<'_> {
                 Access::AnySlot(representation) => builder.read_any_slot(object, ids, key, representation),
                 _ => builder.read_by(access, Item { value: object, ty: builder.with_shapes(receiver.ty, ids) }, key),
             },
-            |builder| builder.cached_get(object, key),
+            |builder| {
+                let key = builder.body.tagged(key.into());
+                builder.cached_get(object, key)
+            },
         );
-        for (_, access) in &receivers.cases {
-            if let Access::Native(native) = *access {
-                self.likely_natives.insert(result.value, native);
-            }
+        if !methods.is_empty() {
+            self.likely_callees.insert(result.value, methods);
         }
         match (outcomes, shape) {
             (Some(cases), _) if let [(_, Outcome::Constant(constant))] = cases[..] => return self.constant(constant),
@@ -370,8 +389,33 @@ impl Builder<'_> {
         self.expected(value)
     }
 
-    fn cached_get(&mut self, object: Value, key: Key) -> Item {
-        let mut args = vec![object, self.body.tagged(key.into()), self.new_cache()];
+    /// Whether a key is a constant of a module that evidence knows nothing of, as it does not of symbols.
+    pub(super) fn may_be_fixed_symbol(&self, key: Item) -> bool {
+        let inst = &self.body.insts[key.value];
+        matches!(inst.opcode, Opcode::Load(Member { location: Location::Immutable, .. }))
+            && matches!(self.body.opcode(inst.args[0]), Opcode::Address(Static::Slot(_)))
+            && key.ty.is(Kinds::UNKNOWN)
+    }
+
+    /// `get_element` or `set_element` with a key that never changes, so that a symbol can have a cache as a name has.
+    pub(super) fn access_by_symbol(&mut self, op: RuntimeOp, args: &[Item]) -> Item {
+        let (object, key) = (self.tagged(args[0].value), args[1].value);
+        let is_symbol = self.test_cell(key, |builder, cell| {
+            let kind = builder.load(Member::KIND, cell, Rep::Integer);
+            builder.compare_with(Comparison::Equal, kind, ShapeId::SYMBOL.0.into())
+        });
+        let cached = |builder: &mut Self| match *args {
+            [_, _, value, strict] => {
+                let strict = builder.body.as_boolean(strict.value).expect("strictness is a constant");
+                builder.cached_put(object, key, value, Some(strict))
+            }
+            _ => builder.cached_get(object, key),
+        };
+        self.choose(is_symbol, Otherwise::Rarely, cached, |builder| builder.general(op, args))
+    }
+
+    fn cached_get(&mut self, object: Value, key: Value) -> Item {
+        let mut args = vec![object, key, self.new_cache()];
         args.extend((self.body.effort != Effort::Frugal && !self.is_cold()).then(|| self.new_cache()));
         let value = self.runtime(RuntimeOp::GetProperty, &args);
         self.unbox_result(self.expected(value))
@@ -426,7 +470,10 @@ impl Builder<'_> {
                 );
                 builder.undefined()
             },
-            |builder| builder.cached_put(object, key, value, strict),
+            |builder| {
+                let key = builder.body.tagged(key.into());
+                builder.cached_put(object, key, value, strict)
+            },
         );
     }
 
@@ -455,8 +502,8 @@ impl Builder<'_> {
         }
     }
 
-    fn cached_put(&mut self, object: Value, key: Key, value: Item, strict: Option<bool>) -> Item {
-        let mut args = vec![object, self.body.tagged(key.into()), self.tagged(value.value)];
+    fn cached_put(&mut self, object: Value, key: Value, value: Item, strict: Option<bool>) -> Item {
+        let mut args = vec![object, key, self.tagged(value.value)];
         args.extend(strict.map(|strict| self.int(strict.into())));
         args.push(self.new_cache());
         self.runtime(if strict.is_some() { RuntimeOp::SetProperty } else { RuntimeOp::DefineProperty }, &args);
@@ -485,6 +532,19 @@ impl Builder<'_> {
             |builder| builder.general_test(RuntimeOp::HasElement, &[name, receiver]),
         )
     }
+}
+
+fn methods_of(cases: &Cases<Access>) -> Vec<Callee> {
+    let mut methods = Vec::new();
+    for (_, access) in cases {
+        let method = match *access {
+            Access::Native(native) => Callee::Native(native),
+            Access::Method(_, function) => Callee::Function(function),
+            _ => continue,
+        };
+        methods.extend(Some(method).filter(|method| !methods.contains(method)));
+    }
+    methods
 }
 
 /// The words of a cell, as places where the property may be.

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 use ingot_abi::frame::{FIRST_PARAMETER, FunctionKind, Suspension};
-use ingot_ir::ops::{Annotation, Block, BlockId, Function, FunctionId, Key, Op, Operand, Reg, Terminator, Test};
+use ingot_ir::ops::{
+    Annotation, Block, BlockId, Constant, Function, FunctionId, Key, Op, Operand, Reg, Terminator, Test,
+};
 use ingot_ir::ssa::Point;
 
 use super::narrowing::Narrowing;
@@ -211,6 +213,11 @@ impl Analysis<'_> {
             }
             Op::OpenObject { .. } => return self.type_of(Origin::Literal(site)),
             Op::Call { callee, this, ref args, .. } => {
+                if let [Operand::Constant(Constant::String(name)), function, ..] = args[..]
+                    && let Some(function) = self.evidence.only_function(frame.get(function))
+                {
+                    self.evidence.registered.entry(name).or_default().insert(function);
+                }
                 return self.call(frame.get(callee), frame.get(this), &frame.all(args), None);
             }
             Op::Construct { callee, new_target, ref args, .. } => {

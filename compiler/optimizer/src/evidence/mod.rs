@@ -109,6 +109,8 @@ pub struct Evidence {
     pub discriminants: HashSet<Key>,
     /// The keys that are read or written on unknown receivers.
     pub cached_keys: HashSet<Key>,
+    /// The functions that calls such as `on("data", f)` pass after each name. They are likely to be stored under it.
+    pub registered: HashMap<StringId, IndexSet<FunctionId>>,
     /// Whether the program makes a BigInt.
     pub has_bigints: bool,
     /// Whether it names `JSON.parse`.
@@ -261,6 +263,8 @@ pub fn gather(input: Input) -> Evidence {
 struct Analysis<'a> {
     input: Input<'a>,
     evidence: Evidence,
+    /// The copies of the prelude's functions.
+    substitutes: EntitySet<FunctionId>,
     /// The op being analysed.
     site: Site,
     facts: OpFacts,
@@ -301,9 +305,12 @@ impl<'a> Analysis<'a> {
             parses_json: ["JSON", "parse"].iter().all(|name| strings.find(name).is_some()),
             ..Evidence::default()
         };
+        let mut substitutes = EntitySet::new();
+        substitutes.extend(input.substitutes.values().copied());
         Self {
             input,
             evidence,
+            substitutes,
             site: (Program::MAIN, Point::start(ingot_ir::ops::Function::ENTRY)),
             facts: OpFacts::default(),
             calls: IndexSet::default(),

@@ -140,13 +140,18 @@ impl Analysis<'_> {
             Model::Reorder | Model::Copy => {
                 if matches!(native.name(), "sort" | "toSorted") {
                     self.call_back(arg(0), &[elements, elements]);
+                    let arrays = this.with(given.kinds & Kinds::UNKNOWN);
                     if let Some(&substitute) = self.input.substitutes.get(&self.site)
                         && owner == Owner::Array
-                        && this.has_objects()
+                        && !arrays.is_none()
                     {
-                        self.call_substitute(substitute, &[this, arg(0), Type::BOOLEAN]);
+                        self.call_substitute(substitute, &[arrays, arg(0), Type::BOOLEAN]);
                         self.facts.fresh_array = None;
                     }
+                }
+                // The result of a guess is unknown already.
+                if !this.has_objects() {
+                    return Type::NONE;
                 }
                 self.forget_positions(this, native.model() == Model::Reorder);
                 if native.model() == Model::Copy { self.fresh_array(elements) } else { this }

@@ -10,7 +10,9 @@ use super::{Analysis, Evidence, MAX_CHAIN};
 /// The builtins that a property of an unknown object is likely to be, and that optimised code need not call.
 const GUESSED: &[(Owner, &str)] = &[
     (Owner::String, "charCodeAt"),
+    (Owner::String, "codePointAt"),
     (Owner::String, "charAt"),
+    (Owner::String, "at"),
     (Owner::String, "startsWith"),
     (Owner::String, "endsWith"),
     (Owner::Array, "push"),
@@ -24,6 +26,9 @@ const GUESSED: &[(Owner, &str)] = &[
     (Owner::Array, "findIndex"),
     (Owner::Array, "findLast"),
     (Owner::Array, "reduce"),
+    (Owner::Array, "at"),
+    (Owner::Array, "sort"),
+    (Owner::Array, "toSorted"),
     (Owner::Function, "call"),
 ];
 
@@ -72,15 +77,14 @@ impl Analysis<'_> {
     fn unknown_property(&mut self, key: Key) -> Type {
         let (read, written) = (self.unknown_read(key), self.unknown_write(key));
         let (read, written) = (self.read(read), self.read(written));
-        let found = self.join(read, written).with(Kinds::UNKNOWN);
-        let guess = GUESSED.iter().find(|(_, name)| self.is_named(key, name));
-        match (guess, key) {
-            (Some(&(owner, _)), Key::Name(name)) if let Some(native) = self.evidence.native(owner, name) => {
-                let native = self.native_type(native);
-                self.join(found, native)
-            }
-            _ => found,
+        let mut found = self.join(read, written).with(Kinds::UNKNOWN);
+        let Key::Name(name) = key else { return found };
+        for &(owner, _) in GUESSED.iter().filter(|(_, guessed)| self.is_named(key, guessed)).collect::<Vec<_>>() {
+            let native = self.evidence.native(owner, name).map_or(Type::NONE, |native| self.native_type(native));
+            found = self.join(found, native);
         }
+        // Whatever some objects keep under that name, it is mostly the length of an array or a string.
+        if self.is_named(key, "length") { found.without(Kinds::INEXACT | Kinds::HUGE) } else { found }
     }
 
     pub(super) fn global(&mut self, name: StringId) -> Type {
@@ -93,6 +97,10 @@ impl Analysis<'_> {
 
     /// Reads `key` of `holder`. A getter is called on `receiver`, or else on the holder.
     pub(super) fn get_for(&mut self, holder: Type, key: Key, receiver: Option<Type>) -> Type {
+        // The prelude is entered only with a plain array.
+        if self.substitutes.contains(self.site.0) && holder.may_be(Kinds::UNKNOWN) && self.is_named(key, "length") {
+            return Type::COUNT;
+        }
         // A builtin that is not known to have the key is mostly a member of a union that the program has ruled out,
         // or what generic code is given elsewhere. It counts only if nothing else turns out to have the key.
         let is_strange = self.strange_reads.contains(&self.site);

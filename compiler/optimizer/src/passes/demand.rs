@@ -61,7 +61,7 @@ impl Demand {
             let has_real_store = |&array: &Value| {
                 let inst = &body.insts[array];
                 matches!(inst.opcode, Opcode::Allocate(Allocation::Array(_)))
-                    && body.as_allocation(inst.args[0]).is_some()
+                    && !body.opcode(inst.args[0]).is_constant()
                     && demand.real.contains(inst.args[0])
             };
             let arrays =

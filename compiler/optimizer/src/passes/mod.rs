@@ -1,6 +1,8 @@
 //! The passes over SSA, in their order.
 
 mod barriers;
+mod call_free;
+mod copies;
 mod dead;
 mod demand;
 mod escape;
@@ -75,6 +77,14 @@ fn run(body: &mut Body, shapes: &Shapes) {
     pass("dead", &dead::run);
     if allocates {
         pass("sink", &sink::run);
+    }
+    if !is_frugal && pass("call-free loops", &call_free::run) {
+        // The first round finds what the copies can no longer reach, and the second what then dominates.
+        pass("simplify", &|body| tidy::run(body) | simplify(body));
+        pass("simplify", &simplify);
+        pass("dead", &dead::run);
+    }
+    if allocates {
         pass("barriers", &barriers::run);
     }
     pass("keep_alive", &keep_alive::run);

@@ -1,7 +1,7 @@
 //! `%TypedArray%`, the constructor of each kind, and the ways in which methods make new arrays.
 
-use ingot_core::abi::ShapeId;
 use ingot_core::abi::shape::ScalarKind;
+use ingot_core::abi::{Representation, ShapeId};
 use ingot_core::intrinsics::TYPED_ARRAY_PROTOTYPE;
 use ingot_core::prelude::*;
 use ingot_core::symbol::well_known;
@@ -171,7 +171,9 @@ fn construct(cx: &mut Context, args: Args, kind: ScalarKind) -> JsResult {
 
 /// Whether `array` has nothing but numbers, which is what elements of this kind are.
 pub(super) fn are_numbers_for(kind: ScalarKind, array: JsArray) -> bool {
-    !crate::scalar::is_bigint(kind) && array.is_full() && array.values().all(Value::is_number)
+    !crate::scalar::is_bigint(kind)
+        && array.is_full()
+        && (array.kind() != Representation::Tagged || array.values().all(Value::is_number))
 }
 
 fn detached<T>(cx: &mut Context) -> JsResult<T> {

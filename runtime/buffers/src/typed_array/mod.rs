@@ -111,6 +111,7 @@ impl From<JsTypedArray> for Value {
 
 impl JsTypedArray {
     /// A view of `length` elements, or of as many as the buffer has at any time. It must be within bounds.
+    #[inline]
     pub fn create(
         cx: &mut Context,
         kind: ScalarKind,
@@ -229,6 +230,9 @@ impl JsTypedArray {
     /// ECMA-262 `sec-typedarraygetelement`
     #[inline]
     pub fn get(self, cx: &mut Context, index: usize) -> Value {
+        if let Some(number) = ingot_core::typed_array::Fixed::of(self.into()).and_then(|array| array.get(index)) {
+            return number;
+        }
         if index < self.len() { scalar::decode(cx, self.kind(), self.bits(index)) } else { Value::UNDEFINED }
     }
 
@@ -264,12 +268,14 @@ impl JsTypedArray {
     fn write_numbers(self, start: usize, numbers: JsArray) {
         #[inline(always)]
         fn write(kind: ScalarKind, bytes: &mut [u8], numbers: JsArray) {
-            for (place, number) in bytes.chunks_exact_mut(kind.size()).zip(numbers.values()) {
-                let bits = match number.as_smi() {
-                    Some(integer) if !scalar::is_float(kind) && kind != ScalarKind::Uint8Clamped => integer as u64,
-                    _ => scalar::encode_number(kind, number.as_number().unwrap_or(f64::NAN)),
-                };
-                place.copy_from_slice(&bits.to_le_bytes()[..kind.size()]);
+            let (places, wraps) =
+                (bytes.chunks_exact_mut(kind.size()), !scalar::is_float(kind) && kind != ScalarKind::Uint8Clamped);
+            let store = |place: &mut [u8], bits: u64| place.copy_from_slice(&bits.to_le_bytes()[..kind.size()]);
+            if let Some(integers) = numbers.integers().filter(|_| wraps) {
+                return places.zip(integers).for_each(|(place, &integer)| store(place, integer as u64));
+            }
+            for (place, number) in places.zip(numbers.values()) {
+                store(place, scalar::encode_number(kind, number.as_number().unwrap_or(f64::NAN)));
             }
         }
         // Each of the common kinds gets a loop of its own.

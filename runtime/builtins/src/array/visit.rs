@@ -147,10 +147,9 @@ fn flatten(cx: &mut Context, target: JsObject, length: &mut u64, element: Value,
     if let (1, Some(inner), Some(outer)) = (depth, JsArray::plain(element), JsArray::plain(target.into()))
         && outer.len() as u64 == *length
         && outer.can_extend(inner)
-        && !inner.has_holes()
     {
-        *length += inner.len() as u64;
-        outer.extend(cx, inner);
+        outer.extend_present(cx, inner);
+        *length = outer.len() as u64;
         return Ok(());
     }
     if depth > 0 && element.is_array(cx)? {

@@ -5,8 +5,7 @@ pub mod weak;
 
 use ingot_core::abi::layout::HeapLayout;
 use ingot_core::collection::{
-    Collection, Cursor, MAP_ITERATOR_PROTOTYPE, MapObject, SET_ITERATOR_PROTOTYPE, SetObject, Table, canonical,
-    next_entry,
+    Collection, CollectionIterator, Cursor, MAP_NEXT, MapObject, SET_NEXT, SetObject, canonical, next_entry,
 };
 use ingot_core::intrinsics::{MAP_PROTOTYPE, SET_PROTOTYPE};
 use ingot_core::iteration::Yields;
@@ -236,52 +235,18 @@ fn group_by(cx: &mut Context, _: Value, args: Args) -> JsResult {
     Ok(groups.into())
 }
 
-object_class! {
-    /// Its table is `None` once it is finished.
-    pub struct CollectionIterator { table: Option<Gc<Table>>, position: u32, yields: u16, of_map: u16 } as Class::new("Iterator");
-}
+pub static MAP_ITERATOR_METHODS: &[Builtin] = &[Builtin::object("next", &MAP_NEXT), Builtin::tag("Map Iterator")];
+pub static SET_ITERATOR_METHODS: &[Builtin] = &[Builtin::object("next", &SET_NEXT), Builtin::tag("Set Iterator")];
 
-pub static MAP_ITERATOR_METHODS: &[Builtin] =
-    &[Builtin::next(|cx, this| step(cx, this, true)), Builtin::tag("Map Iterator")];
-pub static SET_ITERATOR_METHODS: &[Builtin] =
-    &[Builtin::next(|cx, this| step(cx, this, false)), Builtin::tag("Set Iterator")];
-
-fn iterator<T: Keyed>(cx: &mut Context, this: Value, prototype: &'static Intrinsic, yields: Yields) -> JsResult {
-    let cursor = Cursor::new(receiver::<T>(cx, this, ["keys", "values", "entries"][yields as usize])?.table());
-    let (prototype, of_map) = (prototype.get(cx), T::class() == MapObject::CLASS);
-    Ok(CollectionIterator::create(cx, prototype, Some(cursor.table), 0, yields as u16, of_map.into()).into())
+fn iterator<T: Keyed>(cx: &mut Context, this: Value, yields: Yields) -> JsResult {
+    let collection = receiver::<T>(cx, this, ["keys", "values", "entries"][yields as usize])?;
+    Ok(CollectionIterator::start(cx, collection.table(), yields).into())
 }
 
 fn map_iterator(cx: &mut Context, this: Value, yields: Yields) -> JsResult {
-    iterator::<MapObject>(cx, this, &MAP_ITERATOR_PROTOTYPE, yields)
+    iterator::<MapObject>(cx, this, yields)
 }
 
 fn set_iterator(cx: &mut Context, this: Value, yields: Yields) -> JsResult {
-    iterator::<SetObject>(cx, this, &SET_ITERATOR_PROTOTYPE, yields)
-}
-
-impl CollectionIterator {
-    #[inline]
-    pub fn cursor(&self) -> Option<Cursor> {
-        self.table().map(|table| Cursor { table, position: self.position() as usize })
-    }
-}
-
-#[inline(always)]
-fn step(cx: &mut Context, this: Value, of_map: bool) -> JsResult<Option<Value>> {
-    let Some(iterator) = this.downcast::<CollectionIterator>().filter(|iterator| iterator.of_map() == of_map.into())
-    else {
-        return cx.incompatible_receiver(
-            if of_map { "Map Iterator.prototype.next" } else { "Set Iterator.prototype.next" },
-            this,
-        );
-    };
-    let Some(mut cursor) = iterator.cursor() else { return Ok(None) };
-    let entry = next_entry(&mut cursor);
-    let table = entry.map(|_| cursor.table);
-    if table != iterator.table() {
-        iterator.set_table(table);
-    }
-    iterator.set_position(cursor.position as u32);
-    Ok(entry.map(|(key, value)| Yields::from_field(iterator.yields().into()).select(cx, key, value)))
+    iterator::<SetObject>(cx, this, yields)
 }

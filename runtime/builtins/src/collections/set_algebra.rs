@@ -34,8 +34,11 @@ impl SetLike {
         Ok(self.has.call(cx, self.object, &[key])?.to_boolean())
     }
 
-    fn keys(&self, cx: &mut Context) -> JsResult<Iteration> {
-        Iteration::from_method(cx, self.object, self.keys)
+    fn keys(&self, cx: &mut Context) -> JsResult<Keys> {
+        match Collection::pristine_set(cx, self.object).filter(|_| super::SET_VALUES.is(cx, self.keys)) {
+            Some(set) => Ok(Keys::Of(set)),
+            None => Iteration::from_method(cx, self.object, self.keys).map(Keys::From),
+        }
     }
 
     /// Whether it gives `wanted` for some key of `set`.
@@ -50,7 +53,7 @@ impl SetLike {
 
     /// Whether `set` gives `wanted` for one of its keys.
     fn gets_answer(&self, cx: &mut Context, set: Gc<Collection>, wanted: bool) -> JsResult<bool> {
-        let mut keys = self.keys(cx)?;
+        let mut keys = Iteration::from_method(cx, self.object, self.keys)?;
         while let Some(key) = keys.next(cx)? {
             if set.has_key(key) == wanted {
                 return keys.close(cx).map(|()| true);
@@ -71,11 +74,23 @@ fn new_set(cx: &mut Context, source: Option<Gc<Collection>>) -> Gc<Collection> {
     set
 }
 
-fn for_each_key(cx: &mut Context, keys: Iteration, mut visit: impl FnMut(&mut Context, Value)) -> JsResult<()> {
-    keys.drain(cx, |cx, key| {
-        visit(cx, key);
-        Ok(())
-    })
+/// The keys of a set-like object: a set that nobody could tell from its iterator, or that iterator.
+enum Keys {
+    Of(Gc<Collection>),
+    From(Iteration),
+}
+
+#[inline(always)]
+fn for_each_key(cx: &mut Context, keys: Keys, mut visit: impl FnMut(&mut Context, Value)) -> JsResult<()> {
+    match keys {
+        Keys::Of(set) => set.entries().for_each(|(key, _)| visit(cx, key)),
+        Keys::From(mut keys) => {
+            while let Some(key) = keys.next(cx)? {
+                visit(cx, key);
+            }
+        }
+    }
+    Ok(())
 }
 
 /// ECMA-262 `sec-set.prototype.union`

@@ -1,10 +1,10 @@
 //! `util.format`: the arguments of `console.log`, with the `%` directives of the first.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use ingot_core::abi::ShapeId;
 use ingot_core::intrinsics::GLOBAL;
+use ingot_core::number::Digits;
 use ingot_core::prelude::*;
 
 use super::{Options, inspect};
@@ -17,12 +17,16 @@ pub fn format(cx: &mut Context, arguments: &[Value], options: Options) -> JsResu
             let mut unread = &*template;
             while let Some(at) = unread.bytes().position(|byte| byte == b'%') {
                 let directive = unread.as_bytes().get(at + 1).copied();
-                let value =
-                    directive.filter(|next| b"sdifjoOc".contains(next)).and_then(|next| Some((next, rest.next()?)));
+                let value = directive
+                    .filter(|next| matches!(next, b's' | b'd' | b'i' | b'f' | b'j' | b'o' | b'O' | b'c'))
+                    .and_then(|next| Some((next, rest.next()?)));
                 line.push_str(&unread[..at + usize::from(value.is_none())]);
                 unread = &unread[at + 1 + usize::from(value.is_some() || directive == Some(b'%'))..];
                 match value {
                     Some((b's', text)) if text.is_string() => push_plain(cx, &mut line, text, options)?,
+                    Some((b'd' | b's', number)) if number.is_smi() && !options.separates_digits => {
+                        line.extend(Digits::new().format_value(number));
+                    }
                     Some((directive, value)) => line += &apply(cx, directive.into(), value, options)?,
                     None => {}
                 }
@@ -41,7 +45,8 @@ pub fn format(cx: &mut Context, arguments: &[Value], options: Options) -> JsResu
 
 fn push_plain(cx: &mut Context, line: &mut String, value: Value, options: Options) -> JsResult<()> {
     match value.as_string() {
-        Some(text) => _ = write!(line, "{text}"),
+        Some(text) if let Some(ascii) = text.units().as_ascii() => line.push_str(ascii),
+        Some(text) => line.extend(text.units().chars()),
         None => *line += &inspect(cx, value, options)?,
     }
     Ok(())

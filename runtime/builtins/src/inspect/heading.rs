@@ -1,6 +1,7 @@
 //! What kind of object something is, what it is called, and which of its properties are shown.
 
 use ingot_core::abi::frame::FunctionKind;
+use ingot_core::collection::CollectionIterator;
 use ingot_core::collection::{Cursor, MapObject, SetObject};
 use ingot_core::iteration::Yields;
 use ingot_core::object::ordinary;
@@ -12,7 +13,6 @@ use super::contents::Contents;
 use super::layout::Block;
 use super::text::{Style, indent_lines};
 use super::{Inspector, Options, inspect};
-use crate::collections::CollectionIterator;
 use crate::error;
 
 pub struct Heading {

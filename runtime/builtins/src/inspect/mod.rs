@@ -120,7 +120,7 @@ impl Inspector {
         }
         self.ancestors.push(proxy);
         self.latest_level = level;
-        let entries = vec![self.nested(cx, target)?, self.nested(cx, crate::proxy::handler_of(proxy))?];
+        let entries = vec![self.nested(cx, target)?, self.nested(cx, proxy.proxy_handler())?];
         self.ancestors.pop();
         let list = Some(layout::ListLayout { numeric: false, truncated: false });
         let block = layout::Block { base: String::new(), open: "Proxy [".into(), entries, list };

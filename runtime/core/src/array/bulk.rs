@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use ingot_abi::Representation::{self, Tagged};
+use ingot_abi::Representation::{Float, Integer, Tagged};
 use ingot_abi::cells::RawElements;
 use ingot_abi::mutator::write_barrier;
 use ingot_abi::{Header, ShapeId};
@@ -13,6 +13,8 @@ use crate::prelude::*;
 
 /// Shifting a shorter array moves its elements, and so keeps its capacity.
 const MIN_TRIMMED: usize = 32;
+/// The first capacity of an array that gathers others.
+const MIN_GATHERED: usize = 16;
 
 impl JsArray {
     /// Whether the array has no holes past `filled`. The methods here that change an array need that.
@@ -71,9 +73,39 @@ impl JsArray {
         if self.kind() == source.kind() {
             self.move_words(source.items(), start);
         } else {
-            source.values().zip(start..).for_each(|(value, index)| _ = self.try_store(index, value));
+            self.widen_from(source, start);
         }
         self.set_extent(start + count);
+    }
+
+    /// As [`JsArray::extend`], without the holes. It expects more calls.
+    #[inline]
+    pub fn extend_present(self, cx: &mut Context, source: Self) {
+        let start = self.len();
+        if self.kind() != source.kind() || self.capacity() < start + source.len() {
+            self.make_way_for(cx, source);
+        }
+        let mut end = start;
+        if self.kind() == source.kind() {
+            let (words, is_tagged) = (self.words(), self.kind() == Tagged);
+            for word in source.items().iter().map(Cell::get).filter(|&word| !is_tagged || word != Value::HOLE.bits()) {
+                words[end].set(word);
+                end += 1;
+            }
+            self.report(start..end);
+        } else {
+            self.widen_from(source, start);
+            end += source.len();
+        }
+        self.set_extent(end);
+    }
+
+    #[inline(never)]
+    fn make_way_for(self, cx: &mut Context, source: Self) {
+        if source.len() > 0 {
+            self.widen(source.kind());
+            self.reserve(cx, (self.len() + source.len()).max(MIN_GATHERED));
+        }
     }
 
     /// Replaces the elements in `range` with `values`.
@@ -161,7 +193,25 @@ impl JsArray {
         if self.kind() == source.kind() {
             return self.move_words(source.items(), 0);
         }
-        source.values().enumerate().for_each(|(index, value)| _ = self.try_store(index, value));
+        self.widen_from(source, 0);
+    }
+
+    /// Stores the numbers of `source`, whose representation is narrower, from `start` on.
+    #[inline(never)]
+    fn widen_from(self, source: Self, start: usize) {
+        let pairs = self.words()[start..].iter().zip(source.items());
+        match (source.kind(), self.kind()) {
+            (Integer, Tagged) => pairs.for_each(|(to, from)| to.set(Value::integer(from.get() as i64).bits())),
+            (_, Tagged) => pairs.for_each(|(to, from)| to.set(Value::number(f64::from_bits(from.get())).bits())),
+            _ => pairs.for_each(|(to, from)| to.set((from.get() as i64 as f64).to_bits())),
+        }
+    }
+
+    /// The elements, if they are raw integers. The array must not change meanwhile.
+    #[inline]
+    pub fn integers<'a>(self) -> Option<&'a [i64]> {
+        // SAFETY: a raw integer is an `i64`.
+        (self.kind() == Integer).then(|| unsafe { &*(std::ptr::from_ref(self.items()) as *const [i64]) })
     }
 
     /// Takes out the first element of a plain array, unless that is a hole or the array ends in holes.
@@ -180,12 +230,17 @@ impl JsArray {
     /// The first index in `range` whose element is strictly equal to `value`.
     pub fn position(self, range: Range<usize>, value: Value) -> Option<usize> {
         let items = self.items().get(range.start..range.end.min(self.filled()))?;
-        let by_bits = |bits: u64| items.iter().position(|item| item.get() == bits);
+        let by_bits = |bits: u64| first_word(items, |word| word == bits);
+        // SAFETY: a tagged item is a value.
+        let values = || items.iter().map(|item| unsafe { Value::from_bits(item.get()) });
         let found = match (self.kind(), value.as_number()) {
-            (Representation::Integer, Some(number)) => by_bits(Value::double(number + 0.0).as_integer()? as u64),
-            (Representation::Float, Some(number)) => items.iter().position(|item| f64::from_bits(item.get()) == number),
+            (Integer, Some(number)) => by_bits(Value::double(number + 0.0).as_integer()? as u64),
+            (Float, Some(number)) => first_word(items, |word| f64::from_bits(word) == number),
             (Tagged, None) if value.is_object() || !value.is_pointer() => by_bits(value.bits()),
-            (Tagged, _) => self.values().skip(range.start).take(items.len()).position(|item| value.strict_equals(item)),
+            (Tagged, None) if let Some(text) = value.as_string() => {
+                values().position(|item| item.as_string() == Some(text))
+            }
+            (Tagged, _) => values().position(|item| value.strict_equals(item)),
             _ => None,
         };
         found.map(|offset| range.start + offset)
@@ -217,4 +272,13 @@ impl JsArray {
             ingot_heap::write_barrier_range(&elements, &elements.items().without_barrier()[range]);
         }
     }
+}
+
+/// The position of the first word that passes `test`. Whole groups are tested without a branch, in vectors.
+#[inline(always)]
+fn first_word(words: &[Cell<u64>], test: impl Fn(u64) -> bool) -> Option<usize> {
+    const GROUP: usize = 16;
+    let lacks = |group: &&[Cell<u64>; GROUP]| !group.iter().fold(false, |found, word| found | test(word.get()));
+    let start = GROUP * words.as_chunks().0.iter().take_while(lacks).count();
+    words[start..].iter().position(|word| test(word.get())).map(|offset| start + offset)
 }

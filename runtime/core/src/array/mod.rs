@@ -108,6 +108,7 @@ impl JsArray {
     }
 
     /// `[first, second]`, with tagged elements.
+    #[inline]
     pub fn pair(cx: &mut Context, first: Value, second: Value) -> Self {
         Self::from_values_as(cx, Tagged, &[first, second])
     }
@@ -233,6 +234,24 @@ impl JsArray {
     #[inline(always)]
     pub fn push(self, cx: &mut Context, value: Value) -> JsResult<()> {
         if self.is_plain() && self.try_append(self.len(), value) { Ok(()) } else { self.push_slowly(cx, value) }
+    }
+
+    /// As `push`, for a new array that is to get about `count` elements like `value`.
+    #[inline(always)]
+    pub fn push_expecting(self, cx: &mut Context, value: Value, count: usize) -> JsResult<()> {
+        if self.capacity() == 0 && self.is_plain() {
+            self.prepare_for(cx, value, count);
+        }
+        self.push(cx, value)
+    }
+
+    #[inline(never)]
+    fn prepare_for(self, cx: &mut Context, value: Value, count: usize) {
+        let kind = self.kind().max(kind_of(value));
+        let store = store::new(cx, kind, count.min(MAX_DENSE_LENGTH), &[]);
+        self.0.set_store(store);
+        // SAFETY: the array has no elements, and the store is of this kind.
+        unsafe { self.0.set_shape(ShapeId::array(kind)) };
     }
 
     /// Adds an element to a plain array, if it comes right after the dense ones and the store can take it as it is.

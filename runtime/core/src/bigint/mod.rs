@@ -14,7 +14,7 @@ use ingot_abi::{Gc, Header, JsResult, ShapeId, Value, heap_layout};
 
 use crate::operators::Arithmetic;
 use crate::string::Units;
-use crate::{Context, number};
+use crate::{Context, JsString, number};
 
 /// V8's limit.
 const MAX_BITS: usize = 1 << 30;
@@ -134,6 +134,14 @@ impl JsBigInt {
         Some(if self.is_negative() { -magnitude } else { magnitude })
     }
 
+    /// In base ten.
+    pub fn to_text(self, cx: &mut Context) -> JsString {
+        match self.as_small().filter(|small| small.unsigned_abs() <= number::MAX_SAFE_INTEGER.into()) {
+            Some(small) => number::to_string(cx, small as i64 as f64),
+            None => JsString::new(cx, &self.to_string()),
+        }
+    }
+
     /// The value modulo 2^64.
     #[inline]
     pub fn to_u64_wrapping(self) -> u64 {
@@ -190,6 +198,30 @@ fn check_size(cx: &mut Context, bits: usize) -> JsResult<()> {
 }
 
 fn arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigInt) -> JsResult<JsBigInt> {
+    if let (&[a], &[b], false) = (lhs.digits(), rhs.digits(), lhs.is_negative() | rhs.is_negative())
+        && let Some(word @ 1..) = natural_arithmetic(operator, a, b)
+    {
+        return Ok(JsBigInt::from_word(cx, false, word));
+    }
+    signed_arithmetic(cx, operator, lhs, rhs)
+}
+
+/// The result for two words, if it is one.
+#[inline(always)]
+fn natural_arithmetic(operator: Arithmetic, a: u64, b: u64) -> Option<u64> {
+    match operator {
+        Arithmetic::Add => a.checked_add(b),
+        Arithmetic::Subtract => a.checked_sub(b),
+        Arithmetic::Multiply => a.checked_mul(b),
+        Arithmetic::Remainder => a.checked_rem(b),
+        Arithmetic::BitAnd => Some(a & b),
+        Arithmetic::BitXor => Some(a ^ b),
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn signed_arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigInt) -> JsResult<JsBigInt> {
     match lhs.as_small().zip(rhs.as_small()).and_then(|(a, b)| small_arithmetic(operator, a, b)) {
         Some(result) => Ok(JsBigInt::from_i128(cx, result)),
         None => modest_arithmetic(cx, operator, lhs, rhs).map_or_else(|| large_arithmetic(cx, operator, lhs, rhs), Ok),

@@ -3,13 +3,14 @@
 //! Entries hold no roots. Each has an expiry, and the epoch passes it before the entry can turn false,
 //! so ending all of them takes constant time.
 
-mod access;
 mod assumption;
 mod constructors;
 mod quick;
+mod read;
 mod site;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::cell::{Cell, RefCell};
 
@@ -17,11 +18,12 @@ use ingot_abi::program::{Assumption, PropertyCache};
 use ingot_abi::{Header, ShapeId};
 use ingot_heap::{Collection, Tracer};
 
-pub(crate) use self::access::{Presence, define, define_at, get, get_at, get_known, presence, set, set_at, set_known};
 pub use self::assumption::Invariant;
 pub(crate) use self::assumption::{arm, lacks_integer_keys, rely_on_absence, rely_on_original};
 pub(crate) use self::constructors::{known_instance_of, remember_instance_of};
+pub(crate) use self::read::{Presence, get, get_at, get_data, get_known, presence};
 pub(crate) use self::site::remember_global;
+pub(crate) use self::write::{define, define_at, set, set_at, set_known};
 use crate::object::{Dictionary, Place};
 use crate::prelude::*;
 
@@ -42,6 +44,10 @@ enum Action {
     },
     /// A method of a prototype, or an object that a unique dictionary holds. The value is assumed.
     Constant(Value),
+    /// The getter of a prototype's accessor, which is assumed.
+    Getter(Value),
+    /// The class has a method of its own for the key.
+    Exotic,
     Missing,
     /// As `Inherited` and `Missing`, for a receiver that is a dictionary, and so must be searched first.
     InheritedUnlessOwn {
@@ -155,13 +161,16 @@ impl Caches {
         let moves = is_young(key.as_stored())
             || match action {
                 Action::Inherited { holder, .. } | Action::InheritedUnlessOwn { holder, .. } => is_young(holder.into()),
-                Action::Constant(method) => is_young(method),
+                Action::Constant(method) | Action::Getter(method) => is_young(method),
                 _ => false,
             };
         let entry = Entry { expiry: self.expiry(moves), shape, action };
         let (row, tag) = self.row(access, shape, key);
         row.tag.set(tag);
         row.slot.set(entry);
+        if access == Access::Get {
+            self.quick.offer(key, &entry);
+        }
         entry
     }
 

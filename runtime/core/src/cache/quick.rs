@@ -38,7 +38,8 @@ impl Form {
             Self::Length => (word as u32).into(),
             Self::Integer => Value::integer(word as i64),
             Self::Float => Value::number(f64::from_bits(word)),
-            Self::Tagged | Self::TypedLength => Fixed::of(receiver.into()).map_or(0, Fixed::len).into(),
+            Self::Tagged => unreachable!("such a word needs no decoding"),
+            Self::TypedLength => Fixed::of(receiver.into()).map_or(0, Fixed::len).into(),
         }
     }
 }
@@ -74,6 +75,12 @@ impl Row {
             let word = select_unpredictable(self.offset == 0, self.constant, load(holder, self.offset));
             if self.form == Form::Tagged { Value::from_bits(word) } else { self.form.decode(word, receiver) }
         }
+    }
+
+    /// Whether the row stands for no getter.
+    #[inline(always)]
+    pub fn is_data(&self) -> bool {
+        self.form != Form::TypedLength
     }
 
     /// Whether the row is that of an own property, for a receiver that is no dictionary.

@@ -5,7 +5,8 @@
 use ingot_abi::ShapeId;
 use ingot_abi::cells::Closure;
 
-use super::{NATIVE_SHAPE, SHORT_LIST, define_length_and_name, is_lazy_coroutine};
+use super::properties::describe_new;
+use super::{NATIVE_SHAPE, SHORT_LIST, fill_few, is_lazy_coroutine};
 use crate::prelude::*;
 
 static FUNCTION: NativeCode = NativeCode::with_entry("", 0, enter);
@@ -35,10 +36,7 @@ fn describe_as(cx: &mut Context, bound: JsObject, target: JsObject, count: usize
     let length = crate::number::to_integer_or_infinity(length.unwrap_or(0.0)) - count as f64;
     let name = target.get(cx, key!("name"))?.as_string().unwrap_or_else(JsString::empty);
     let name = string!("bound ").concat(cx, name)?;
-    let shape = cx.root_shape(bound.class(), prototype, 1);
-    // SAFETY: neither shape has a property, and they have the same class.
-    unsafe { cx.heap.reshape(&bound.0, shape) };
-    define_length_and_name(cx, bound, length.max(0.0).into(), name);
+    describe_new(cx, bound, prototype, length.max(0.0).into(), name);
     Ok(())
 }
 
@@ -47,7 +45,8 @@ fn with_joined<T>(first: &[Value], second: &[Value], work: impl FnOnce(&[Value])
     let (mut few, many) = ([Value::UNDEFINED; SHORT_LIST], first.len() + second.len() > SHORT_LIST);
     let list = many.then(|| join(first, second));
     if !many {
-        few.iter_mut().zip(first.iter().chain(second)).for_each(|(slot, &value)| *slot = value);
+        fill_few(&mut few, first);
+        fill_few(&mut few[first.len()..], second);
     }
     work(list.as_deref().unwrap_or_else(|| &few[..first.len() + second.len()]))
 }

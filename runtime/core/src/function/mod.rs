@@ -111,8 +111,18 @@ pub(crate) fn call(cx: &mut Context, callee: Value, this: Value, arguments: &[Va
 /// ECMA-262 `sec-function.prototype.call`
 pub static CALL: NativeCode = NativeCode::new("call", 1, |cx, this, args| this.call(cx, args.get(0), args.from(1)));
 
-/// How many arguments `apply` gathers on the machine stack.
-const SHORT_LIST: usize = 8;
+/// How many arguments a call gathers on the machine stack.
+pub(crate) const SHORT_LIST: usize = 8;
+
+/// Copies at most [`SHORT_LIST`] values, which takes less time than a call of `memcpy`.
+#[inline(always)]
+pub(crate) fn fill_few(target: &mut [Value], values: &[Value]) {
+    for index in 0..SHORT_LIST {
+        let Some(&value) = values.get(index) else { break };
+        // Otherwise the loop is turned into that call.
+        target[index] = std::hint::black_box(value);
+    }
+}
 
 /// ECMA-262 `sec-function.prototype.apply`
 pub static APPLY: NativeCode = NativeCode::new("apply", 2, |cx, this, args| {
@@ -151,11 +161,10 @@ pub(crate) fn try_construct(
         return construct_slowly(cx, callee, arguments, new_target);
     };
     // SAFETY: the shape has this capacity and no properties, and a base constructor is given its `this`.
-    let (this, result) = unsafe {
+    unsafe {
         let this = cx.allocate_slots(shape, capacity).into();
-        (this, enter(Gc::<Function>::from_address(callee.bits() as usize).code(), callee, this, callee, arguments))
-    };
-    Some(result.map(|result| complete_construction(cx, callee, this, callee, result)))
+        Some(run_constructor(cx, callee, this, new_target, arguments))
+    }
 }
 
 #[inline(never)]
@@ -165,8 +174,9 @@ fn construct_slowly(
     arguments: &[Value],
     new_target: Value,
 ) -> Option<JsResult<JsObject>> {
-    let Some(info) = info_of(callee) else {
-        let code = code_of(callee).filter(|_| callee.is_constructor())?;
+    let is_native = NativeCode::of(callee).is_some_and(|code| code.role == native::Role::Constructor);
+    let Some(info) = (!is_native).then(|| info_of(callee)).flatten() else {
+        let code = code_of(callee).filter(|_| is_native || callee.is_constructor())?;
         // SAFETY: a constructor that is no closure makes its own object.
         let result = unsafe { enter(code, callee, Value::UNDEFINED, new_target, arguments) };
         return Some(result.map(|object| object.as_object().expect("a builtin constructs an object")));
@@ -175,9 +185,34 @@ fn construct_slowly(
         let derived = info.signature.kind == FunctionKind::DerivedConstructor;
         let this = if derived { Value::HOLE } else { create_this(cx, info, new_target)?.into() };
         // SAFETY: the kind was checked, and `this` is what it calls for.
-        let result = unsafe { enter(&info.code, callee, this, new_target, arguments) }?;
-        Ok(complete_construction(cx, callee, this, new_target, result))
+        unsafe { run_constructor(cx, callee, this, new_target, arguments) }
     })
+}
+
+/// # Safety
+/// `callee` is a constructor of the program, and `this` is what its kind calls for.
+#[inline(always)]
+unsafe fn run_constructor(
+    cx: &mut Context,
+    callee: Value,
+    this: Value,
+    new_target: Value,
+    arguments: &[Value],
+) -> JsResult<JsObject> {
+    // SAFETY: the caller vouches for the callee.
+    let result = unsafe {
+        enter(Gc::<Function>::from_address(callee.bits() as usize).code(), callee, this, new_target, arguments)
+    }?;
+    Ok(complete_construction(cx, callee, this, new_target, result))
+}
+
+#[inline]
+fn complete_construction(cx: &mut Context, callee: Value, this: Value, new_target: Value, result: Value) -> JsObject {
+    let object = result.as_object().or_else(|| this.as_object()).expect("a derived constructor returns an object");
+    if callee == new_target {
+        finish_instance(cx, object, new_target);
+    }
+    object
 }
 
 fn instance_of_function(info: &FunctionInfo) -> Option<Description> {
@@ -201,15 +236,6 @@ fn create_this(cx: &mut Context, callee: &FunctionInfo, new_target: Value) -> Js
         cx.update_constructor(known);
     }
     Ok(object)
-}
-
-#[inline]
-fn complete_construction(cx: &mut Context, callee: Value, this: Value, new_target: Value, result: Value) -> JsObject {
-    let object = result.as_object().or_else(|| this.as_object()).expect("a derived constructor returns an object");
-    if callee == new_target {
-        finish_instance(cx, object, new_target);
-    }
-    object
 }
 
 #[inline]

@@ -162,8 +162,8 @@ impl std::ops::Deref for Args<'_> {
 }
 
 unsafe extern "C" fn enter(callee: Value, this: Value, new_target: Value, argc: usize, argv: *const Value) -> JsResult {
+    // Whoever calls through an entry has checked the stack.
     let cx = Context::current();
-    cx.check_stack()?;
     // SAFETY: this is the entry of native functions only, and the caller passes `argc` values.
     let (callee, values) = unsafe { (Gc::<Closure>::from_address(callee.bits() as usize), super::values(argc, argv)) };
     debug_assert!(callee.has(Header::CALLABLE));

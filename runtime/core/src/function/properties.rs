@@ -54,10 +54,7 @@ pub(crate) fn materialize(cx: &mut Context, function: JsObject) {
         _ => (&FUNCTION_PROTOTYPE, None),
     };
     let parent = parent.get(cx);
-    let shape = cx.root_shape(function.class(), Some(parent), 1);
-    // SAFETY: neither shape has a property, and they have the same class.
-    unsafe { cx.heap.reshape(&function.0, shape) };
-    define_length_and_name(cx, function, length.into(), name);
+    describe_new(cx, function, Some(parent), length.into(), name);
     if let Some(instances) = instances {
         let parent = instances.get(cx);
         let prototype = JsObject::with_capacity(cx, Some(parent), 1);
@@ -66,6 +63,22 @@ pub(crate) fn materialize(cx: &mut Context, function: JsObject) {
         }
         function.put(cx, key!("prototype"), prototype.into(), Attributes::WRITABLE);
     }
+}
+
+/// Gives a lazy function a prototype, and its first two properties.
+pub(super) fn describe_new(
+    cx: &mut Context,
+    function: JsObject,
+    parent: Option<JsObject>,
+    length: Value,
+    name: JsString,
+) {
+    let _hold = cx.heap.no_collection();
+    let root = cx.root_shape(function.class(), parent, 1);
+    let add = |shape, key| cx.tagged_transition(shape, key, Attributes::CONFIGURABLE);
+    let shape = add(add(root, key!("length")), key!("name"));
+    // SAFETY: a lazy function has one free slot, and the shape has its class.
+    unsafe { function.start_overflow(cx, shape, [length, name.into()]) }
 }
 
 /// `SetFunctionLength` and `SetFunctionName`.

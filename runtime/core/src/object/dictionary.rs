@@ -81,6 +81,13 @@ impl Dictionary {
         self.0.find(key.hash(), |other| other == key.as_stored()).map(|entry| entry as u32)
     }
 
+    /// The entry of a string that need not be interned. Those of indices are elsewhere.
+    #[inline(never)]
+    pub fn entry_of_name(self, name: JsString) -> Option<(u32, PropertyKey)> {
+        let entry = self.0.find(name.hash(), |other| other.as_string() == Some(name))? as u32;
+        Some((entry, self.key(entry)))
+    }
+
     /// As `Table::field`, with a stride that the compiler knows.
     #[inline(always)]
     fn field(self, entry: u32, field: usize) -> Value {

@@ -83,6 +83,11 @@ pub trait Exotic: Sync {
         None
     }
 
+    /// For a proxy: its handler, or `null` once it is revoked.
+    fn proxy_handler(&self, _object: JsObject) -> Value {
+        Value::NULL
+    }
+
     /// For a callable object: whether it has `[[Construct]]`.
     fn is_constructor(&self, _object: JsObject) -> bool {
         false

@@ -74,12 +74,6 @@ impl JsObject {
         unsafe { cx.allocate_tagged(shape, capacity, stored) }
     }
 
-    /// A plain object with two properties, whose names differ.
-    pub fn with_two(cx: &mut Context, keys: [PropertyKey; 2], values: [Value; 2]) -> Self {
-        let prototype = Some(OBJECT_PROTOTYPE.get(cx));
-        Self::with_stored(cx, (&ORDINARY, prototype, 2), &keys.map(|key| (key, Attributes::DEFAULT)), &values)
-    }
-
     /// The object that a literal with these keys and values would make, in the shape that the program
     /// uses for such literals if there is one. A later duplicate of a key replaces the value.
     pub fn from_properties(cx: &mut Context, keys: &[PropertyKey], values: &[Value]) -> Self {
@@ -167,6 +161,11 @@ impl JsObject {
         self.class().exotic?.proxy_target(self)
     }
 
+    /// The handler of a proxy that has not been revoked, and otherwise `null`.
+    pub fn proxy_handler(self) -> Value {
+        self.class().exotic.map_or(Value::NULL, |exotic| exotic.proxy_handler(self))
+    }
+
     /// The own element at `index`, if it is in a store. That of an array or of an ordinary object may be.
     #[inline]
     pub fn dense_element(self, cx: &Context, index: usize) -> Option<Value> {
@@ -247,8 +246,19 @@ impl JsObject {
         crate::cache::get(cx, self.into(), key)
     }
 
+    /// `[[Get]]`, for the few callers that do little else.
+    #[inline(always)]
+    pub fn get_inline(self, cx: &mut Context, key: PropertyKey, receiver: Value) -> JsResult {
+        crate::cache::get_data(cx, self, key).map_or_else(|| self.get_uncached(cx, key, receiver), Ok)
+    }
+
     /// `[[Get]]`.
     pub fn get_for(self, cx: &mut Context, key: PropertyKey, receiver: Value) -> JsResult {
+        self.get_inline(cx, key, receiver)
+    }
+
+    #[inline(never)]
+    pub(crate) fn get_uncached(self, cx: &mut Context, key: PropertyKey, receiver: Value) -> JsResult {
         match self.look_up(cx, key) {
             Lookup::Found(property) => property.read(cx, receiver),
             Lookup::Missing => Ok(Value::UNDEFINED),

@@ -276,11 +276,7 @@ impl JsObject {
         let (array, plain) = (JsArray::new(cx), self.plain_keys(cx));
         let add = |cx: &mut Context, key: PropertyKey, value: Value, count: usize| {
             let item = yields.select(cx, key.as_stored(), value);
-            if array.is_empty() {
-                array.widen(crate::array::kind_of(item));
-                array.reserve(cx, count);
-            }
-            array.push(cx, item).ok()
+            array.push_expecting(cx, item, count).ok()
         };
         if let Some(keys) = plain {
             for (index, key) in keys.items().iter().enumerate() {

@@ -59,6 +59,10 @@ pub fn delete(cx: &mut Context, object: JsObject, key: PropertyKey) -> bool {
     if let Some(dictionary) = Dictionary::try_of(cx, object).filter(|_| !key.is_index()) {
         return dictionary.delete(cx, object, key);
     }
+    if object.shape(cx).is_plain() {
+        object.shape(cx).find(key).inspect(|&index| object.remove_at(cx, key, index));
+        return true;
+    }
     let Some(property) = get_own_property(cx, object, key) else { return true };
     match key.as_index() {
         _ if !property.is_configurable() => return false,

@@ -8,7 +8,6 @@ use ingot_abi::{Representation, ShapeId};
 
 use super::{Dictionary, indexed};
 use crate::array::store;
-use crate::class::ORDINARY;
 use crate::function;
 use crate::prelude::*;
 use crate::shape::ShapeFlags;
@@ -125,10 +124,8 @@ impl JsObject {
         }
         // SAFETY: every raw slot is boxed, which allocates nothing, before the shape says so.
         unsafe {
-            for index in 0..shape.count() {
-                if let place @ Place::Inline { slot, .. } = shape.place(index) {
-                    self.slot(slot).set(self.read(place).bits());
-                }
+            for (&representation, slot) in shape.representations.iter().take(shape.count()).zip(0..) {
+                self.slot(slot).update(|word| representation.decode(word).bits());
             }
             cx.heap.reshape(&self.0, shape.tagged);
         }
@@ -191,6 +188,21 @@ impl JsObject {
         }
     }
 
+    /// Gives an object its first two properties.
+    ///
+    /// # Safety
+    /// `shape` is tagged and has two keys and one slot. The object has that slot, no property and the same class.
+    /// No collection can start.
+    pub(crate) unsafe fn start_overflow(self, cx: &mut Context, shape: ShapeId, values: [Value; 2]) {
+        let overflow = store::new_elements(cx, FIRST_OVERFLOW);
+        values.into_iter().enumerate().for_each(|(index, value)| overflow.set_items_at(index, value));
+        // SAFETY: the only slot of such a shape holds the store.
+        unsafe {
+            cx.heap.reshape(&self.0, shape);
+            self.store_slot(0, overflow.into());
+        }
+    }
+
     /// # Safety
     /// Adding a property to the object leads to the shape `to`, and needs a new or a larger store.
     #[inline(never)]
@@ -229,38 +241,37 @@ impl JsObject {
 
     /// Removes an own property.
     pub(crate) fn remove(self, cx: &mut Context, key: PropertyKey) {
-        let shape = self.shape(cx);
-        if shape.count() <= shape.capacity as usize && shape.key_at(shape.count().wrapping_sub(1)) == Some(key) {
-            let parent = shape.parent;
-            self.leave_typed_shape(cx);
-            // SAFETY: the parent has the same tagged slots but the last.
-            unsafe { cx.heap.reshape(&self.0, parent) };
-        } else if let Some(index) =
-            shape.find(key).filter(|_| cx.shapes.is_static(self.shape_id()) && shape.count() <= MAX_SHIFTED)
-        {
-            self.close_gap(cx, index);
-        } else {
-            self.become_dictionary(cx, 0);
-            Dictionary::remove(cx, self, key);
+        match self.shape(cx).find(key) {
+            Some(index) => self.remove_at(cx, key, index),
+            None => self.remove_from_table(cx, key),
         }
     }
 
-    /// Removes a property from an object of a static shape, all of whose slots are inline. A program has only so many of
-    /// those shapes, and so of the ones that this leads to.
-    fn close_gap(self, cx: &mut Context, gap: usize) {
-        self.leave_typed_shape(cx);
-        let (prototype, capacity) = (self.shape(cx).prototype(), self.shape(cx).capacity);
-        let root = cx.root_shape(&ORDINARY, prototype, capacity);
+    /// Removes the property at `index` in the shape.
+    #[inline]
+    pub(super) fn remove_at(self, cx: &mut Context, key: PropertyKey, index: usize) {
         let shape = self.shape(cx);
-        let kept = (0..shape.count()).filter(|&index| index != gap).map(|index| shape.property(index));
-        let to = kept.fold(root, |to, (key, attributes)| cx.tagged_transition(to, key, attributes));
-        // SAFETY: all the slots are tagged, and the new shape has one fewer.
+        let (count, is_last) = (shape.count(), index + 1 == shape.count());
+        // A program has only so many static shapes, and so of the ones that closing a gap in them leads to.
+        let may_shift = cx.shapes.is_static(self.shape_id()) && count <= MAX_SHIFTED;
+        if count > shape.capacity as usize || !(is_last || may_shift) {
+            return self.remove_from_table(cx, key);
+        }
+        self.leave_typed_shape(cx);
+        let to = if is_last { shape.parent } else { cx.shape_without(self.shape_id(), key) };
+        // SAFETY: all the slots are inline and tagged, and the new shape has one fewer.
         unsafe {
-            for slot in gap as u32..shape.count() as u32 - 1 {
-                self.slot(slot).set(self.slot(slot + 1).get());
+            for slot in index as u32..count as u32 - 1 {
+                self.store_slot(slot, Value::from_bits(self.slot(slot + 1).get()));
             }
             cx.heap.reshape(&self.0, to);
         }
+    }
+
+    #[inline(never)]
+    fn remove_from_table(self, cx: &mut Context, key: PropertyKey) {
+        self.become_dictionary(cx, 0);
+        Dictionary::remove(cx, self, key);
     }
 
     /// Moves the object to the tagged shape with its keys, another prototype or other flags, and the attributes

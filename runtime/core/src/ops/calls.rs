@@ -2,11 +2,13 @@
 
 use std::cell::Cell;
 
+use ingot_abi::Representation;
+
 use super::{array_operand, string_operand};
 use crate::array::PLAIN_ARRAYS;
 use crate::intrinsics::ARRAY_PROTOTYPE;
 use crate::prelude::*;
-use crate::{coroutine, enumerate, function, iteration};
+use crate::{SlowPath, coroutine, enumerate, function, iteration};
 
 /// What an error message calls `value`, whose source is `text`.
 fn subject(text: Value, value: Value) -> impl std::fmt::Display {
@@ -59,7 +61,35 @@ pub fn construct(cx: &mut Context, callee: Value, new_target: Value, text: Value
 }
 
 pub fn call_list(cx: &mut Context, callee: Value, this: Value, list: Value, text: Value) -> JsResult {
+    SlowPath::ArgumentList.count(cx);
     call(cx, callee, this, text, array_operand(list).into_arguments())
+}
+
+pub fn call_spread(
+    cx: &mut Context,
+    callee: Value,
+    this: Value,
+    text: Value,
+    iterable: Value,
+    origin: Value,
+    leading: &[Value],
+) -> JsResult {
+    let mut buffer = [Value::UNDEFINED; function::SHORT_LIST];
+    if let Some(array) = JsArray::pristine(cx, iterable)
+        && let Some((front, back)) = buffer.split_at_mut_checked(leading.len())
+        && let Some(count) = array.object().short_list(cx, back).map(<[_]>::len)
+    {
+        function::fill_few(front, leading);
+        return match &buffer[..leading.len() + count] {
+            [receiver, arguments @ ..] if function::CALL.is(callee) && this.is_callable() => {
+                this.call(cx, *receiver, arguments)
+            }
+            arguments => call(cx, callee, this, text, arguments),
+        };
+    }
+    let list = JsArray::from_values_as(cx, Representation::Tagged, leading).into();
+    super::append_spread(cx, list, iterable, origin)?;
+    call_list(cx, callee, this, list, text)
 }
 
 pub fn construct_list(cx: &mut Context, callee: Value, new_target: Value, list: Value, text: Value) -> JsResult {
@@ -94,6 +124,7 @@ pub fn enumerate(cx: &mut Context, value: Value) -> JsResult {
     enumerate::start(cx, value)
 }
 
+#[inline(always)]
 pub fn enumerate_next(cx: &mut Context, enumerator: Value) -> JsResult {
     enumerate::next(cx, enumerator)
 }
@@ -119,6 +150,13 @@ pub fn iterate_next(cx: &mut Context, source: Value, state: &Cell<Value>) -> JsR
     let next = if iteration.state.is_smi() { iteration.next(cx) } else { iteration.step(cx) };
     state.set(iteration.state);
     Ok(next?.unwrap_or(Value::HOLE))
+}
+
+#[inline(always)]
+pub fn iterate_entry(cx: &mut Context, source: Value, state: &Cell<Value>) -> JsResult {
+    let Some((key, value)) = (Iteration { source, state: state.get() }).next_entry(cx) else { return Ok(Value::HOLE) };
+    state.set(value);
+    Ok(key)
 }
 
 #[inline(always)]

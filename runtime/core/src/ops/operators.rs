@@ -69,6 +69,7 @@ macro_rules! comparisons {
             }
             Ok(match (lhs.as_number(), rhs.as_number()) {
                 (Some(a), Some(b)) => a $operator b,
+                _ if let (Some(a), Some(b)) = (lhs.as_string(), rhs.as_string()) => a.compare(b) $operator Ordering::Equal,
                 _ => operators::compare(cx, lhs, rhs)?.is_some_and(|order| order $operator Ordering::Equal),
             }
             .into())

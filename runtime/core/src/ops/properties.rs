@@ -37,7 +37,7 @@ fn key_for(cx: &mut Context, object: Value, key: Value) -> JsResult<PropertyKey>
 #[inline(always)]
 pub fn get_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
     if key.is_pointer() {
-        return cache::get_known(cx, object, key).map_or_else(|| get_other_element(cx, object, key), Ok);
+        return cache::get_known(cx, object, key).map_or_else(|| get_by_cell(cx, object, key), Ok);
     }
     let element = as_index(key).and_then(|index| match JsArray::plain(object) {
         Some(array) => array.get(index),
@@ -61,6 +61,22 @@ fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
     }
     if key.is_smi() && JsArray::pristine(cx, object).is_some() {
         return Ok(Value::UNDEFINED);
+    }
+    let key = key_for(cx, object, key)?;
+    cache::get(cx, object, key)
+}
+
+/// The table of an ordinary dictionary, and the entry that it has for a string. That saves interning the string.
+#[inline(always)]
+fn named_entry(cx: &Context, object: Value, name: Value) -> Option<(Dictionary, u32, PropertyKey)> {
+    let dictionary = Dictionary::of_ordinary(cx, object.as_object()?)?;
+    dictionary.entry_of_name(name.as_string()?).map(|(entry, key)| (dictionary, entry, key))
+}
+
+#[inline(never)]
+fn get_by_cell(cx: &mut Context, object: Value, key: Value) -> JsResult {
+    if let Some(value) = named_entry(cx, object, key).and_then(|(table, entry, key)| table.probe_data(entry, key)) {
+        return Ok(value);
     }
     let key = match key.as_string().map(|name| PropertyKey::existing(cx, name)) {
         Some(Some(key)) => key,
@@ -90,6 +106,12 @@ fn set_other_element(cx: &mut Context, object: Value, key: Value, value: Value, 
     if key.is_pointer() && cache::set_known(cx, object, key, value) {
         return Ok(());
     }
+    if let Some((dictionary, entry, key)) = named_entry(cx, object, key)
+        && dictionary.probe(entry, key).is_some_and(|is| is.contains(Attributes::WRITABLE))
+    {
+        dictionary.set_value(cx, entry, value);
+        return Ok(());
+    }
     if let Some((store, index)) = dense_property(cx, object, key) {
         store.set_items_at(index, value);
         return Ok(());
@@ -104,7 +126,8 @@ pub fn define_element(cx: &mut Context, object: Value, key: Value, value: Value)
 }
 
 pub fn delete_element(cx: &mut Context, object: Value, key: Value, strict: Value) -> JsResult {
-    let (object, key) = (object.to_object(cx)?, key.to_property_key(cx)?);
+    let named = named_entry(cx, object, key).map(|(_, _, key)| key);
+    let (object, key) = (object.to_object(cx)?, named.map_or_else(|| key.to_property_key(cx), Ok)?);
     if strict == Value::TRUE {
         return object.delete_property_or_throw(cx, key).map(|()| Value::TRUE);
     }

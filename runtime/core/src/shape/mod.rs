@@ -35,6 +35,8 @@ use crate::{Attributes, Class, Context, JsObject, PropertyKey};
 
 /// The most inline slots that the objects of a prototype get because earlier ones needed them.
 const MAX_LEARNED_CAPACITY: u32 = 24;
+/// With this many children, a shape is that of objects whose keys are data.
+const MAX_CHILDREN: u16 = 512;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,12 +77,14 @@ pub(crate) struct Shape {
     irregular: bool,
     /// In a root: the most properties that an object which started here has had, if they overflowed.
     outgrown: Cell<u8>,
+    /// How many children it has had.
+    children: Cell<u16>,
     /// The position of the hidden property that has the indexed ones.
     pub indexed: Option<u32>,
     /// The keys of a plain shape, once somebody has listed them.
     listed: Cell<Option<Gc<Elements>>>,
     /// For the first so many slots of a typed shape. The rest are tagged.
-    representations: Box<[Representation]>,
+    pub representations: Box<[Representation]>,
     /// The slots of a static shape that must not be written.
     constant_mask: &'static [u64],
 }
@@ -123,11 +127,6 @@ impl Shape {
     #[inline]
     pub fn property(&self, index: usize) -> (PropertyKey, Attributes) {
         self.keys.at(index)
-    }
-
-    #[inline]
-    pub fn key_at(&self, index: usize) -> Option<PropertyKey> {
-        (index < self.count()).then(|| self.keys.at(index).0)
     }
 
     #[inline]
@@ -181,6 +180,7 @@ impl Shape {
             flags,
             irregular: false,
             outgrown: Cell::new(0),
+            children: Cell::new(0),
             indexed: None,
             listed: Cell::new(None),
             representations: Box::default(),
@@ -195,6 +195,7 @@ impl Shape {
             keys: self.keys.clone(),
             listed: Cell::new(None),
             outgrown: Cell::new(0),
+            children: Cell::new(0),
             tagged: ShapeId::NONE,
             first_own_key: self.count,
             hash,
@@ -215,7 +216,13 @@ impl JsObject {
     /// The keys of an object whose shape is plain, in a store that the shape keeps and nobody may change.
     #[inline]
     pub(crate) fn plain_keys(self, cx: &mut Context) -> Option<Gc<Elements>> {
-        self.shape(cx).listed.get().or_else(|| self.shape(cx).is_plain().then(|| self.list_keys(cx)))
+        self.remembered_keys(cx).or_else(|| self.shape(cx).is_plain().then(|| self.list_keys(cx)))
+    }
+
+    /// As [`JsObject::plain_keys`], if that has been asked of the shape before.
+    #[inline(always)]
+    pub(crate) fn remembered_keys(self, cx: &Context) -> Option<Gc<Elements>> {
+        self.shape(cx).listed.get()
     }
 
     #[cold]
@@ -280,13 +287,24 @@ impl Context {
         }
     }
 
-    fn find_child(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
+    /// Whether assigning to `key` would make one more child of a shape that has had very many.
+    pub(crate) fn would_crowd(&self, from: ShapeId, key: PropertyKey) -> bool {
+        self.shape(from).children.get() >= MAX_CHILDREN && self.existing_child(from, key, Attributes::DEFAULT).is_err()
+    }
+
+    /// The child, or the hash to file it under.
+    fn existing_child(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> Result<ShapeId, u32> {
         let hash = hash_word(u64::from(key.hash()) << 32 | u64::from(from.0) << 4 | u64::from(attributes.bits()));
         let found = self.shapes.find(hash, |shape| {
             (shape.parent, shape.tagged) == (from, ShapeId::NONE)
                 && shape.property(shape.count() - 1) == (key, attributes)
         });
-        found.unwrap_or_else(|| {
+        found.ok_or(hash)
+    }
+
+    fn find_child(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
+        self.existing_child(from, key, attributes).unwrap_or_else(|hash| {
+            self.shape(from).children.update(|count| count.saturating_add(1));
             let mut child = self.shape(from).derive(hash);
             if child.keys.len() != child.count() {
                 child.keys = Rc::new(child.keys.prefix(child.count()));

@@ -15,6 +15,9 @@ pub(crate) enum Known {
     StrictArguments,
     SloppyArguments,
     MappedArguments,
+    Resolvers,
+    Fulfilled,
+    Rejected,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -35,7 +38,7 @@ struct Transition {
 pub(crate) struct Recent {
     roots: [Cell<Root>; 32],
     transitions: [[Cell<Transition>; 32]; 2],
-    known: [Cell<Option<ShapeId>>; 4],
+    known: [Cell<Option<ShapeId>>; 7],
 }
 
 impl Recent {
@@ -77,11 +80,36 @@ impl Context {
     /// The child of a tagged shape.
     #[inline]
     pub(crate) fn tagged_transition(&self, from: ShapeId, key: PropertyKey, attributes: Attributes) -> ShapeId {
-        let wanted = (key.as_stored().bits() | u64::from(attributes.bits()) << 56, from.0);
+        self.recent_transition(from, key, attributes.bits(), || self.find_child(from, key, attributes))
+    }
+
+    /// The shape that is like the tagged shape `from`, but lacks `key`.
+    #[inline]
+    pub(crate) fn shape_without(&self, from: ShapeId, key: PropertyKey) -> ShapeId {
+        /// No property has these attributes.
+        const REMOVAL: u8 = u8::MAX;
+        self.recent_transition(from, key, REMOVAL, || {
+            let shape = self.shape(from);
+            let root = std::iter::successors(Some(from), |&id| self.shapes.get(id).map(|shape| shape.parent));
+            let root = root.take(shape.count() + 1).last().unwrap_or(from);
+            let kept = (0..shape.count()).map(|index| shape.property(index)).filter(|&(other, _)| other != key);
+            kept.fold(root, |to, (key, attributes)| self.find_child(to, key, attributes))
+        })
+    }
+
+    #[inline(always)]
+    fn recent_transition(
+        &self,
+        from: ShapeId,
+        key: PropertyKey,
+        change: u8,
+        find: impl FnOnce() -> ShapeId,
+    ) -> ShapeId {
+        let wanted = (key.as_stored().bits() | u64::from(change) << 56, from.0);
         let index = (wanted.0 + u64::from(from.0)).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58;
         let slot = &self.recent.transitions.as_flattened()[index as usize];
         if slot.get().key != wanted {
-            slot.set(Transition { key: wanted, shape: self.find_child(from, key, attributes).0 });
+            slot.set(Transition { key: wanted, shape: find().0 });
         }
         ShapeId(slot.get().shape)
     }

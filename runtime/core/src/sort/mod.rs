@@ -28,7 +28,7 @@ impl Order {
         Ok(comparator.call(cx, Value::UNDEFINED, &[later, earlier])?.to_number(cx)? < 0.0)
     }
 
-    #[inline(never)]
+    #[inline]
     fn text_precedes(self, later: Value, earlier: Value) -> bool {
         let text = |item: Value| match (self, item.as_smi()) {
             (Self::TextAt(texts), Some(index)) => texts.item(index as usize).as_string(),

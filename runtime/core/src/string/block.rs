@@ -3,6 +3,9 @@
 //! Most strings are short, and the time to copy, compare or search one goes on mispredicting its length. A block is
 //! loaded whole even if the text ends inside it, so such work has no branch on the length.
 
+use std::cmp::Ordering;
+use std::hint::select_unpredictable;
+
 use super::Units;
 
 /// Sixteen bytes. In a mask, bit `i` stands for byte `i`.
@@ -167,6 +170,19 @@ pub fn mismatch(a: &[u8], b: &[u8], length: usize) -> usize {
     (!u8::truncated(a).equal(u8::truncated(b)) | 1 << length).trailing_zeros() as usize
 }
 
+/// The order of two texts. It takes no branch unless their first blocks are the same.
+#[inline(always)]
+pub fn compare(a: &[u8], b: &[u8]) -> Ordering {
+    let (first, second, common) = (u8::truncated(a), u8::truncated(b), a.len().min(b.len()));
+    let different = !first.equal(second) & Block::first(common);
+    if (different == 0) & (common > Block::LENGTH) {
+        return a.cmp(b);
+    }
+    let is_less = lanes::equal(first.0, lanes::least(first.0, second.0)) & different & different.wrapping_neg() != 0;
+    let by_unit = select_unpredictable(is_less, Ordering::Less, Ordering::Greater);
+    select_unpredictable(different == 0, a.len().cmp(&b.len()), by_unit)
+}
+
 /// The indexes of the bits of `mask`, in order.
 #[inline(always)]
 pub fn indexes(mut mask: u32) -> impl Iterator<Item = usize> {
@@ -244,6 +260,16 @@ mod lanes {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn texts_compare_as_slices_do() {
+        let tails: [&[u8]; 6] = [b"", b"\0", b"a", b"\xff", b"a\xff", b"b\0"];
+        let texts: Vec<_> =
+            (0..=18).flat_map(|common| tails.map(|tail| [&vec![b'x'; common], tail].concat())).collect();
+        for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
+            assert_eq!(compare(a, b), a.cmp(b), "{a:?} and {b:?}");
+        }
+    }
 
     #[test]
     fn a_block_has_the_start_of_its_text_wherever_that_is_in_a_page() {

@@ -1,6 +1,6 @@
 //! The hash of strings, and the weak table of interned ones.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{BuildHasher, Hasher};
 use std::sync::LazyLock;
 
@@ -10,8 +10,8 @@ use ingot_abi::{Gc, Header};
 use ingot_heap::{Collection, Survivors};
 
 use super::{JsString, Units};
-use crate::Context;
 use crate::table::spread;
+use crate::{Context, SlowPath};
 
 /// Differs from run to run, so that input cannot be prepared to collide.
 static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
@@ -36,11 +36,20 @@ pub(super) fn hash_units(units: Units) -> u32 {
 }
 
 /// Every interned string but the static ones of at most one character. All are flat, and have their hash.
-#[derive(Default)]
 pub(crate) struct InternTable {
     strings: RefCell<HashTable<Gc<Str>>>,
     /// Those that a minor collection may move or free, with their hashes.
     young: RefCell<Vec<(Gc<Str>, u32)>>,
+    /// Strings that have been looked up since the last collection, by their address, and what was found for them.
+    recent: [Cell<Option<(Gc<Str>, JsString)>>; RECENT],
+}
+
+const RECENT: usize = 128;
+
+impl Default for InternTable {
+    fn default() -> Self {
+        Self { strings: RefCell::default(), young: RefCell::default(), recent: [const { Cell::new(None) }; RECENT] }
+    }
 }
 
 impl InternTable {
@@ -64,6 +73,7 @@ impl InternTable {
     }
 
     pub fn sweep(&self, survivors: &Survivors) {
+        self.recent.iter().for_each(|row| row.set(None));
         let mut strings = self.strings.borrow_mut();
         let major = survivors.collection() == Collection::Major;
         if major {
@@ -86,17 +96,27 @@ impl JsString {
     /// The one interned string with these contents.
     #[inline]
     pub fn intern(self, cx: &mut Context) -> Self {
-        if self.is_interned() { self } else { Self::find_or_add(cx, self.units(), self.hash(), Some(self)) }
+        if self.is_interned() { self } else { self.look_up(cx, true).expect("the string has been added") }
     }
 
     /// As `intern`, if there is such a string already.
     #[inline]
     pub(crate) fn interned(self, cx: &mut Context) -> Option<Self> {
-        if self.is_interned() || self.len() <= 1 {
-            Some(self.intern(cx))
-        } else {
-            cx.interned.find(self.units(), self.hash())
+        if self.is_interned() { Some(self) } else { self.look_up(cx, self.len() <= 1) }
+    }
+
+    #[inline(never)]
+    fn look_up(self, cx: &mut Context, adds: bool) -> Option<Self> {
+        let row = self.0.address() / size_of::<u64>() % RECENT;
+        if let Some((_, interned)) = cx.interned.recent[row].get().filter(|&(known, _)| known == self.0) {
+            return Some(interned);
         }
+        SlowPath::KeyLookup.count(cx);
+        let (units, hash) = (self.units(), self.hash());
+        let found =
+            if adds { Self::find_or_add(cx, units, hash, Some(self)) } else { cx.interned.find(units, hash)? };
+        cx.interned.recent[row].set(Some((self.0, found)));
+        Some(found)
     }
 
     #[inline]

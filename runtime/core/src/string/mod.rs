@@ -278,6 +278,14 @@ impl JsString {
     /// The order of `<`, by code units.
     #[inline(never)]
     pub fn compare(self, other: Self) -> Ordering {
+        match (self.flat_latin1(), other.flat_latin1()) {
+            (Some(first), Some(second)) => block::compare(first, second),
+            _ => self.compare_units(other),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_units(self, other: Self) -> Ordering {
         self.inline_units().cmp(&other.inline_units())
     }
 

@@ -157,10 +157,7 @@ impl Ord for Units<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (*self, *other) {
-            (Self::Latin1(a), Self::Latin1(b)) => {
-                let same = block::mismatch(a, b, a.len().min(b.len()).min(Block::LENGTH));
-                if same == Block::LENGTH { a.cmp(b) } else { a.get(same).cmp(&b.get(same)) }
-            }
+            (Self::Latin1(a), Self::Latin1(b)) => block::compare(a, b),
             (Self::Utf16(a), Self::Utf16(b)) => a.cmp(b),
             (a, b) => a.iter().cmp(b.iter()),
         }

@@ -37,14 +37,13 @@ fn members(formats: &Formats, shape: ShapeId) -> Vec<Field> {
             .map(|(_, slot)| slot)
             .collect();
     };
-    let mut fields: Vec<Field> = std::iter::successors(Some(layout), |layout: &&Layout| layout.base)
+    let fields: Vec<Field> = std::iter::successors(Some(layout), |layout: &&Layout| layout.base)
         .flat_map(|layout| layout.fields)
         .filter_map(
             |&field| if field == Object::FIRST_SLOT { Some(slot(0)).filter(|slot| slot.traced) } else { Some(field) },
         )
         .collect();
-    fields.sort_by_key(|field| field.offset);
-    fields
+    crate::order_by(&fields, |field| field.offset as u32).into_iter().map(|index| fields[index]).collect()
 }
 
 fn kind_name(formats: &Formats, shape: ShapeId) -> &'static str {

@@ -197,18 +197,14 @@ impl Blocks {
 
     /// Clears all marks, and picks the blocks to evacuate: the sparsest, with up to `budget` bytes in them, or else all.
     pub fn begin_marking(&mut self, budget: Option<usize>) {
-        let mut candidates: Vec<&mut Block> =
-            self.blocks.iter_mut().filter(|block| block.state == State::InUse).collect();
-        if let Some(budget) = budget {
-            candidates.retain(|block| (block.occupied as usize) < SPARSE);
-            candidates.sort_by_key(|block| block.occupied);
-            let mut total = 0;
-            candidates.retain(|block| {
-                total += block.occupied as usize;
-                total <= budget
-            });
+        let mut total = 0;
+        for index in crate::order_by(&self.blocks, |block| block.occupied) {
+            let (state, occupied) = (self.blocks[index].state, self.blocks[index].occupied as usize);
+            if state == State::InUse && budget.is_none_or(|budget| occupied < SPARSE && total + occupied <= budget) {
+                total += occupied;
+                self.blocks[index].state = State::Evacuating;
+            }
         }
-        candidates.into_iter().for_each(|block| block.state = State::Evacuating);
         self.blocks.iter_mut().for_each(|block| block.occupied = 0);
         self.starts.fill(0);
         self.lines.fill(false);
@@ -252,7 +248,9 @@ impl Blocks {
                 self.empty.push(index);
             }
         }
-        self.empty.sort_by_key(|&index| self.blocks[index].state != State::Released);
+        let (released, kept): (Vec<_>, Vec<_>) =
+            self.empty.iter().partition(|&&index| self.blocks[index].state == State::Released);
+        self.empty = [released, kept].concat();
     }
 
     fn classify(&mut self, index: usize) {

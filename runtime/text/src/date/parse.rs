@@ -2,6 +2,8 @@
 //!
 //! Text that starts as an ISO date may go on in free form, unless a `T` follows the date.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::calendar::{MS_PER_MINUTE, clip, join};
 use super::format::MONTHS;
 use super::zone;
@@ -21,17 +23,22 @@ enum Token<'a> {
     Symbol(char),
 }
 
-fn tokenize(mut text: &str) -> Vec<Token<'_>> {
+fn tokenize(mut text: &str) -> SmallVec<[Token<'_>; 24]> {
     let is_space = |c: char| u16::try_from(c).is_ok_and(ingot_core::string::is_space);
     let is_letter = |c: char| c >= 'A' && !is_space(c);
-    let mut tokens = Vec::new();
+    let mut tokens = SmallVec::new();
     while let Some(first) = text.chars().next() {
-        let run = |is_member: &dyn Fn(char) -> bool| &text[..text.find(|c| !is_member(c)).unwrap_or(text.len())];
         let (token, length) = match first {
             '\0' => break,
-            '0'..='9' => (Token::Digits(run(&|c| c.is_ascii_digit())), run(&|c| c.is_ascii_digit()).len()),
+            '0'..='9' => {
+                let length = text.bytes().take_while(u8::is_ascii_digit).count();
+                (Token::Digits(&text[..length]), length)
+            }
             '(' => (Token::Symbol('('), comment_length(text)),
-            _ if is_letter(first) => (Token::Word(run(&is_letter)), run(&is_letter).len()),
+            _ if is_letter(first) => {
+                let length = text.find(|c| !is_letter(c)).unwrap_or(text.len());
+                (Token::Word(&text[..length]), length)
+            }
             _ if is_space(first) => (Token::Space, first.len_utf8()),
             _ => (Token::Symbol(first), 1),
         };
@@ -52,11 +59,16 @@ fn comment_length(text: &str) -> usize {
 
 /// The value of the first nine significant digits.
 fn value(digits: &str) -> i64 {
-    digits.trim_start_matches('0').bytes().take(9).fold(0, |value, digit| value * 10 + i64::from(digit - b'0'))
+    digits
+        .bytes()
+        .skip_while(|&digit| digit == b'0')
+        .take(9)
+        .fold(0, |value, digit| value * 10 + i64::from(digit - b'0'))
 }
 
 fn milliseconds(fraction: &str) -> i64 {
-    value(&format!("{fraction:0<3.3}"))
+    let digits = &fraction[..fraction.len().min(3)];
+    value(digits) * 10i64.pow(3 - digits.len() as u32)
 }
 
 fn month_number(word: &str) -> Option<i64> {
@@ -95,11 +107,11 @@ impl Offset {
 struct Parser<'a> {
     rest: &'a [Token<'a>],
     /// The numbers of the date, in the order of the text.
-    date: Vec<i64>,
+    date: SmallVec<[i64; 4]>,
     is_iso_date: bool,
     named_month: Option<i64>,
     /// Hours, minutes, seconds and milliseconds, as far as they have been read.
-    time: Vec<i64>,
+    time: SmallVec<[i64; 4]>,
     /// 0 after `AM` and 12 after `PM`.
     half_day: Option<i64>,
     offset: Option<Offset>,
@@ -180,7 +192,7 @@ impl<'a> Parser<'a> {
     }
 
     fn iso_time(&mut self) -> Option<()> {
-        self.time = vec![self.field(2, 0..=24)?, self.symbol(':').then(|| self.field(2, 0..=59))??];
+        self.time = smallvec![self.field(2, 0..=24)?, self.symbol(':').then(|| self.field(2, 0..=59))??];
         if self.symbol(':') {
             let second = self.field(2, 0..=59)?;
             let ms = if self.symbol('.') { milliseconds(self.digits()?) } else { 0 };

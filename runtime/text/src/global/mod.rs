@@ -20,11 +20,9 @@ pub static FUNCTIONS: &[Builtin] = &[
     }),
     Builtin::method("decodeURIComponent", 1, |cx, _, args| decode(cx, args, |text| percent::decode_uri(text, b""))),
     Builtin::method("encodeURI", 1, |cx, _, args| {
-        encode(cx, args, |text| percent::encode_uri(text.iter(), percent::RESERVED))
+        encode(cx, args, |text| percent::encode_uri(text, percent::RESERVED))
     }),
-    Builtin::method("encodeURIComponent", 1, |cx, _, args| {
-        encode(cx, args, |text| percent::encode_uri(text.iter(), b""))
-    }),
+    Builtin::method("encodeURIComponent", 1, |cx, _, args| encode(cx, args, |text| percent::encode_uri(text, b""))),
     Builtin::method("escape", 1, |cx, _, args| encode(cx, args, |text| Some(percent::escape(text.iter())))),
     Builtin::method("unescape", 1, |cx, _, args| decode(cx, args, |text| Some(percent::unescape(text)))),
     Builtin::method("isFinite", 1, |cx, _, args| Ok(args.get(0).to_number(cx)?.is_finite().into())),

@@ -1,18 +1,31 @@
 //! Percent coding of UTF-16 text: that of URIs, and the older one of `escape`.
 
-/// Never escaped in a URI, like letters and digits.
-const MARKS: &[u8] = b"-_.!~*'()";
+use ingot_core::prelude::Units;
+
+/// The letters, digits and marks, which a URI never escapes.
+static UNESCAPED: [bool; 128] = {
+    let (mut table, mut byte) = ([false; 128], 0u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric()
+            || matches!(byte, b'-' | b'_' | b'.' | b'!' | b'~' | b'*' | b'\'' | b'(' | b')');
+        byte += 1;
+    }
+    table
+};
 /// What `encodeURI` and `decodeURI` leave as it is, because it gives a URI its structure.
 pub const RESERVED: &[u8] = b";/?:@&=+$,#";
 
 fn push_hex(out: &mut Vec<u8>, prefix: &[u8], bytes: &[u8]) {
     out.extend_from_slice(prefix);
-    out.extend(
-        bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|digit| b"0123456789ABCDEF"[usize::from(digit)]),
-    );
+    out.extend(bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(hex_digit));
+}
+
+fn hex_digit(value: u8) -> u8 {
+    b"0123456789ABCDEF"[usize::from(value & 15)]
 }
 
 /// Reads `prefix` and `count` hexadecimal digits from the front of `text`.
+#[inline]
 fn take_hex(text: &mut &[u16], prefix: &[u8], count: usize) -> Option<u16> {
     let (escape, rest) = text.split_at_checked(prefix.len() + count)?;
     let (start, digits) = escape.split_at(prefix.len());
@@ -24,14 +37,20 @@ fn take_hex(text: &mut &[u16], prefix: &[u8], count: usize) -> Option<u16> {
 }
 
 /// ECMA-262 `sec-encode`. Fails on a lone surrogate.
-pub fn encode_uri(text: impl Iterator<Item = u16>, preserved: &[u8]) -> Option<Vec<u8>> {
-    let mut out = Vec::with_capacity(text.size_hint().0);
-    for c in char::decode_utf16(text) {
-        for byte in c.ok()?.encode_utf8(&mut [0; 4]).bytes() {
-            if byte.is_ascii_alphanumeric() || MARKS.contains(&byte) || preserved.contains(&byte) {
+pub fn encode_uri(text: Units, preserved: &[u8]) -> Option<Vec<u8>> {
+    let (mut out, mut index) = (Vec::with_capacity(text.len() * 2), 0);
+    while index < text.len() {
+        let (code, width) = text.code_point_at(index);
+        index += width;
+        if UNESCAPED.get(code as usize) == Some(&true) {
+            out.push(code as u8);
+            continue;
+        }
+        for byte in char::from_u32(code)?.encode_utf8(&mut [0; 4]).bytes() {
+            if !preserved.is_empty() && preserved.contains(&byte) {
                 out.push(byte);
             } else {
-                push_hex(&mut out, b"%", &[byte]);
+                out.extend_from_slice(&[b'%', hex_digit(byte >> 4), hex_digit(byte & 15)]);
             }
         }
     }
@@ -49,15 +68,19 @@ pub fn decode_uri(mut text: &[u16], preserved: &[u8]) -> Option<Vec<u16>> {
         }
         let escape = text;
         let mut bytes = [take_hex(&mut text, b"%", 2)? as u8; 4];
-        if preserved.contains(&bytes[0]) {
+        if !preserved.is_empty() && preserved.contains(&bytes[0]) {
             out.extend_from_slice(&escape[..3]);
+            continue;
+        }
+        if bytes[0].is_ascii() {
+            out.push(bytes[0].into());
             continue;
         }
         let length = bytes[0].leading_ones().clamp(1, 4) as usize;
         for byte in &mut bytes[1..length] {
             *byte = take_hex(&mut text, b"%", 2)? as u8;
         }
-        out.extend(str::from_utf8(&bytes[..length]).ok()?.encode_utf16());
+        str::from_utf8(&bytes[..length]).ok()?.encode_utf16().for_each(|unit| out.push(unit));
     }
     Some(out)
 }

@@ -7,7 +7,6 @@ use std::f64::consts;
 use ingot_core::half;
 use ingot_core::number;
 use ingot_core::prelude::*;
-use smallvec::SmallVec;
 
 // Rust's own versions of these are formulas that lose precision.
 // SAFETY: the C library defines them for every argument.
@@ -97,16 +96,23 @@ fn extreme(cx: &mut Context, args: Args, mut best: f64, beats: impl Fn(f64, f64)
 
 /// Scaled by the largest argument and summed with compensation, which gives the same last bit as V8.
 fn hypot(cx: &mut Context, _: Value, args: Args) -> JsResult {
-    let sides = args.iter().map(|side| side.to_number(cx)).collect::<JsResult<SmallVec<[f64; 4]>>>()?;
-    let largest = sides.iter().fold(0.0, |largest, side| side.abs().max(largest));
-    if largest == f64::INFINITY || sides.iter().all(|&side| side == 0.0) {
-        return Ok(Value::number(largest));
+    #[inline(always)]
+    fn length(sides: &[f64]) -> f64 {
+        let largest = sides.iter().fold(0.0, |largest, side| if side.abs() > largest { side.abs() } else { largest });
+        if largest == f64::INFINITY || sides.iter().all(|&side| side == 0.0) {
+            return largest;
+        }
+        let (sum, _) = sides.iter().fold((0.0, 0.0), |(sum, error): (f64, f64), side| {
+            let term = (side / largest).powi(2) - error;
+            (sum + term, (sum + term - sum) - term)
+        });
+        sum.sqrt() * largest
     }
-    let (sum, _) = sides.iter().fold((0.0, 0.0), |(sum, error): (f64, f64), side| {
-        let term = (side / largest).powi(2) - error;
-        (sum + term, (sum + term - sum) - term)
-    });
-    Ok(Value::number(sum.sqrt() * largest))
+    Ok(Value::number(match *args {
+        [x, y] => length(&[x.to_number(cx)?, y.to_number(cx)?]),
+        [x, y, z] => length(&[x.to_number(cx)?, y.to_number(cx)?, z.to_number(cx)?]),
+        _ => length(&args.iter().map(|side| side.to_number(cx)).collect::<JsResult<Vec<_>>>()?),
+    }))
 }
 
 /// ECMA-262 `sec-math.sumprecise`

@@ -1,7 +1,10 @@
 //! The methods of strings that know about Unicode: case, normalization and well-formedness.
 
 use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+use icu_normalizer::properties::CanonicalCombiningClassMapBorrowed;
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use ingot_core::prelude::*;
 use ingot_core::string::block::{self, Block, CodeUnit};
@@ -113,8 +116,8 @@ pub fn normalize(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let normalize: Normalize = match form.units().as_ascii() {
         Some("NFC") => |text| ComposingNormalizerBorrowed::new_nfc().normalize_utf16(text),
         Some("NFKC") => |text| ComposingNormalizerBorrowed::new_nfkc().normalize_utf16(text),
-        Some("NFD") => |text| DecomposingNormalizerBorrowed::new_nfd().normalize_utf16(text),
-        Some("NFKD") => |text| DecomposingNormalizerBorrowed::new_nfkd().normalize_utf16(text),
+        Some("NFD") => |text| decompose(DecomposingNormalizerBorrowed::new_nfd(), text),
+        Some("NFKD") => |text| decompose(DecomposingNormalizerBorrowed::new_nfkd(), text),
         _ => return cx.range_error("The normalization form should be one of NFC, NFD, NFKC, NFKD."),
     };
     if string.units().as_ascii().is_some() {
@@ -127,6 +130,25 @@ pub fn normalize(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let Cow::Owned(units) = normalize(&super::wide(string.units())) else { return Ok(string.into()) };
     JsString::check_length(cx, units.len())?;
     Ok(JsString::from_utf16(cx, &units).into())
+}
+
+/// Most text has nothing to decompose, which a table finds out sooner than the normalizer does.
+fn decompose<'a>(normalizer: DecomposingNormalizerBorrowed<'static>, text: &'a [u16]) -> Cow<'a, [u16]> {
+    /// The units that have been seen to be starters without a decomposition of either kind.
+    static INERT: [AtomicBool; 1 << 16] = [const { AtomicBool::new(false) }; 1 << 16];
+    let is_known = |&unit: &u16| INERT[usize::from(unit)].load(Relaxed);
+    let learn = |&unit: &u16| {
+        let is_starter = |c| CanonicalCombiningClassMapBorrowed::new().get_u8(c) == 0;
+        let is_inert = char::from_u32(unit.into()).is_some_and(is_starter)
+            && DecomposingNormalizerBorrowed::new_nfkd().is_normalized_utf16(&[unit]);
+        INERT[usize::from(unit)].store(is_inert, Relaxed);
+        is_inert
+    };
+    let is_inert = |units: &[u16]| {
+        units.iter().fold(true, |all, unit| all & is_known(unit))
+            || units.iter().all(|unit| is_known(unit) || learn(unit))
+    };
+    if text.chunks(64).all(is_inert) { Cow::Borrowed(text) } else { normalizer.normalize_utf16(text) }
 }
 
 fn has_lone_surrogate(string: JsString) -> bool {

@@ -1,8 +1,11 @@
 //! The storage of maps and sets.
 
+mod iterator;
+
 use ingot_abi::cells::Object;
 use ingot_abi::{ShapeId, heap_layout};
 
+pub use self::iterator::{CollectionIterator, MAP_NEXT, SET_NEXT};
 use crate::convert::cell_if;
 use crate::intrinsics::{ITERATOR_PROTOTYPE, MAP_PROTOTYPE, SET_PROTOTYPE};
 use crate::prelude::*;
@@ -21,6 +24,9 @@ object_class! {
 
 pub static MAP_ITERATOR_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits(&ITERATOR_PROTOTYPE);
 pub static SET_ITERATOR_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits(&ITERATOR_PROTOTYPE);
+
+/// How many keys ahead a large table of integers asks for its buckets.
+const LOOK_AHEAD: i32 = 32;
 
 fn iterates_as_usual(cx: &mut Context, prototype: &'static Intrinsic, iterators: &'static Intrinsic) -> bool {
     prototype.is_original(cx, key!(Symbol.iterator)) && iterators.is_original(cx, key!("next"))
@@ -95,9 +101,7 @@ impl Collection {
     /// Appends to a plain array that nothing else refers to.
     pub fn append_keys_to(&self, cx: &mut Context, array: JsArray) -> JsResult<()> {
         let table = self.table();
-        table.entries().next().inspect(|&first| array.widen(crate::array::kind_of(table.field(first, 0))));
-        array.reserve(cx, (array.filled() + table.len()).min(crate::array::MAX_DENSE_LENGTH));
-        table.entries().try_for_each(|entry| array.push(cx, table.field(entry, 0)))
+        table.entries().try_for_each(|entry| array.push_expecting(cx, table.field(entry, 0), table.len()))
     }
 
     #[inline(always)]
@@ -107,6 +111,10 @@ impl Collection {
         let entry = if key.is_pointer() {
             self.table().find(hash, |other| other == key || (other.is_pointer() && key.strict_equals(other)))
         } else {
+            // Integers are most often used in their order.
+            if let Some(integer) = key.as_smi().filter(|_| self.table().is_large()) {
+                self.table().expect_hash(hash_immediate(Value::smi(integer.wrapping_add(LOOK_AHEAD))));
+            }
             self.table().find(hash, |other| other == key)
         };
         (key, hash, entry)
