@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -31,6 +32,11 @@ TENFOLD |= {"499": "4999", "m499": "m4999", "2001": "20001"}
 Finding = tuple[str, str, list[str]]
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 @dataclass
 class Cost:
     """Of one process. Time is CPU time, which other work on the machine changes least."""
@@ -42,9 +48,11 @@ class Cost:
     @staticmethod
     def of(command: list, directory: Path, **environment: str) -> "Cost":
         with tempfile.NamedTemporaryFile("r") as report, tempfile.TemporaryFile() as output:
+            # `time` gives the peak of this one process, but only hundredths of a second.
+            before = children_seconds()
             # Node loses output to a pipe if it exits early.
             result = subprocess.run(
-                ["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", report.name, "timeout", "600", *command],
+                ["/usr/bin/time", "-q", "-f", "%M", "-o", report.name, "timeout", "600", *command],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.PIPE,
@@ -52,10 +60,10 @@ class Cost:
                 env=project.program_environment() | environment,
                 check=False,
             )
+            seconds = children_seconds() - before
             output.seek(0)
             result.stdout = output.read()
-            user, system, kibibytes = map(float, report.read().split())
-        return Cost(user + system, kibibytes / 1024, result)
+            return Cost(seconds, float(report.read()) / 1024, result)
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s {self.megabytes:.0f} MiB"
@@ -73,9 +81,9 @@ class Cost:
 
 
 def scaled(command: list, scratch: Path) -> tuple[Cost, float]:
-    """The cost at scale 10, and its ratio to that at scale 1. Each is the median of three runs."""
-    runs = [[Cost.of([*command, scale], scratch) for _ in range(3)] for scale in ("1", "10")]
-    plain, larger = (sorted(costs, key=lambda cost: cost.seconds)[1] for costs in runs)
+    """The cost at scale 10, and its ratio to that at scale 1. Each is the least of five, since noise only adds."""
+    turns = [[Cost.of([*command, scale], scratch) for scale in ("1", "10")] for _ in range(5)]
+    plain, larger = (min(costs, key=lambda cost: cost.seconds) for costs in zip(*turns, strict=True))
     return larger, plain.growth_to(larger)
 
 

@@ -2,7 +2,8 @@
 //! elements, maps and sets.
 //!
 //! Entries are appended to an array, and removing one leaves a hole. An index with open addressing
-//! finds them. A table that is full, or mostly holes, is replaced by a new one.
+//! finds them. A table that is full, or mostly holes, is compacted, in a new one if its size
+//! changes or it may be being iterated.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -67,12 +68,18 @@ pub(crate) fn hash_word(word: u64) -> u32 {
     (folded ^ folded >> 32) as u32
 }
 
-/// The hash of a key that is no cell. Four integers in a row fall into one cache line of buckets, far enough apart
-/// not to lengthen each other's probes, so a large table of consecutive keys misses the cache a quarter as often.
+/// The hash of a key that is no cell.
 #[inline(always)]
 pub(crate) fn hash_immediate(key: Value) -> u32 {
+    hash_counted(key.bits())
+}
+
+/// The hash of a word whose low bits may be a counter. Four words in a row fall into one cache line of buckets, far enough
+/// apart not to lengthen each other's probes, so a large table of consecutive keys misses the cache a quarter as often.
+#[inline(always)]
+pub(crate) fn hash_counted(word: u64) -> u32 {
     const STEP: u32 = 1 << 30 | 4;
-    hash_word(key.bits() & !3) ^ ((key.bits() as u32 & 3) * STEP)
+    hash_word(word & !3) ^ ((word as u32 & 3) * STEP)
 }
 
 /// A 32-bit hash as `hashbrown` wants it, with entropy at both ends.
@@ -81,17 +88,30 @@ pub(crate) fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
 
+fn capacity_for(count: usize) -> usize {
+    count.max(MIN_CAPACITY).next_power_of_two()
+}
+
 impl Table {
     pub fn create(cx: &mut Context, stride: usize, capacity: usize) -> Gc<Self> {
-        let capacity = capacity.max(MIN_CAPACITY).next_power_of_two();
-        let buckets = store::new_raw(cx, capacity);
-        buckets.items().without_barrier().iter().for_each(|pair| pair.set(0));
+        let buckets = store::new_raw(cx, capacity_for(capacity));
+        Self::with_buckets(cx, stride, buckets)
+    }
+
+    #[inline]
+    fn with_buckets(cx: &mut Context, stride: usize, buckets: Gc<RawElements>) -> Gc<Self> {
         let shape = Self::id().get(cx, Format::of::<Self>);
         // SAFETY: only the words of used entries are read.
-        let table = unsafe { cx.allocate::<Self>(shape, 0, capacity * stride) };
+        let table = unsafe { cx.allocate::<Self>(shape, 0, buckets.capacity() * stride) };
         table.set_buckets(buckets);
         table.set_stride(stride as u8);
+        table.clear_buckets();
         table
+    }
+
+    #[inline(always)]
+    fn clear_buckets(&self) {
+        self.buckets().items().without_barrier().iter().for_each(|pair| pair.set(0));
     }
 
     #[inline(always)]
@@ -166,7 +186,7 @@ impl Table {
         hash_of: fn(Value) -> u32,
     ) -> Gc<Self> {
         let full = table.used() as usize == table.capacity();
-        let table = if full { table.rebuild(cx, table.len() * 3 / 2 + 1, hash_of) } else { table };
+        let table = if full { Self::rebuild(table, cx, table.len() * 3 / 2 + 1, hash_of) } else { table };
         table.append(hash, entry.iter().copied());
         table
     }
@@ -206,19 +226,26 @@ impl Table {
             table.set_first(table.entries().next().map_or(table.used(), |first| first as u32));
         }
         if table.capacity() > 32 && table.len() * 8 < table.capacity() {
-            return table.rebuild(cx, table.len() * 2, hash_of);
+            return Self::rebuild(table, cx, table.len() * 2, hash_of);
         }
         table
     }
 
     #[inline(never)]
-    fn rebuild(&self, cx: &mut Context, capacity: usize, hash_of: fn(Value) -> u32) -> Gc<Self> {
-        let successor = self.replace(cx, capacity);
+    fn rebuild(table: Gc<Self>, cx: &mut Context, count: usize, hash_of: fn(Value) -> u32) -> Gc<Self> {
+        // Fresh memory costs more than the copy does.
+        let stays = !table.iterated() && capacity_for(count) == table.capacity();
+        let successor = if stays { table } else { table.replace(cx, count) };
         let mut targets = successor.words().without_barrier().iter();
-        for words in self.live_words() {
+        for words in table.live_words() {
             words.iter().zip(&mut targets).for_each(|(word, target)| target.set(word.get()));
         }
-        successor.fill_up(self.live(), self.live());
+        if stays {
+            targets.for_each(|target| target.set(Value::HOLE));
+            table.clear_buckets();
+            table.set_first(0);
+        }
+        successor.fill_up(table.live(), table.live());
         successor.index_all(hash_of);
         successor
     }
@@ -252,6 +279,13 @@ impl Table {
     #[inline(always)]
     pub fn expect_hash(&self, hash: u32) {
         prefetch(self.bucket(hash).as_ptr().addr());
+    }
+
+    /// Asks for the entry that the first bucket of a hash leads to.
+    #[inline(always)]
+    pub fn expect_entry(&self, hash: u32) {
+        let entry = (self.bucket(hash).get() & self.mask()).wrapping_sub(1) as usize;
+        self.words().without_barrier().get(entry * usize::from(self.stride())).inspect(|word| prefetch(word.as_ptr().addr()));
     }
 
     /// A table with the same entries, which shares nothing with this one.
@@ -298,7 +332,11 @@ impl Table {
     }
 
     fn replace(&self, cx: &mut Context, capacity: usize) -> Gc<Self> {
-        let successor = Self::create(cx, self.stride().into(), capacity);
+        // Nothing searches a table that has been replaced.
+        let successor = match capacity_for(capacity) == self.capacity() {
+            true => Self::with_buckets(cx, self.stride().into(), self.buckets()),
+            false => Self::create(cx, self.stride().into(), capacity),
+        };
         successor.set_notes(self.notes());
         successor.set_tally(self.tally());
         if self.iterated() {

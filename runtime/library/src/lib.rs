@@ -55,3 +55,6 @@ pub extern "C" fn ingot_require_cpu_level(level: u32) {
         std::process::exit(126);
     }
 }
+
+#[global_allocator]
+static ALLOCATOR: ingot_system::pages::Allocator = ingot_system::pages::Allocator;

@@ -1,6 +1,7 @@
 //! Address space and the memory behind it.
 
 use std::ffi::c_int;
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::Range;
 
 /// Address space that takes no memory and counts towards no data limit until it is [committed](commit).
@@ -41,4 +42,40 @@ pub fn prefer_huge(pages: Range<usize>) {
 pub unsafe fn release(pages: Range<usize>) {
     // SAFETY: the contents are not needed.
     unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_DONTNEED) };
+}
+
+/// The C library's allocator, with huge pages for large blocks. Those are mostly hash tables, whose every access would
+/// otherwise miss the TLB.
+pub struct Allocator;
+
+// SAFETY: the memory is `System`'s, and the advice does not change it.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        const HUGE_PAGE: usize = 2 << 20;
+        // SAFETY: the caller keeps the same contract.
+        let block = unsafe { System.alloc(layout) };
+        if layout.size() >= 2 * HUGE_PAGE && !block.is_null() {
+            prefer_huge(block.addr().next_multiple_of(HUGE_PAGE)..(block.addr() + layout.size()) & !(HUGE_PAGE - 1));
+        }
+        block
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.realloc(block, layout, size) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.dealloc(block, layout) }
+    }
 }

@@ -26,7 +26,7 @@ pub static MAP_ITERATOR_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits(&
 pub static SET_ITERATOR_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits(&ITERATOR_PROTOTYPE);
 
 /// How many keys ahead a large table of integers asks for its buckets.
-const LOOK_AHEAD: i32 = 32;
+const LOOK_AHEAD: i32 = 16;
 
 fn iterates_as_usual(cx: &mut Context, prototype: &'static Intrinsic, iterators: &'static Intrinsic) -> bool {
     prototype.is_original(cx, key!(Symbol.iterator)) && iterators.is_original(cx, key!("next"))
@@ -70,6 +70,25 @@ fn hash(key: Value) -> u32 {
         .unwrap_or_else(|| hash_other(key))
 }
 
+/// Integers are most often used in equal steps, as ids and offsets are. The table's `notes` are the last of them, and
+/// the step to that.
+#[inline(always)]
+fn expect_successors(table: Gc<Table>, integer: i32) {
+    let (last, last_step) = (table.notes() as i32, (table.notes() >> 32) as i32);
+    let step = integer.wrapping_sub(last);
+    if step == 0 {
+        return;
+    }
+    table.set_notes(u64::from(step as u32) << 32 | u64::from(integer as u32));
+    let hash_after = |distance: i32| hash_immediate(Value::smi(integer.wrapping_add(distance)));
+    if step == last_step && step != 1 {
+        table.expect_hash(hash_after(step.wrapping_mul(LOOK_AHEAD)));
+        table.expect_entry(hash_after(step.wrapping_mul(LOOK_AHEAD / 2)));
+    } else {
+        table.expect_hash(hash_after(2 * LOOK_AHEAD));
+    }
+}
+
 fn hash_other(key: Value) -> u32 {
     match key.variant() {
         Variant::Symbol(symbol) => symbol.hash(),
@@ -111,9 +130,8 @@ impl Collection {
         let entry = if key.is_pointer() {
             self.table().find(hash, |other| other == key || (other.is_pointer() && key.strict_equals(other)))
         } else {
-            // Integers are most often used in their order.
             if let Some(integer) = key.as_smi().filter(|_| self.table().is_large()) {
-                self.table().expect_hash(hash_immediate(Value::smi(integer.wrapping_add(LOOK_AHEAD))));
+                expect_successors(self.table(), integer);
             }
             self.table().find(hash, |other| other == key)
         };
@@ -149,12 +167,12 @@ impl Collection {
     #[inline(always)]
     pub fn insert(&self, cx: &mut Context, key: Value, value: Option<Value>) {
         let (key, hash_of_key, entry) = self.locate(key);
-        let table = self.table();
+        let (table, kept) = (self.table(), || key.as_string().map_or(key, |text| text.without_detour().into()));
         match (entry, value) {
             (Some(entry), Some(value)) => table.set_field(entry, 1, value),
             (Some(_), None) => {}
-            (None, Some(value)) => self.move_to(Table::insert(table, cx, hash_of_key, &[key, value], hash)),
-            (None, None) => self.move_to(Table::insert(table, cx, hash_of_key, &[key], hash)),
+            (None, Some(value)) => self.move_to(Table::insert(table, cx, hash_of_key, &[kept(), value], hash)),
+            (None, None) => self.move_to(Table::insert(table, cx, hash_of_key, &[kept()], hash)),
         }
     }
 

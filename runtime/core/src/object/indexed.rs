@@ -22,7 +22,7 @@ pub(crate) enum Indexed {
 
 /// Whether `count` properties below `length` are worth a store.
 pub(crate) fn is_dense(count: usize, length: usize) -> bool {
-    length <= count * 8 + 32
+    length <= count * 16 + 32
 }
 
 /// Whether `key` may be an integer that is no array index. Such keys are watched under [`KEY`] too.

@@ -127,6 +127,10 @@ pub fn define_element(cx: &mut Context, object: Value, key: Value, value: Value)
 
 pub fn delete_element(cx: &mut Context, object: Value, key: Value, strict: Value) -> JsResult {
     let named = named_entry(cx, object, key).map(|(_, _, key)| key);
+    // A key is often deleted to be added again, as the newest.
+    if let (Some(name), Some(interned)) = (key.as_string(), named.and_then(PropertyKey::as_name)) {
+        name.note_interned(cx, interned);
+    }
     let (object, key) = (object.to_object(cx)?, named.map_or_else(|| key.to_property_key(cx), Ok)?);
     if strict == Value::TRUE {
         return object.delete_property_or_throw(cx, key).map(|()| Value::TRUE);

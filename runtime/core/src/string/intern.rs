@@ -10,15 +10,16 @@ use ingot_abi::{Gc, Header};
 use ingot_heap::{Collection, Survivors};
 
 use super::{JsString, Units};
-use crate::table::spread;
+use crate::table::{hash_counted, spread};
 use crate::{Context, SlowPath};
 
 /// Differs from run to run, so that input cannot be prepared to collide.
 static SEED: LazyLock<foldhash::fast::RandomState> = LazyLock::new(Default::default);
 
-/// Never zero, and the same for equal contents in either width.
+/// Never zero, and the same for equal contents in either width. The last unit is often that of a counter.
 pub(super) fn hash_units(units: Units) -> u32 {
-    let mut hasher = SEED.build_hasher();
+    let (mut hasher, end) = (SEED.build_hasher(), units.len().saturating_sub(1));
+    let (units, last) = (units.slice(0..end), units.get(end).map_or(0, |last| u64::from(last) + 4));
     match units {
         Units::Latin1(bytes) => hasher.write(bytes),
         Units::Utf16(_) if units.fits_latin1() => {
@@ -31,8 +32,7 @@ pub(super) fn hash_units(units: Units) -> u32 {
         // SAFETY: any `u16` is two bytes.
         Units::Utf16(units) => hasher.write(unsafe { units.align_to::<u8>().1 }),
     }
-    let hash = hasher.finish();
-    ((hash ^ hash >> 32) as u32).max(1)
+    hash_counted(hasher.finish() << 2 ^ last).max(1)
 }
 
 /// Every interned string but the static ones of at most one character. All are flat, and have their hash.
@@ -107,16 +107,26 @@ impl JsString {
 
     #[inline(never)]
     fn look_up(self, cx: &mut Context, adds: bool) -> Option<Self> {
-        let row = self.0.address() / size_of::<u64>() % RECENT;
-        if let Some((_, interned)) = cx.interned.recent[row].get().filter(|&(known, _)| known == self.0) {
+        if let Some((_, interned)) = self.recent_row(cx).get().filter(|&(known, _)| known == self.0) {
             return Some(interned);
         }
         SlowPath::KeyLookup.count(cx);
         let (units, hash) = (self.units(), self.hash());
         let found =
             if adds { Self::find_or_add(cx, units, hash, Some(self)) } else { cx.interned.find(units, hash)? };
-        cx.interned.recent[row].set(Some((self.0, found)));
+        self.note_interned(cx, found);
         Some(found)
+    }
+
+    #[inline(always)]
+    fn recent_row(self, cx: &Context) -> &Cell<Option<(Gc<Str>, Self)>> {
+        &cx.interned.recent[self.0.address() / size_of::<u64>() % RECENT]
+    }
+
+    /// Saves the next lookup of this string, whose contents are those of `interned`.
+    #[inline(always)]
+    pub(crate) fn note_interned(self, cx: &Context, interned: Self) {
+        self.recent_row(cx).set(Some((self.0, interned)));
     }
 
     #[inline]

@@ -205,6 +205,17 @@ impl JsString {
         self.origin()
     }
 
+    /// An equal string with the same hash, which is better to keep: the flat one, if this was a rope.
+    #[inline(always)]
+    pub(crate) fn without_detour(self) -> Self {
+        let (flat, _) = self.origin();
+        if flat.0 == self.0 || flat.len() != self.len() || flat.is_buffer() || flat.0.has(Header::STATIC) {
+            return self;
+        }
+        flat.0.set_hash(self.hash());
+        flat
+    }
+
     /// The flat string that holds the units of this string, which is no rope, and where they start.
     #[inline(always)]
     fn origin(self) -> (Self, usize) {
