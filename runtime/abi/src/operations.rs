@@ -304,6 +304,7 @@ macro_rules! with_runtime_operations {
         /// `ToInt32`, in the low bits.
         float_to_int32(value: Float) -> Word [];
         float_remainder(lhs: Float, rhs: Float) -> Float [];
+        math_random() -> Float [];
         float_power(lhs: Float, rhs: Float) -> Float [];
     } };
 }

@@ -96,7 +96,10 @@ fn construct(cx: &mut Context, _: Value, args: Args) -> JsResult {
 fn assign(cx: &mut Context, _: Value, args: Args) -> JsResult {
     let target = args.get(0).to_object(cx)?;
     for source in args.from(1).iter().filter(|source| !source.is_nullish()) {
-        source.to_object(cx)?.for_each_enumerable(cx, |_| true, |cx, key, value| target.set(cx, key, value))?;
+        let source = source.to_object(cx)?;
+        if !target.assign_all_from(cx, source) {
+            source.for_each_enumerable(cx, |_| true, |cx, key, value| target.set(cx, key, value))?;
+        }
     }
     Ok(target.into())
 }
@@ -366,7 +369,7 @@ pub fn to_string(cx: &mut Context, this: Value) -> JsResult {
         _ if object.class().name == "RegExp" => string!("[object RegExp]"),
         _ => string!("[object Object]"),
     };
-    match object.get(cx, key!(Symbol.toStringTag))?.as_string() {
+    match object.get_inline(cx, key!(Symbol.toStringTag), object.into())?.as_string() {
         Some(tag) => string!("[object ").concat(cx, tag)?.concat(cx, string!("]")).map(Value::from),
         None => Ok(builtin.into()),
     }

@@ -2,7 +2,7 @@
 
 use ingot_abi::{JsResult, ShapeId, Value};
 
-use crate::function::{self, NativeFn, StepFn};
+use crate::function::{self, NativeBody, NativeFn, StepFn};
 use crate::intrinsics::{FUNCTION_PROTOTYPE, GLOBAL, OBJECT_PROTOTYPE};
 use crate::object::{Accessor, Dictionary};
 use crate::roots::LazyRoot;
@@ -208,8 +208,8 @@ enum Source {
 
 impl Builtin {
     /// Writable and configurable, as are all that follow unless they say otherwise.
-    pub const fn method(key: &'static str, length: u16, function: NativeFn) -> Self {
-        Self::native(NativeCode::new(key, length, function))
+    pub const fn method(key: &'static str, length: u16, function: impl NativeBody) -> Self {
+        Self::native(NativeCode::inlined(key, length, function))
     }
 
     /// The method `code`, under its own name.

@@ -98,6 +98,7 @@ pub(crate) fn reserve_memory(size: usize) -> *mut u8 {
 /// The operands are those of `ingot_start`, and this is called once.
 pub unsafe fn start(argc: c_int, argv: *const *const c_char, program: &'static Program, host: &'static Host) -> ! {
     crate::table::seed_hashes();
+    ingot_system::pages::keep_freed_blocks();
     let options = Options::from_env().unwrap_or_else(|error| {
         output::write_stderr(format!("{error}\n").as_bytes());
         std::process::exit(9)

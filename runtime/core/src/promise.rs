@@ -261,7 +261,7 @@ fn resolving_functions(cx: &mut Context, promise: Value) -> [Value; 2] {
         }
         Ok(Value::UNDEFINED)
     }
-    static RESOLVE: NativeCode = NativeCode::new("", 1, |cx, _, args| once(cx, args, Ok(args.get(0))));
+    static RESOLVE: NativeCode = NativeCode::inlined("", 1, |cx, _, args| once(cx, args, Ok(args.get(0))));
     static REJECT: NativeCode = NativeCode::new("", 1, |cx, _, args| once(cx, args, Err(args.get(0))));
     let shared = Unresolved::create(cx, promise).into();
     [&RESOLVE, &REJECT].map(|code| code.instantiate(cx, &[shared]).into())

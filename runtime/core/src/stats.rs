@@ -26,7 +26,7 @@ pub enum SlowPath {
     InstanceWalk,
     /// An `arguments` object was made.
     Arguments,
-    /// A sort called its comparator, and did not have it inlined.
+    /// A sort made a call for each comparison: of a comparator that was not inlined, or to compare two strings.
     SortCall,
     /// A method of `DataView` or `Buffer` that reads or writes a number was called.
     BinaryCall,

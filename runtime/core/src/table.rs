@@ -285,7 +285,10 @@ impl Table {
     #[inline(always)]
     pub fn expect_entry(&self, hash: u32) {
         let entry = (self.bucket(hash).get() & self.mask()).wrapping_sub(1) as usize;
-        self.words().without_barrier().get(entry * usize::from(self.stride())).inspect(|word| prefetch(word.as_ptr().addr()));
+        self.words()
+            .without_barrier()
+            .get(entry * usize::from(self.stride()))
+            .inspect(|word| prefetch(word.as_ptr().addr()));
     }
 
     /// A table with the same entries, which shares nothing with this one.

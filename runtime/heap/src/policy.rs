@@ -113,6 +113,11 @@ impl Policy {
         self.allocated_since_resize > RELEASE_DELAY
     }
 
+    /// The memory that a young region keeps when it gives some back. Until then, a nursery may well grow again.
+    pub fn young_to_keep(&self) -> usize {
+        if self.is_release_due() { self.nursery } else { self.nursery.max(CACHED_NURSERY) }
+    }
+
     pub fn after_minor(&mut self, outcome: &MinorOutcome) {
         self.promotes_pinned = outcome.carried_over > MAX_CARRIED_OVER;
         self.cycles_without_ageing = self.cycles_without_ageing.saturating_sub(1);

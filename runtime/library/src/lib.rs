@@ -23,7 +23,7 @@ use ingot_web as _;
 /// The function behind each row of the table of operations.
 mod operations {
     pub use ingot_core::ops::*;
-    pub use ingot_text::new_regexp;
+    pub use ingot_text::{math_random, new_regexp};
 }
 
 static HOST: Host = Host {

@@ -182,17 +182,26 @@ impl Encoding {
     }
 }
 
-fn utf8_length(units: &[u16]) -> usize {
+/// Runs a loop with AVX2 if the processor has it. What `work` calls must be inlined to gain from that.
+#[inline(always)]
+fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     if std::is_x86_feature_detected!("avx2") {
         #[target_feature(enable = "avx2")]
-        fn with_wide_vectors(units: &[u16]) -> usize {
-            count_utf8(units)
+        fn run<T>(work: impl FnOnce() -> T) -> T {
+            work()
         }
         // SAFETY: the processor has the feature.
-        return unsafe { with_wide_vectors(units) };
+        return unsafe { run(work) };
     }
-    count_utf8(units)
+    work()
+}
+
+fn utf8_length(units: &[u16]) -> usize {
+    with_wide_vectors(
+        #[inline(always)]
+        || count_utf8(units),
+    )
 }
 
 #[inline(always)]
@@ -245,6 +254,14 @@ fn write_hex(text: &[u8], target: &mut [u8]) -> usize {
 /// Whether `text` has nothing but digits of the standard alphabet.
 #[inline]
 pub fn is_standard_base64(text: &[u8]) -> bool {
+    with_wide_vectors(
+        #[inline(always)]
+        || has_only_digits(text),
+    )
+}
+
+#[inline(always)]
+fn has_only_digits(text: &[u8]) -> bool {
     // Without an early exit, the loop is vectorised.
     let is_digit = |byte: u8| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'/') < 11) | (byte == b'+');
     text.iter().fold(0, |strays, &byte| strays | u8::from(!is_digit(byte))) == 0
@@ -254,9 +271,17 @@ pub fn is_standard_base64(text: &[u8]) -> bool {
 fn write_base64(text: &[u8], target: &mut [u8]) -> usize {
     const BLOCK: usize = 64;
     // The crate is fast but strict, and may leave garbage when it fails. So it gets only digits of its own alphabet.
-    let is_standard = |block: &&[u8; BLOCK]| is_standard_base64(*block);
-    let blocks =
-        text.as_chunks::<BLOCK>().0.iter().take(target.len() / (BLOCK / 4 * 3)).take_while(is_standard).count();
+    let (blocks, _) = text[..text.len().min(target.len() / 3 * 4)].as_chunks::<BLOCK>();
+    let blocks = with_wide_vectors(
+        #[inline(always)]
+        || {
+            let mut count = 0;
+            while count < blocks.len() && has_only_digits(&blocks[count]) {
+                count += 1;
+            }
+            count
+        },
+    );
     let whole = STANDARD.decode_slice(&text[..blocks * BLOCK], target).unwrap_or(0) / 3;
     let (mut written, mut bits, mut count) = (whole * 3, 0u32, 0);
     let digits = text[whole * 4..].iter().take_while(|&&digit| digit != b'=');

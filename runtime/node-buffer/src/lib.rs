@@ -15,7 +15,7 @@ use std::cell::Cell;
 use ingot_buffers::JsTypedArray;
 use ingot_core::abi::ShapeId;
 use ingot_core::abi::shape::ScalarKind;
-use ingot_core::function::NativeFn;
+use ingot_core::function::NativeBody;
 use ingot_core::intrinsics::{GLOBAL, MODULES};
 use ingot_core::prelude::*;
 
@@ -34,7 +34,7 @@ static PART: Part = Part {
     ],
 };
 
-const fn method(name: &'static str, length: u16, function: NativeFn) -> Builtin {
+const fn method(name: &'static str, length: u16, function: impl NativeBody) -> Builtin {
     Builtin::method(name, length, function).enumerable()
 }
 

@@ -27,7 +27,7 @@ parts! {
 }
 
 const fn method(name: &'static str, function: NativeFn) -> Builtin {
-    Builtin::method(name, 0, function).enumerable()
+    Builtin::native(NativeCode::new(name, 0, function)).enumerable()
 }
 
 /// A copy of the bytes of a view, or of a string in UTF-8.

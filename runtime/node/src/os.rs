@@ -17,7 +17,7 @@ use crate::net::address;
 use crate::process::{ARCHITECTURE, ENVIRONMENT, PLATFORM};
 
 const fn method(name: &'static str, function: NativeFn) -> Builtin {
-    Builtin::method(name, 0, function).enumerable()
+    Builtin::native(NativeCode::new(name, 0, function)).enumerable()
 }
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[

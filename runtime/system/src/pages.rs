@@ -1,7 +1,7 @@
 //! Address space and the memory behind it.
 
-use std::ffi::c_int;
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::ffi::c_int;
 use std::ops::Range;
 
 /// Address space that takes no memory and counts towards no data limit until it is [committed](commit).
@@ -77,5 +77,14 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the caller keeps the same contract.
         unsafe { System.dealloc(block, layout) }
+    }
+}
+
+/// Has `malloc` keep what one collection frees of buffers, which it would otherwise fault in again before the next.
+pub fn keep_freed_blocks() {
+    // SAFETY: these are only settings.
+    unsafe {
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 4 << 20);
     }
 }

@@ -18,6 +18,7 @@ use ingot_core::intrinsics::{BIGINT_PROTOTYPE, GLOBAL, NUMBER_PROTOTYPE, STRING_
 use ingot_core::prelude::*;
 
 pub use crate::date::{DATE as DATE_CONSTRUCTOR, DateObject, PROTOTYPE as DATE_PROTOTYPE};
+pub use crate::math::math_random;
 pub use crate::regexp::{RegExpObject, new_regexp};
 
 /// `String`, `Number` and the global functions.

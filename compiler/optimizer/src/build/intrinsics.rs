@@ -184,6 +184,7 @@ impl Builder<'_> {
             ("floor" | "ceil" | "trunc" | "round", &[number]) if self.evident_integer(number.value).is_some() => {
                 return Some(number);
             }
+            ("random", []) => self.runtime(RuntimeOp::MathRandom, &[]),
             ("min" | "max", [_, ..]) => return self.extreme(name == "min", &args),
             ("abs", &[number]) if let Some(integer) = self.evident_integer(number.value) => {
                 let zero = self.int(0);

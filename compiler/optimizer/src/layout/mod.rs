@@ -290,7 +290,11 @@ impl Blueprint {
                     .map(|(&key, _)| key),
             );
         }
-        let has_computed = objects.iter().any(|&object| !evidence.ty(evidence.objects[object].contents).is_none());
+        let is_open = |&object: &ObjectId| {
+            let data = &evidence.objects[object];
+            !evidence.ty(data.contents).is_none() || (data.unstable && added.is_empty())
+        };
+        let has_computed = objects.iter().any(is_open);
         Self {
             initial: keys.iter().map(|&key| slot_for(key, objects, evidence)).collect(),
             added: added.into_iter().map(|key| slot_for(key, objects, evidence)).collect(),

@@ -14,7 +14,7 @@ use crate::inspect::{self, Options, format};
 type Redirect = fn(&mut Context, i32, &str) -> JsResult<bool>;
 
 const fn method(name: &'static str, function: ingot_core::function::NativeFn) -> Builtin {
-    Builtin::method(name, 0, function).enumerable()
+    Builtin::native(NativeCode::new(name, 0, function)).enumerable()
 }
 
 pub static CONSOLE: Intrinsic = Intrinsic::object(METHODS);

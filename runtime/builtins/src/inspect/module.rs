@@ -13,7 +13,7 @@ use crate::argument_errors::{range_message, received, type_message};
 use crate::invalid_argument;
 
 const fn method(name: &'static str, length: u16, function: NativeFn) -> Builtin {
-    Builtin::method(name, length, function).enumerable()
+    Builtin::native(NativeCode::new(name, length, function)).enumerable()
 }
 
 pub static MODULE: Intrinsic = Intrinsic::object(&[

@@ -78,6 +78,17 @@ impl JsArray {
         self.set_extent(start + count);
     }
 
+    /// Gives an empty, plain array `count` tagged elements. Getting them must not allocate.
+    #[inline(always)]
+    pub(crate) fn gather(self, cx: &mut Context, count: usize, values: impl Iterator<Item = Value>) {
+        self.0.set_store(store::new(cx, Tagged, count, &[]));
+        // SAFETY: the store is tagged, and the array has no elements yet.
+        unsafe { self.0.set_shape(ShapeId::array(Tagged)) };
+        self.words().iter().zip(values).for_each(|(word, value)| word.set(value.bits()));
+        self.set_extent(count);
+        self.report(0..count);
+    }
+
     /// As [`JsArray::extend`], without the holes. It expects more calls.
     #[inline]
     pub fn extend_present(self, cx: &mut Context, source: Self) {
@@ -220,10 +231,13 @@ impl JsArray {
         let first = self.get(0).filter(|_| self.is_full())?;
         if self.len() > MIN_TRIMMED {
             self.trim_front(cx, 1);
-        } else {
-            self.move_words(&self.items()[1..], 0);
-            self.set_dense_length(cx, self.len() as u32 - 1);
+            return Some(first);
         }
+        // A queue mostly holds one item.
+        if self.len() > 1 {
+            self.move_words(&self.items()[1..], 0);
+        }
+        self.set_dense_length(cx, self.len() as u32 - 1);
         Some(first)
     }
 

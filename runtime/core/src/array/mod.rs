@@ -325,7 +325,9 @@ impl JsArray {
         {
             return;
         }
-        self.words().iter().zip(self.values()).for_each(|(word, value)| word.set(kind.encode(value).unwrap_or(0)));
+        if self.filled() > 0 {
+            self.words().iter().zip(self.values()).for_each(|(word, value)| word.set(kind.encode(value).unwrap_or(0)));
+        }
         let heap = Context::current().heap;
         // SAFETY: the items were converted without allocating. Those that become tagged are numbers and holes.
         unsafe {

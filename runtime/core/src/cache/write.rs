@@ -35,7 +35,7 @@ pub(crate) fn set_known(cx: &mut Context, receiver: Value, key: Value, value: Va
 #[inline(never)]
 fn write_known(cx: &mut Context, access: Access, receiver: Value, key: PropertyKey, value: Value) -> bool {
     match receiver.as_cell().and_then(|cell| Caches::find(cx, access, cell.shape(), key)) {
-        Some(&Entry { action, .. }) => write_data(cx, action, receiver, key, value),
+        Some(entry) => write_data(cx, &raw const entry.action, receiver, key, value),
         None => false,
     }
 }
@@ -71,19 +71,19 @@ fn write_at(
     }
     let Some(cell) = receiver.as_cell().filter(|_| site::is_settled(site)) else { return false };
     match find_at(cx, access, cell.shape(), key, site) {
-        Some(&Entry { action, .. }) => write_data(cx, action, receiver, key, value),
+        Some(entry) => write_data(cx, &raw const entry.action, receiver, key, value),
         None => false,
     }
 }
 
-/// Does an action that runs no code, if it applies.
+/// Does an action that runs no code, if it applies. It is read in place, since reading a fresh copy stalls.
 #[inline(always)]
-fn write_data(cx: &mut Context, action: Action, receiver: Value, key: PropertyKey, value: Value) -> bool {
+fn write_data(cx: &mut Context, action: *const Action, receiver: Value, key: PropertyKey, value: Value) -> bool {
     // SAFETY: stores are resolved for objects only, and the receiver has the shape of this one. A new
-    // slot is written before the shape says that it exists.
+    // slot is written before the shape says that it exists. The action is read before anything can change the caches.
     unsafe {
         let object = object_of(receiver);
-        match action {
+        match *action {
             Action::Own(place @ Place::Entry(entry)) => {
                 Dictionary::of(object).probe(entry, key).is_some_and(|is| is.contains(Attributes::WRITABLE))
                     && object.try_write(cx, place, value)
@@ -122,7 +122,7 @@ fn write_through_table(
 ) -> Result<(), Option<Action>> {
     let entry = *Caches::find(cx, access, object.shape_id(), key).ok_or(None)?;
     remember(cx, site, access, entry);
-    if write_data(cx, entry.action, object.into(), key, value) { Ok(()) } else { Err(Some(entry.action)) }
+    if write_data(cx, &raw const entry.action, object.into(), key, value) { Ok(()) } else { Err(Some(entry.action)) }
 }
 
 fn overwrite(

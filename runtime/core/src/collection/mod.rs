@@ -120,6 +120,11 @@ impl Collection {
     /// Appends to a plain array that nothing else refers to.
     pub fn append_keys_to(&self, cx: &mut Context, array: JsArray) -> JsResult<()> {
         let table = self.table();
+        let keys = || table.entries().map(|entry| table.field(entry, 0));
+        if array.is_empty() && keys().next().is_some_and(|first| !first.is_number()) {
+            array.gather(cx, table.len(), keys());
+            return Ok(());
+        }
         table.entries().try_for_each(|entry| array.push_expecting(cx, table.field(entry, 0), table.len()))
     }
 

@@ -12,7 +12,7 @@ use ingot_abi::{Header, Representation, ShapeId};
 
 pub use self::bound::{bind, bound_target};
 pub(crate) use self::exit::{ExitFrame, exit};
-pub use self::native::{Args, NativeCode, NativeFn, StepFn};
+pub use self::native::{Args, NativeBody, NativeCode, NativeFn, StepFn};
 pub(crate) use self::native::{NATIVE, NATIVE_SHAPE, new_bare_native};
 pub(crate) use self::properties::{create_class, is_lazy_coroutine, is_lazy_key, materialize};
 pub use self::properties::{define_length_and_name, home_object, name_for_key, source_text};
@@ -109,7 +109,7 @@ pub(crate) fn call(cx: &mut Context, callee: Value, this: Value, arguments: &[Va
 }
 
 /// ECMA-262 `sec-function.prototype.call`
-pub static CALL: NativeCode = NativeCode::new("call", 1, |cx, this, args| this.call(cx, args.get(0), args.from(1)));
+pub static CALL: NativeCode = NativeCode::inlined("call", 1, |cx, this, args| this.call(cx, args.get(0), args.from(1)));
 
 /// How many arguments a call gathers on the machine stack.
 pub(crate) const SHORT_LIST: usize = 8;
@@ -125,7 +125,7 @@ pub(crate) fn fill_few(target: &mut [Value], values: &[Value]) {
 }
 
 /// ECMA-262 `sec-function.prototype.apply`
-pub static APPLY: NativeCode = NativeCode::new("apply", 2, |cx, this, args| {
+pub static APPLY: NativeCode = NativeCode::inlined("apply", 2, |cx, this, args| {
     this.require_callable(cx)?;
     let mut buffer = [Value::UNDEFINED; SHORT_LIST];
     if let Some(arguments) = args.get(1).as_object().and_then(|list| list.short_list(cx, &mut buffer)) {

@@ -9,6 +9,11 @@ use crate::prelude::*;
 /// A builtin: `fn(cx, this, args)`.
 pub type NativeFn = fn(&mut Context, Value, Args) -> JsResult;
 
+/// A [`NativeFn`] by its own type: the name of a function, or a closure that captures nothing.
+pub trait NativeBody: Fn(&mut Context, Value, Args) -> JsResult + Copy {}
+
+impl<F: Fn(&mut Context, Value, Args) -> JsResult + Copy> NativeBody for F {}
+
 /// Advances the iterator that is its operand: the next value, or `None` at the end.
 pub type StepFn = fn(&mut Context, Value) -> JsResult<Option<Value>>;
 
@@ -42,7 +47,12 @@ impl NativeCode {
         Self { code: Code { entry: enter }, function, step: None, name, length, role: Role::Method }
     }
 
-    /// A function that is called often enough to have an entry of its own.
+    /// As [`NativeCode::new`], with `function` in an entry of its own. That saves each call an indirect jump.
+    pub const fn inlined<F: NativeBody>(name: &'static str, length: u16, _function: F) -> Self {
+        Self::with_entry(name, length, enter_inlined::<F>)
+    }
+
+    /// A function that does without [`Args`].
     pub(crate) const fn with_entry(name: &'static str, length: u16, entry: Entry) -> Self {
         Self { code: Code { entry }, ..Self::new(name, length, crate::intrinsic::nothing) }
     }
@@ -159,6 +169,20 @@ impl std::ops::Deref for Args<'_> {
     fn deref(&self) -> &[Value] {
         self.values
     }
+}
+
+unsafe extern "C" fn enter_inlined<F: NativeBody>(
+    callee: Value,
+    this: Value,
+    new_target: Value,
+    argc: usize,
+    argv: *const Value,
+) -> JsResult {
+    const { assert!(size_of::<F>() == 0, "a pointer to a function needs `NativeCode::new`") };
+    // SAFETY: the type has no data, and there has been a value of it. The rest is as in `enter`.
+    let (function, callee, values) =
+        unsafe { (std::mem::zeroed::<F>(), Gc::from_address(callee.bits() as usize), super::values(argc, argv)) };
+    function(Context::current(), this, Args { values, callee, new_target })
 }
 
 unsafe extern "C" fn enter(callee: Value, this: Value, new_target: Value, argc: usize, argv: *const Value) -> JsResult {

@@ -194,7 +194,10 @@ impl Descriptor {
         let Some(object) = value.as_object() else {
             return cx.type_error(format_args!("Property description must be an object: {}", describe(value)));
         };
-        let field = |cx: &mut Context, key| object.has_property(cx, key)?.then(|| object.get(cx, key)).transpose();
+        let field = |cx: &mut Context, key| match crate::cache::presence(cx, object, key) {
+            Some(crate::cache::Presence::Missing) => Ok(None),
+            _ => object.has_property(cx, key)?.then(|| object.get(cx, key)).transpose(),
+        };
         let half = |cx: &mut Context, key, role| match field(cx, key)? {
             Some(half) if !half.is_callable() && !half.is_undefined() => {
                 cx.type_error(format_args!("{role} must be a function: {}", describe(half)))

@@ -85,13 +85,19 @@ impl JsObject {
     }
 
     /// `HasOwnProperty`.
+    #[inline]
     pub fn has_own_property(self, cx: &mut Context, key: PropertyKey) -> JsResult<bool> {
         match crate::cache::presence(cx, self, key) {
             Some(presence) => Ok(presence == Presence::Own),
-            None => match Dictionary::of_ordinary(cx, self).filter(|_| !key.is_index()) {
-                Some(dictionary) => Ok(dictionary.entry_of(key).is_some()),
-                None => Ok(self.get_own_property(cx, key)?.is_some()),
-            },
+            None => self.search_own(cx, key),
+        }
+    }
+
+    #[inline(never)]
+    fn search_own(self, cx: &mut Context, key: PropertyKey) -> JsResult<bool> {
+        match Dictionary::of_ordinary(cx, self).filter(|_| !key.is_index()) {
+            Some(dictionary) => Ok(dictionary.entry_of(key).is_some()),
+            None => Ok(self.get_own_property(cx, key)?.is_some()),
         }
     }
 
@@ -273,21 +279,22 @@ impl JsObject {
 
     /// `EnumerableOwnProperties`, if the object has no indices and reading its properties runs no code.
     pub fn enumerable_data(self, cx: &mut Context, yields: Yields) -> Option<JsArray> {
-        let (array, plain) = (JsArray::new(cx), self.plain_keys(cx));
-        let add = |cx: &mut Context, key: PropertyKey, value: Value, count: usize| {
-            let item = yields.select(cx, key.as_stored(), value);
+        #[inline(always)]
+        fn add(cx: &mut Context, array: JsArray, yields: Yields, key: Value, value: Value, count: usize) -> Option<()> {
+            let item = yields.select(cx, key, value);
             array.push_expecting(cx, item, count).ok()
-        };
-        if let Some(keys) = plain {
+        }
+        let array = JsArray::new(cx);
+        if let Some(keys) = self.plain_keys(cx) {
             for (index, key) in keys.items().iter().enumerate() {
-                add(cx, PropertyKey::from_stored(key), self.read(self.shape(cx).place(index)), keys.capacity())?;
+                add(cx, array, yields, key, self.read(self.shape(cx).place(index)), keys.capacity())?;
             }
             return Some(array);
         }
         let dictionary = Dictionary::of_ordinary(cx, self).filter(|_| indexed::of(cx, self).is_none())?;
         for (entry, key, is) in dictionary.properties() {
             if is.contains(Attributes::ENUMERABLE) && !key.is_symbol() {
-                add(cx, key, dictionary.probe_data(entry, key)?, dictionary.0.len())?;
+                add(cx, array, yields, key.as_stored(), dictionary.probe_data(entry, key)?, dictionary.0.len())?;
             }
         }
         Some(array)
@@ -314,6 +321,20 @@ impl JsObject {
             self.0.set_shape(if from.tagged == ShapeId::NONE { source.shape_id() } else { from.tagged });
         }
         true
+    }
+
+    /// As [`JsObject::copy_all_from`], if assigning each property would do no more than defining it.
+    #[inline]
+    pub fn assign_all_from(self, cx: &mut Context, source: Self) -> bool {
+        let is_missing = |cx: &mut Context, index| {
+            let (key, _) = source.shape(cx).property(index);
+            crate::cache::presence(cx, self, key) == Some(Presence::Missing)
+        };
+        self.shape(cx).count() == 0
+            && self.shape(cx).capacity == source.shape(cx).capacity
+            && source.shape(cx).is_plain()
+            && (0..source.shape(cx).count()).all(|index| is_missing(cx, index))
+            && self.copy_all_from(cx, source)
     }
 
     /// `SetIntegrityLevel`.

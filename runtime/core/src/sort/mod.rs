@@ -1,6 +1,7 @@
 //! Sorting arrays.
 
 mod plan;
+mod prefixes;
 pub(crate) mod steps;
 
 use std::hint::select_unpredictable;
@@ -46,7 +47,11 @@ pub fn sort(cx: &mut Context, object: JsObject, length: u64, comparator: Option<
             SlowPath::SortCall.count(cx);
             run(cx, &mut plan, items, Order::Comparator(comparator))?;
         }
-        None if plan.length < 2 || items.values().all(Value::is_string) => run(cx, &mut plan, items, Order::Text)?,
+        None if prefixes::sort(items, plan.length) => {}
+        None if plan.length < 2 || items.values().all(Value::is_string) => {
+            SlowPath::SortCall.count(cx);
+            run(cx, &mut plan, items, Order::Text)?
+        }
         None => run_by_text(cx, &mut plan, items)?,
     }
     end(cx, &plan, items, in_place.then_some(object))

@@ -55,7 +55,7 @@ export function readableToWeb(
   if (!isReadable(stream)) return web;
   stream.pause().on("data", (chunk) => {
     source.enqueue(chunk instanceof Buffer && !objectMode ? new Uint8Array(chunk) : chunk);
-    if (source.room <= 0) stream.pause();
+    if (source.room() <= 0) stream.pause();
   });
   return web;
 }

@@ -53,7 +53,7 @@ export class ByteSource extends Source {
     if (this.chunkSize === 0) throw invalidArgValue("source.autoAllocateChunkSize", 0);
   }
 
-  get room(): number {
+  room(): number {
     return this.limit - this.queued;
   }
 
@@ -73,7 +73,7 @@ export class ByteSource extends Source {
         isOrphan: false,
       });
     }
-    this.stream.requests.push(request);
+    this.stream.requests().push(request);
     this.pullIfNeeded();
   }
 
@@ -99,12 +99,12 @@ export class ByteSource extends Source {
       }
     }
     this.targets.push(target);
-    this.stream.requests.push(request);
+    this.stream.requests().push(request);
     this.pullIfNeeded();
   }
 
   enqueue(view: ArrayBufferView): void {
-    if (!this.isOpen) return;
+    if (!this.isOpen()) return;
     const bytes = take(view);
     const first = this.targets[0];
     if (first) {
@@ -139,7 +139,7 @@ export class ByteSource extends Source {
 
     if (isClosed) {
       if (first.isOrphan) this.targets.shift();
-      for (const request of this.stream.requests.splice(0)) request.onClose(this.result(this.targets.shift()!));
+      for (const request of this.stream.requests().splice(0)) request.onClose(this.result(this.targets.shift()!));
     } else if (first.isOrphan) {
       this.adoptOrphan();
       this.serveTargets([]);
@@ -154,7 +154,7 @@ export class ByteSource extends Source {
   }
 
   close(): void {
-    if (!this.isOpen) return;
+    if (!this.isOpen()) return;
     this.isClosing = true;
     if (this.queued > 0) return;
     const first = this.targets[0];
@@ -206,7 +206,7 @@ export class ByteSource extends Source {
   /** Fills targets from the queue, and completes their reads after those of `full`. */
   private serveTargets(full: Target[]): void {
     while (this.targets.length > 0 && this.queued > 0 && this.fill(this.targets[0])) full.push(this.targets.shift()!);
-    for (const target of full) this.stream.requests.shift()!.onChunk(this.result(target));
+    for (const target of full) this.stream.requests().shift()!.onChunk(this.result(target));
   }
 
   /** Moves bytes from the queue, and tells whether the target has enough. */

@@ -49,7 +49,9 @@ export function algorithm(owner: object, name: string, label: string): (...args:
   const method = (owner as Record<string, unknown>)[name];
   if (method === undefined) return () => Promise.resolve();
   validateFunction(method, `${label}.${name}`);
-  return async (...args) => (args.length === 1 ? method.call(owner, args[0]) : method.apply(owner, args));
+  if (name === "close") return async () => method.call(owner);
+  if (name === "write" || name === "transform") return async (chunk, controller) => method.call(owner, chunk, controller);
+  return async (argument) => method.call(owner, argument);
 }
 
 /** Runs the `start` method, and calls back when its result has settled. */
@@ -93,20 +95,22 @@ export function highWaterMarkOf(strategy: QueuingStrategy | null | undefined, fa
 /** Chunks with their sizes. */
 export class SizedQueue {
   readonly chunks: Chunk[] = [];
+  /** What it can take before it is full. */
+  room: number;
   private readonly sizes: number[] = [];
   private total = 0;
   private readonly limit: number;
-  readonly sizeOf: (chunk: Chunk) => number;
+  private readonly size: ((chunk: Chunk) => number) | undefined;
 
   constructor(strategy: QueuingStrategy | null | undefined, defaultLimit: number) {
-    const size = strategy?.size ?? (() => 1);
-    validateFunction(size, "strategy.size");
-    this.sizeOf = (chunk) => size(chunk);
-    this.limit = highWaterMarkOf(strategy, defaultLimit);
+    this.size = strategy?.size ?? undefined;
+    if (this.size !== undefined) validateFunction(this.size, "strategy.size");
+    this.room = this.limit = highWaterMarkOf(strategy, defaultLimit);
   }
 
-  get room(): number {
-    return this.limit - this.total;
+  sizeOf(chunk: Chunk): number {
+    const { size } = this;
+    return size === undefined ? 1 : size(chunk);
   }
 
   push(chunk: Chunk, givenSize: number): void {
@@ -115,15 +119,19 @@ export class SizedQueue {
     this.chunks.push(chunk);
     this.sizes.push(size);
     this.total += size;
+    this.room = this.limit - this.total;
   }
 
   shift(): Chunk {
-    this.total = Math.max(0, this.total - this.sizes.shift()!);
+    const total = this.total - this.sizes.shift()!;
+    this.total = total < 0 ? 0 : total;
+    this.room = this.limit - this.total;
     return this.chunks.shift();
   }
 
   clear(): void {
     this.chunks.length = this.sizes.length = this.total = 0;
+    this.room = this.limit;
   }
 }
 

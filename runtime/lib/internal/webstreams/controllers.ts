@@ -9,7 +9,7 @@ import { ChunkSource } from "./source.ts";
 import type { Source } from "./source.ts";
 
 function open<T extends Source>(source: T): T {
-  if (!source.isOpen)
+  if (!source.isOpen())
     throw stateError(
       source instanceof ByteSource && !source.isClosing
         ? "ReadableStream is already closed"

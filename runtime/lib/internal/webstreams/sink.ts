@@ -72,13 +72,21 @@ export class WritableSlots implements WebStatus {
 
   write(chunk: Chunk): Promise<void> {
     let size = 1;
-    this.failingOnError(() => (size = this.queue.sizeOf(chunk)));
-    if (this.state !== "errored" && (this.isClosing || this.state === "closed"))
+    try {
+      size = this.queue.sizeOf(chunk);
+    } catch (error) {
+      this.fail(error);
+    }
+    if (this.state !== "errored" && (this.closing !== undefined || this.state === "closed"))
       return Promise.reject(stateError("WritableStream is closed"));
     if (this.state !== "writable") return Promise.reject(this.error);
     const request = Promise.withResolvers<void>();
     this.writes.push(request);
-    this.failingOnError(() => this.queue.push(chunk, size));
+    try {
+      this.queue.push(chunk, size);
+    } catch (error) {
+      this.fail(error);
+    }
     this.updatePressure();
     this.advance();
     return request.promise;
@@ -113,14 +121,6 @@ export class WritableSlots implements WebStatus {
     this.advance();
   }
 
-  private failingOnError(action: () => void): void {
-    try {
-      action();
-    } catch (error) {
-      this.fail(error);
-    }
-  }
-
   private onRejected(error: unknown): void {
     if (this.state === "writable") this.fail(error);
     else this.finishErroring();
@@ -128,7 +128,7 @@ export class WritableSlots implements WebStatus {
 
   private updatePressure(): void {
     const isFull = this.queue.room <= 0;
-    if (this.isClosing || this.state !== "writable" || isFull === this.isFull) return;
+    if (isFull === this.isFull || this.closing !== undefined || this.state !== "writable") return;
     this.isFull = isFull;
     if (this.writer && isFull) this.writer.ready = Promise.withResolvers();
     else this.writer?.ready.resolve();

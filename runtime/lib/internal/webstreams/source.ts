@@ -21,7 +21,7 @@ export class ReadableSlots implements WebStatus {
   source!: Source;
   private done: Deferred | undefined;
 
-  get requests(): ReadRequest[] {
+  requests(): ReadRequest[] {
     return this.reader?.requests ?? [];
   }
 
@@ -42,7 +42,7 @@ export class ReadableSlots implements WebStatus {
     this.isDisturbed = true;
     if (this.state !== "readable") return this.state === "closed" ? Promise.resolve() : Promise.reject(this.error);
     this.close();
-    for (const request of this.requests.splice(0)) request.onClose();
+    for (const request of this.requests().splice(0)) request.onClose();
     this.source.clear();
     return this.source.cancel(reason).then(noop);
   }
@@ -51,7 +51,7 @@ export class ReadableSlots implements WebStatus {
     this.state = "closed";
     this.done?.resolve();
     this.reader?.closed.resolve();
-    if (!this.reader?.isByob) for (const request of this.requests.splice(0)) request.onClose();
+    if (!this.reader?.isByob) for (const request of this.requests().splice(0)) request.onClose();
   }
 
   fail(error: unknown): void {
@@ -61,7 +61,7 @@ export class ReadableSlots implements WebStatus {
     this.error = error;
     if (this.done) rejectQuietly(this.done, error);
     if (this.reader) rejectQuietly(this.reader.closed, error);
-    for (const request of this.requests.splice(0)) request.onError(error);
+    for (const request of this.requests().splice(0)) request.onError(error);
   }
 }
 
@@ -123,25 +123,25 @@ export abstract class Source {
   }
 
   /** What the queue can take before it is full. */
-  abstract get room(): number;
+  abstract room(): number;
   abstract read(request: ReadRequest): void;
   abstract enqueue(chunk: Chunk): void;
   abstract close(): void;
   abstract clear(): void;
   onRelease(): void {}
 
-  get isOpen(): boolean {
+  isOpen(): boolean {
     return !this.isClosing && this.stream.state === "readable";
   }
 
   get desiredSize(): number | null {
-    return this.stream.state === "readable" ? this.room : this.stream.state === "closed" ? 0 : null;
+    return this.stream.state === "readable" ? this.room() : this.stream.state === "closed" ? 0 : null;
   }
 
-  get wantsChunks(): boolean {
+  wantsChunks(): boolean {
     if (this.isClosing || !this.isStarted || this.stream.state !== "readable") return false;
     const { reader } = this.stream;
-    return (reader !== undefined && reader.requests.length > 0) || this.room > 0;
+    return (reader !== undefined && reader.requests.length > 0) || this.room() > 0;
   }
 
   /** `controller` is the object that the program's methods are given. */
@@ -155,7 +155,7 @@ export abstract class Source {
   }
 
   pullIfNeeded(): void {
-    if (!this.wantsChunks) return;
+    if (!this.wantsChunks()) return;
     this.pullsAgain = this.isPulling;
     if (this.isPulling) return;
     this.isPulling = true;
@@ -177,13 +177,13 @@ export class ChunkSource extends Source {
     this.queue = new SizedQueue(strategy, 1);
   }
 
-  get room(): number {
+  room(): number {
     return this.queue.room;
   }
 
   read(request: ReadRequest): void {
     if (this.queue.chunks.length === 0) {
-      this.stream.requests.push(request);
+      this.stream.requests().push(request);
       return this.pullIfNeeded();
     }
     const chunk = this.queue.shift();
@@ -192,8 +192,8 @@ export class ChunkSource extends Source {
   }
 
   enqueue(chunk: Chunk): void {
-    if (!this.isOpen) return;
-    const request = this.stream.requests.shift();
+    if (!this.isOpen()) return;
+    const request = this.stream.requests().shift();
     try {
       if (request) request.onChunk(chunk);
       else this.queue.push(chunk, this.queue.sizeOf(chunk));
@@ -205,7 +205,7 @@ export class ChunkSource extends Source {
   }
 
   close(): void {
-    if (!this.isOpen) return;
+    if (!this.isOpen()) return;
     this.isClosing = true;
     if (this.queue.chunks.length === 0) this.stream.close();
   }

@@ -107,14 +107,14 @@ class TransformSlots {
 
   enqueue(chunk: Chunk): void {
     const { source } = this.readable[slots];
-    if (!source.isOpen) throw stateError("Unable to enqueue");
+    if (!source.isOpen()) throw stateError("Unable to enqueue");
     try {
       source.enqueue(chunk);
     } catch (error) {
       this.fail(error);
       throw error;
     }
-    if (!source.wantsChunks) this.blocked ??= Promise.withResolvers();
+    if (!source.wantsChunks()) this.blocked ??= Promise.withResolvers();
   }
 
   fail(error: unknown): void {

@@ -25,7 +25,7 @@ macro_rules! node_version {
 }
 
 const fn method(name: &'static str, length: u16, function: NativeFn) -> Builtin {
-    Builtin::method(name, length, function).enumerable()
+    Builtin::native(NativeCode::new(name, length, function)).enumerable()
 }
 
 const fn flag(name: &'static str, is_set: bool) -> Builtin {

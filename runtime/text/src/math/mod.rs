@@ -55,7 +55,7 @@ pub static MATH: Intrinsic = Intrinsic::object(&[
     Builtin::method("max", 2, |cx, _, args| extreme(cx, args, f64::NEG_INFINITY, |a, b| a.total_cmp(&b).is_gt())),
     Builtin::method("min", 2, |cx, _, args| extreme(cx, args, f64::INFINITY, |a, b| a.total_cmp(&b).is_lt())),
     function!("pow", |x, y| number::power(x, y)),
-    Builtin::method("random", 0, |_, _, _| Ok(Value::double(fastrand::f64()))),
+    Builtin::method("random", 0, |cx, _, _| Ok(Value::double(math_random(cx)))),
     function!("round", |x| round(x)),
     function!("sign", |x| if x == 0.0 { x } else { x.signum() }),
     function!("sin", |x| x.sin()),
@@ -80,6 +80,11 @@ pub static MATH: Intrinsic = Intrinsic::object(&[
 fn round(x: f64) -> f64 {
     let ceiling = x.ceil();
     if ceiling - 0.5 > x { ceiling - 1.0 } else { ceiling }
+}
+
+#[inline(always)]
+pub fn math_random(_: &mut Context) -> f64 {
+    fastrand::f64()
 }
 
 /// `Math.max` and `Math.min`, which convert every argument even after a NaN.
