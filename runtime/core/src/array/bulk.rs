@@ -113,7 +113,7 @@ impl JsArray {
 
     #[inline(never)]
     fn make_way_for(self, cx: &mut Context, source: Self) {
-        if source.len() > 0 {
+        if !source.is_empty() {
             self.widen(source.kind());
             self.reserve(cx, (self.len() + source.len()).max(MIN_GATHERED));
         }

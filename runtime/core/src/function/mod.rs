@@ -117,10 +117,9 @@ pub(crate) const SHORT_LIST: usize = 8;
 /// Copies at most [`SHORT_LIST`] values, which takes less time than a call of `memcpy`.
 #[inline(always)]
 pub(crate) fn fill_few(target: &mut [Value], values: &[Value]) {
-    for index in 0..SHORT_LIST {
-        let Some(&value) = values.get(index) else { break };
+    for (place, &value) in target.iter_mut().zip(values).take(SHORT_LIST) {
         // Otherwise the loop is turned into that call.
-        target[index] = std::hint::black_box(value);
+        *place = std::hint::black_box(value);
     }
 }
 

@@ -41,8 +41,10 @@ pub(crate) struct InternTable {
     /// Those that a minor collection may move or free, with their hashes.
     young: RefCell<Vec<(Gc<Str>, u32)>>,
     /// Strings that have been looked up since the last collection, by their address, and what was found for them.
-    recent: [Cell<Option<(Gc<Str>, JsString)>>; RECENT],
+    recent: [Row; RECENT],
 }
+
+type Row = Cell<Option<(Gc<Str>, JsString)>>;
 
 const RECENT: usize = 128;
 
@@ -119,7 +121,7 @@ impl JsString {
     }
 
     #[inline(always)]
-    fn recent_row(self, cx: &Context) -> &Cell<Option<(Gc<Str>, Self)>> {
+    fn recent_row(self, cx: &Context) -> &Row {
         &cx.interned.recent[self.0.address() / size_of::<u64>() % RECENT]
     }
 

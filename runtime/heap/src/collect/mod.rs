@@ -178,8 +178,8 @@ impl Collector {
             Collection::Major => self.after_major(&tally, embedder, external.get()),
         };
         if collection == Collection::Major || self.policy.is_release_due() {
-            self.spaces.young.eden.release_beyond(self.policy.nursery);
-            self.spaces.young.to.release_beyond(self.policy.nursery);
+            self.spaces.young.eden.release_beyond(self.policy.young_to_keep());
+            self.spaces.young.to.release_beyond(self.policy.young_to_keep());
         }
         self.record(collection, &tally, allocated, size_before.saturating_sub(self.size()), start.elapsed());
         next

@@ -112,7 +112,7 @@ export class ByteSource extends Source {
       first.bytes = take(first.bytes);
       if (first.isOrphan) this.adoptOrphan();
     }
-    const { reader, requests } = this.stream;
+    const [{ reader }, requests] = [this.stream, this.stream.requests()];
     if (!reader?.isByob) this.serveReaders();
     if (!reader?.isByob && requests.length > 0) {
       this.targets.shift();
@@ -199,7 +199,7 @@ export class ByteSource extends Source {
   }
 
   private serveReaders(): void {
-    const { requests } = this.stream;
+    const requests = this.stream.requests();
     while (requests.length > 0 && this.queued > 0) this.readQueued(requests.shift()!);
   }
 
