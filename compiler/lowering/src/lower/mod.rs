@@ -20,6 +20,7 @@ mod originals;
 mod patterns;
 mod places;
 mod statements;
+mod switches;
 mod top_level;
 mod using;
 

@@ -211,33 +211,6 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn switch(&mut self, switch: &'a SwitchStmt) {
-        let subject = self.value(&switch.discriminant);
-        self.in_scope_of(Node::of(switch), |this| {
-            let statements: Vec<_> = switch.cases.iter().flat_map(|case| &case.cons).collect();
-            for function in &this.scopes.scopes[this.scope].hoisted {
-                this.create_function(function, statements[function.statement]);
-            }
-            let bodies: Vec<_> = switch.cases.iter().map(|case| (case, this.code.block())).collect();
-            let end = this.code.block();
-            for &(case, body) in &bodies {
-                let Some(test) = &case.test else { continue };
-                this.with_temporaries(|this| {
-                    let value = this.value(test);
-                    this.at(case.span);
-                    let equal = this.code.computed(RuntimeOp::StrictEqual, [subject, value]);
-                    this.code.jump_if(Test::Truthy, equal, body);
-                });
-            }
-            this.code.jump(bodies.iter().find(|(case, _)| case.test.is_none()).map_or(end, |&(_, body)| body));
-            for (case, body) in bodies {
-                this.code.enter(body);
-                case.cons.iter().for_each(|statement| this.statement(statement));
-            }
-            this.code.enter(end);
-        });
-    }
-
     fn try_statement(&mut self, statement: &'a TryStmt) {
         let body = |this: &mut Self| match &statement.handler {
             None => this.block(&statement.block),
