@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use foldhash::HashMap;
-use ingot_abi::frame::Slice;
+use ingot_abi::description::Slice;
 use ingot_abi::trace::{CODE_MAP_SYMBOL, CodeMap, MapWriter};
 use object::read::elf::{ElfFile64, ElfSection64};
 use object::write::{self, SectionId, StandardSection, SymbolId, SymbolSection};

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use ingot_abi::operations::{Effects, RuntimeOp, Type};
-use ingot_abi::program::KeyList;
+use ingot_abi::description::KeyList;
 use ingot_abi::{Representation, Value};
 use ingot_ir::ops::{Constant, StaticShapeId};
 use ingot_ir::ssa::Location;
@@ -142,7 +142,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn global(&self, name: &str, record: Record<'a>) -> GlobalValue<'a> {
-        let value = record.finish(self);
+        let value = record.finish(self.context);
         let global = self.module.add_global(value.get_type(), None, if self.is_anonymous { "" } else { name });
         global.set_initializer(&value);
         global.set_alignment(8);

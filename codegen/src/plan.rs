@@ -5,7 +5,7 @@ use std::ops::Range;
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use foldhash::HashSet;
 use ingot_abi::cells::{self, Latin1Str, Symbol, Utf16Str};
-use ingot_abi::frame::FunctionInfo;
+use ingot_abi::description::FunctionInfo;
 use ingot_abi::layout::HeapLayout;
 use ingot_abi::program::{Assumption, PropertyCache};
 use ingot_ir::ops::{BlockId, FunctionId, Op, PrivateId, Program, SlotId, StringId};

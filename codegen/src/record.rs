@@ -2,10 +2,9 @@
 
 use std::mem::offset_of;
 
-use ingot_abi::frame::Slice;
+use ingot_abi::description::Slice;
+use inkwell::context::Context;
 use inkwell::values::{BasicValue, BasicValueEnum, PointerValue};
-
-use crate::emitter::Emitter;
 
 /// Bytes that start as zeroes, with addresses that the linker fills in.
 #[derive(Default)]
@@ -73,8 +72,7 @@ impl<'a> Record<'a> {
         self.bytes.len()
     }
 
-    pub fn finish(mut self, emitter: &Emitter<'a>) -> BasicValueEnum<'a> {
-        let context = emitter.context;
+    pub fn finish(mut self, context: &'a Context) -> BasicValueEnum<'a> {
         let raw = |bytes: &[u8]| context.const_string(bytes, false).as_basic_value_enum();
         self.addresses.sort_by_key(|&(offset, _)| offset);
         let (mut members, mut done) = (Vec::new(), 0);

@@ -6,8 +6,11 @@
 mod entity;
 pub mod graph;
 pub mod ops;
+mod print;
+mod shape;
 pub mod ssa;
 mod unit;
 
 pub use entity::{AssumptionId, CacheId, Entity};
-pub use unit::{Assumption, Convention, NativePattern, Slot as ShapeSlot, StaticShape, Unit, open_capacity, shape_id};
+pub use shape::{Slot as ShapeSlot, StaticShape, open_capacity, shape_id};
+pub use unit::{Assumption, Convention, NativePattern, Unit};

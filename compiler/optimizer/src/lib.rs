@@ -7,6 +7,7 @@ mod arguments;
 mod build;
 mod cfg;
 mod constants;
+mod constructors;
 mod effort;
 mod evidence;
 mod hotness;

@@ -3,7 +3,7 @@
 use crate::frame::Code;
 use crate::header::Header;
 use crate::heap_layout;
-use crate::layout::Gc;
+use crate::gc::Gc;
 use crate::value::Value;
 
 /// The symbol of a static [`Elements`] without capacity, which empty arrays of any kind share.
@@ -75,7 +75,7 @@ heap_layout! {
     /// What everything callable starts with. It has [`Header::CALLABLE`].
     pub struct Function: Object { code: *const Code }
 
-    /// A function of the program. Its code is a [`FunctionInfo`](crate::frame::FunctionInfo).
+    /// A function of the program. Its code is a [`FunctionInfo`](crate::description::FunctionInfo).
     pub struct Closure: Function { capture_count: usize } + captures: [Value; Closure::CAPTURE_COUNT]
 
     /// What array buffers start with.

@@ -4,9 +4,6 @@
 //! them. It holds the registers of a function's ops: [`CALLEE`], [`THIS`], [`NEW_TARGET`], the
 //! parameters, what [`Signature`] adds, and then locals, which start as `undefined`.
 
-use crate::cells::Str;
-use crate::layout::Gc;
-use crate::program::TypedShape;
 use crate::value::{JsResult, Value};
 
 pub const CALLEE: u32 = 0;
@@ -147,48 +144,5 @@ pub enum ResumeMode {
     Fail,
 }
 
-/// The static description of a function of the program.
-#[repr(C)]
-pub struct FunctionInfo {
-    pub code: Code,
-    /// The baseline body. It checks no stack limit: whoever enters it does.
-    pub baseline: Body,
-    /// What a coroutine is started and resumed through: its optimised body, or else the baseline one.
-    pub body: Body,
-    pub name: Gc<Str>,
-    /// The function's text, in UTF-8.
-    pub source: *const u8,
-    /// For a constructor, the shape that evidence expects of its instances, or null. Instances are
-    /// created with its capacity.
-    pub instance: *const TypedShape,
-    pub signature: Signature,
-    pub source_length: u32,
-    /// The registers in a frame.
-    pub frame_size: u32,
-    /// The `length` property.
-    pub length: u32,
-    /// The capture that is the home object, or a `Binding` of it; `u32::MAX` for none.
-    pub home_capture: u32,
-}
 
-/// A slice in static data.
-#[repr(C)]
-pub struct Slice<T> {
-    pub start: *const T,
-    pub length: usize,
-}
 
-impl<T> Slice<T> {
-    pub const EMPTY: Self = Self { start: std::ptr::null(), length: 0 };
-
-    /// # Safety
-    /// The slice is as the compiler emitted it.
-    #[inline(always)]
-    pub unsafe fn get<'a>(&self) -> &'a [T] {
-        if self.length == 0 {
-            return &[];
-        }
-        // SAFETY: `length` items are at `start` for the life of the process.
-        unsafe { std::slice::from_raw_parts(self.start, self.length) }
-    }
-}

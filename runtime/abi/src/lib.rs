@@ -6,10 +6,13 @@
 
 pub mod cells;
 pub mod cpu;
+pub mod description;
 pub mod exit;
 pub mod frame;
+mod gc;
 pub mod header;
 pub mod layout;
+pub mod member;
 pub mod mutator;
 pub mod operations;
 pub mod program;
@@ -19,7 +22,7 @@ pub mod value;
 mod varint;
 
 pub use header::Header;
-pub use layout::Gc;
+pub use gc::Gc;
 pub use shape::{Representation, ShapeId};
 pub use value::{JsResult, Thrown, Value};
 

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use crate::cells::Str;
-use crate::frame::{FunctionInfo, Slice};
-use crate::layout::Gc;
+use crate::description::{FunctionInfo, Slice};
+use crate::description::TypedShape;
+use crate::gc::Gc;
 use crate::shape::ShapeId;
 use crate::trace::Traces;
 use crate::value::Value;
@@ -70,38 +71,8 @@ impl EmbeddedFile {
     }
 }
 
-/// The keys of a literal or of a class's instances, in the order of their slots. They follow this
-/// struct: distinct interned strings that are no array index, and private names.
-#[repr(C, align(8))]
-pub struct KeyList {
-    pub count: u32,
-    /// The inline slots of an object: at least `count`, and at least one. Those past `count` are uninitialised.
-    pub capacity: u32,
-    /// The static shape of the objects. For instances, it goes to the first prototype that asks for
-    /// it, and any other prototype gets a typed shape of its own.
-    pub shape: ShapeId,
-    pub reserved: u32,
-}
 
-impl KeyList {
-    /// # Safety
-    /// `count` keys follow `self`.
-    #[inline(always)]
-    pub unsafe fn keys(&self) -> &[Value] {
-        // SAFETY: the caller vouches for the keys.
-        unsafe { std::slice::from_raw_parts(std::ptr::from_ref(self).add(1).cast(), self.count as usize) }
-    }
-}
 
-/// Keys with the representations of their slots. Each property is a writable, enumerable and
-/// configurable data property. A mask has one bit per key, in at least one word.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct TypedShape {
-    pub keys: *const KeyList,
-    pub raw_f64_mask: *const u64,
-    pub pointer_mask: *const u64,
-}
 
 /// A shape with a link-time id. Compiled code allocates objects in it without telling the runtime,
 /// and reads and writes their slots after comparing the id alone. So an object leaves it when a

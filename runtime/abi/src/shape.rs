@@ -1,7 +1,5 @@
 //! Shape ids, and the representations of slots and elements.
 
-use crate::value::Value;
-
 /// Names the shape of a cell, and so its kind, size and pointers.
 ///
 /// Ids below [`ShapeId::FIRST_STATIC`] are the same in every program, those from there on are the
@@ -72,34 +70,13 @@ pub enum Representation {
     Integer,
     /// An `f64`, possibly a NaN that is not canonical. The slot is in the raw-f64 mask.
     Float,
-    /// A [`Value`]. The slot is in the pointer mask.
+    /// A [`Value`](crate::Value). The slot is in the pointer mask.
     Tagged,
 }
 
+
 impl Representation {
     pub const ALL: [Self; 3] = [Self::Integer, Self::Float, Self::Tagged];
-
-    /// The word that holds `value`, if it fits.
-    #[inline(always)]
-    pub fn encode(self, value: Value) -> Option<u64> {
-        match self {
-            Self::Integer => value.as_integer().map(|integer| integer as u64),
-            Self::Float => value.as_number().map(f64::to_bits),
-            Self::Tagged => Some(value.bits()),
-        }
-    }
-
-    /// # Safety
-    /// `word` holds a value in this representation.
-    #[inline(always)]
-    pub unsafe fn decode(self, word: u64) -> Value {
-        match self {
-            Self::Integer => Value::integer(word as i64),
-            Self::Float => Value::number(f64::from_bits(word)),
-            // SAFETY: a tagged word is a value.
-            Self::Tagged => unsafe { Value::from_bits(word) },
-        }
-    }
 }
 
 macro_rules! scalar_kinds {

@@ -3,7 +3,7 @@
 //! Codegen writes them once the machine code exists, and the runtime reads them only when a program asks for a
 //! stack. They are therefore made small rather than quick.
 
-use crate::frame::{FunctionInfo, Slice};
+use crate::description::{FunctionInfo, Slice};
 use crate::varint;
 
 /// The symbol of the program's [`CodeMap`].

@@ -12,7 +12,9 @@ use std::fmt;
 use std::num::NonZeroU64;
 
 use crate::header::Header;
-use crate::layout::{Gc, HeapLayout};
+use crate::shape::Representation;
+use crate::layout::{HeapLayout};
+use crate::gc::{Gc};
 
 /// All set in a Smi; at least one is set in any number.
 pub const NUMBER_TAG: u64 = 0xFFFE_0000_0000_0000;
@@ -192,6 +194,30 @@ impl Value {
     #[inline(always)]
     pub fn is_callable(self) -> bool {
         self.as_cell().is_some_and(|cell| cell.has(Header::CALLABLE))
+    }
+}
+
+impl Representation {
+    /// The word that holds `value`, if it fits.
+    #[inline(always)]
+    pub fn encode(self, value: Value) -> Option<u64> {
+        match self {
+            Self::Integer => value.as_integer().map(|integer| integer as u64),
+            Self::Float => value.as_number().map(f64::to_bits),
+            Self::Tagged => Some(value.bits()),
+        }
+    }
+
+    /// # Safety
+    /// `word` holds a value in this representation.
+    #[inline(always)]
+    pub unsafe fn decode(self, word: u64) -> Value {
+        match self {
+            Self::Integer => Value::integer(word as i64),
+            Self::Float => Value::number(f64::from_bits(word)),
+            // SAFETY: a tagged word is a value.
+            Self::Tagged => unsafe { Value::from_bits(word) },
+        }
     }
 }
 

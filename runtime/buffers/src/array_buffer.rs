@@ -3,7 +3,7 @@
 use ingot_core::prelude::*;
 
 use crate::storage::{ArrayBuffer, Window};
-use crate::{DataView, JsTypedArray, to_position};
+use crate::{is_view, to_position};
 
 const INVALID_LENGTH: &str = "Invalid array buffer length";
 const INVALID_MAX: &str = "Invalid array buffer max length";
@@ -78,10 +78,6 @@ fn construct<const SHARED: bool>(cx: &mut Context, _: Value, args: Args) -> JsRe
     Ok(buffer.into())
 }
 
-/// ECMA-262 `sec-arraybuffer.isview`
-fn is_view(_: &mut Context, _: Value, args: Args) -> JsResult {
-    Ok((JsTypedArray::of(args.get(0)).is_some() || args.get(0).downcast::<DataView>().is_some()).into())
-}
 
 fn byte_length<const SHARED: bool>(cx: &mut Context, this: Value, _: Args) -> JsResult {
     Ok(receiver::<SHARED>(cx, this, "byteLength")?.byte_length().into())

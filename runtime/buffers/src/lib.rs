@@ -38,6 +38,11 @@ pub static PART: Part = Part {
     ],
 };
 
+/// ECMA-262 `sec-arraybuffer.isview`
+fn is_view(_: &mut Context, _: Value, args: Args) -> JsResult {
+    Ok((JsTypedArray::of(args.get(0)).is_some() || args.get(0).downcast::<DataView>().is_some()).into())
+}
+
 /// The error of `method` for a view whose buffer is detached, or has shrunk past it.
 fn out_of_bounds<T>(cx: &mut Context, owner: &str, method: &str) -> JsResult<T> {
     cx.type_error(format_args!("Cannot perform {owner}.{method} on a detached or out-of-bounds ArrayBuffer"))

@@ -2,7 +2,6 @@
 //!
 //! [`BASE`] is in every program. The other parts are listed in the front end's `parts.rs`.
 
-mod argument_errors;
 mod array;
 mod collections;
 pub mod console;
@@ -31,7 +30,7 @@ use ingot_core::prelude::*;
 use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
 use ingot_core::{coroutine, error as errors, modules};
 
-pub use self::argument_errors::{invalid_argument, invalid_type, out_of_range};
+pub use self::inspect::argument_errors::{invalid_argument, invalid_type, out_of_range};
 pub use self::array::{ARRAY_TO_STRING, comparator};
 pub use self::primitives::registered_symbol;
 pub use self::timers::set_unreferenced_timeout;

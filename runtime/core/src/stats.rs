@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ingot_abi::frame::FunctionInfo;
+use ingot_abi::description::FunctionInfo;
 use ingot_abi::trace::Position;
 
 use crate::{Context, trace};

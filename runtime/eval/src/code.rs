@@ -3,7 +3,8 @@
 use std::cell::{Cell, OnceCell, UnsafeCell};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
-use ingot_abi::frame::{self, FunctionInfo};
+use ingot_abi::frame::{self};
+use ingot_abi::description::{FunctionInfo};
 use ingot_core::function::{enter_baseline, new_closure};
 use ingot_core::heap::{Rooted, RootedVec, Trace, Tracer};
 use ingot_core::prelude::*;
@@ -11,8 +12,6 @@ use ingot_ir::ops::{Function, FunctionId, Program, SlotId, StringId};
 use ingot_lowering::Lowered;
 
 use crate::instruction::Body;
-use crate::interpreter::interpret;
-use crate::translate::translate;
 
 pub struct Code {
     program: Program,
@@ -30,15 +29,10 @@ pub struct Interpreted {
     info: UnsafeCell<FunctionInfo>,
     pub ops: &'static Function,
     pub code: &'static Code,
-    body: OnceCell<Body>,
+    /// Translated when the function is first called.
+    pub body: OnceCell<Body>,
 }
 
-impl Interpreted {
-    #[inline(always)]
-    pub fn body(&self, cx: &Context) -> &Body {
-        self.body.get_or_init(|| translate(cx, self.code, self.ops))
-    }
-}
 
 struct Functions(PrimaryMap<FunctionId, Interpreted>);
 
@@ -54,7 +48,8 @@ impl Trace for Functions {
 }
 
 impl Code {
-    pub fn load(cx: &mut Context, (program, lowered): (Program, Lowered)) -> &'static Self {
+    /// `interpret` is what runs its functions.
+    pub fn load(cx: &mut Context, (program, lowered): (Program, Lowered), interpret: frame::Body) -> &'static Self {
         let (mut strings, mut slots) = (RootedVec::new(), RootedVec::new());
         for (_, units) in program.strings.iter() {
             strings.push(JsString::from_utf16(cx, units).intern(cx).into());
@@ -62,12 +57,12 @@ impl Code {
         slots.resize(program.slots.len(), Value::HOLE);
         let code = &*Box::leak(Box::new(Self { program, lowered, strings, slots, functions: OnceCell::new() }));
         code.functions.get_or_init(|| {
-            Rooted::new(Functions(code.program.functions.values().map(|ops| code.describe(ops)).collect()))
+            Rooted::new(Functions(code.program.functions.values().map(|ops| code.describe(ops, interpret)).collect()))
         });
         code
     }
 
-    fn describe(&'static self, ops: &'static Function) -> Interpreted {
+    fn describe(&'static self, ops: &'static Function, interpret: frame::Body) -> Interpreted {
         let source = &self.program.sources[ops.source].text[ops.span.start as usize..ops.span.end as usize];
         let info = FunctionInfo {
             code: frame::Code { entry: enter_baseline },

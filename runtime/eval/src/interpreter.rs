@@ -11,6 +11,7 @@ use ingot_core::prelude::*;
 use ingot_ir::ops::{BlockId, Reg};
 
 use crate::code::Interpreted;
+use crate::translate::translate;
 use crate::instruction::{Body, Fork, Instruction, Site, Source, Sources, Target};
 
 /// How many operands are gathered on the machine stack. More go in a list.
@@ -32,7 +33,7 @@ pub unsafe extern "C" fn interpret(frame: *mut Value, resume: u32) -> JsResult {
     // SAFETY: the callee is a closure whose code starts an `Interpreted`.
     let function = unsafe { &*closure(*frame.add(Reg::CALLEE.0 as usize)).code().cast::<Interpreted>() };
     let cx = Context::current();
-    let body = function.body(cx);
+    let body = function.body.get_or_init(|| translate(cx, function.code, function.ops));
     let activation = Activation { body, frame: frame.cast(), constants_end: body.constants.as_ptr_range().end };
     let mut next = body.starts[resume as usize];
     loop {

@@ -82,7 +82,7 @@ fn run(cx: &mut Context, text: Text, cells: &[Value]) -> JsResult {
             let compiled = text.compile(cx.program().expose_home_object).or_else(|message| {
                 if message == ingot_lowering::TOO_DEEP { cx.stack_overflow() } else { cx.syntax_error(message) }
             })?;
-            let code = Code::load(cx, compiled);
+            let code = Code::load(cx, compiled, interpreter::interpret);
             if code.is_reusable() {
                 COMPILED.with_borrow_mut(|compiled| compiled.insert(text, code));
             }

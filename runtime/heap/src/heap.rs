@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::mem::MaybeUninit;
 use std::rc::Rc;
 
-use ingot_abi::layout::{Field, HeapLayout, Member, Tail};
+use ingot_abi::layout::{Field, HeapLayout, Tail};
+use ingot_abi::member::{Member};
 use ingot_abi::mutator::Mutator;
 use ingot_abi::{Gc, Header, ShapeId, Value};
 
@@ -263,7 +264,7 @@ impl Heap {
     pub fn verify(&self, embedder: &dyn Embedder) -> Result<(), VerifyError> {
         let mut collector = self.collector.borrow_mut();
         collector.spaces.young.eden.note_top(self.mutator.top.get());
-        inspect::verify(&collector, embedder)
+        inspect::verify(&collector.spaces, &collector.formats, embedder)
     }
 
     /// Describes a value for debugging: for a cell, its layout, its place in the heap and each of its fields.

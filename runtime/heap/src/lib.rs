@@ -14,6 +14,7 @@ mod heap;
 mod inspect;
 mod options;
 mod policy;
+mod remembered;
 mod roots;
 mod space;
 mod stack;

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 
 use ingot_abi::Value;
-use ingot_abi::layout::Member;
+use ingot_abi::member::Member;
 
 use crate::embedder::{Trace, Tracer};
 

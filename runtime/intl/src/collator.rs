@@ -2,7 +2,7 @@
 
 use icu_locale::extensions::unicode::key;
 use ingot_core::prelude::*;
-use ingot_text::locale::Collation;
+use ingot_text::collation::Collation;
 
 use crate::data::COMMON;
 use crate::negotiation::{Resolved, collations, set_keyword};

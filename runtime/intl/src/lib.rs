@@ -13,6 +13,7 @@ mod number;
 mod options;
 mod parts;
 mod plural;
+mod plural_rules;
 mod relative_time;
 mod segmenter;
 mod service;

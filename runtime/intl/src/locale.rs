@@ -11,21 +11,13 @@ use ingot_text::locale::LOCALE_CLASS_NAME;
 
 use crate::data::COMMON;
 use crate::negotiation::{
-    available, canonicalize, collations, default_numbering_system, keyword, set_keyword, tag_text,
+    LocaleObject, available, canonicalize, collations, default_numbering_system, keyword, set_keyword, tag_text,
 };
 use crate::options::{Options, Report, is_keyword, strings};
 
 const WEEKDAYS: [&str; 8] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
-object_class! {
-    pub struct LocaleObject { locale: Gc<Foreign> } as Class::new(LOCALE_CLASS_NAME);
-}
 
-impl LocaleObject {
-    pub fn get(&self) -> Rc<Locale> {
-        self.locale().share()
-    }
-}
 
 #[unsafe(export_name = "ingot_part_intl_locale")]
 pub static PART: Part = Part { extensions: &[(&crate::INTL, &[Builtin::object("Locale", &CONSTRUCTOR)])] };

@@ -1,14 +1,16 @@
 //! Reading the `locales` argument, and choosing among the locales that exist.
 
+use std::rc::Rc;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use icu_locale::extensions::unicode::{Key, Keywords, Value as Keyword, key};
 use icu_locale::{Locale, LocaleCanonicalizer};
+use ingot_core::foreign::Foreign;
 use ingot_core::prelude::*;
+use ingot_text::locale::LOCALE_CLASS_NAME;
 
 use crate::data::{COMMON, Numerals};
-use crate::locale::LocaleObject;
 use crate::options::{Options, strings};
 
 const DEFAULT: &str = "en-US";
@@ -47,6 +49,16 @@ pub fn keyword(locale: &Locale, name: &str) -> Option<String> {
 pub fn set_keyword(locale: &mut Locale, name: &str, value: &str) {
     if let (Ok(name), Ok(value)) = (name.parse::<Key>(), value.parse::<Keyword>()) {
         locale.extensions.unicode.keywords.set(name, value);
+    }
+}
+
+object_class! {
+    pub struct LocaleObject { locale: Gc<Foreign> } as Class::new(LOCALE_CLASS_NAME);
+}
+
+impl LocaleObject {
+    pub fn get(&self) -> Rc<Locale> {
+        self.locale().share()
     }
 }
 

@@ -10,6 +10,7 @@ use crate::digits::{Digits, to_decimal};
 use crate::negotiation::Resolved;
 use crate::number::{Notation, patterns};
 use crate::options::{Options, Report, strings};
+use crate::plural_rules::Rules;
 use crate::service::{Service, formatter, range_ends, service};
 
 service!(
@@ -19,39 +20,7 @@ service!(
     [Builtin::method("select", 1, select), Builtin::method("selectRange", 2, select_range)]
 );
 
-/// The plural rules of a locale, with categories by their names.
-pub struct Rules {
-    rules: PluralRules,
-    language: Language,
-}
 
-impl Rules {
-    pub fn new(cx: &mut Context, resolved: &Resolved, kind: &str) -> JsResult<Self> {
-        let load = if kind == "ordinal" { PluralRules::try_new_ordinal } else { PluralRules::try_new_cardinal };
-        let language = resolved.locale.id.language;
-        // In Node, Portugal's rules do not extend to the regions that inherit its patterns.
-        let locale = if resolved.tag == "pt-PT" { resolved.locale.clone() } else { language.into() };
-        let rules = load((&locale).into()).or_else(|error| cx.range_error(error))?;
-        // For a language that it does not know, ICU4X gives the rules of the root locale.
-        if COMMON.get(&format!("{kind}/{language}")) != Some(&rules.categories().count().to_string()) {
-            return crate::unsupported(cx, format_args!("Intl.PluralRules in the locale {language}"));
-        }
-        Ok(Self { rules, language })
-    }
-
-    /// The category of `significand` times ten to the `exponent`.
-    pub fn category(&self, significand: &Decimal, exponent: i16) -> &'static str {
-        category_name(self.rules.category_for(match u8::try_from(exponent) {
-            Ok(exponent) => PluralOperands::from_significand_and_exponent(&significand.absolute, exponent),
-            Err(_) => (&significand.absolute.clone().multiplied_pow10(exponent)).into(),
-        }))
-    }
-
-    /// For a pair that CLDR does not list, ICU4X answers with the end, and Node with `other`.
-    pub fn range(&self, start: &str, end: &str) -> &'static str {
-        COMMON.get(&format!("range/{}/{start}/{end}", self.language)).unwrap_or("other")
-    }
-}
 
 pub struct Plurals {
     kind: &'static str,
@@ -80,7 +49,7 @@ impl Service for Plurals {
         report.text("type", self.kind);
         self.notation.report(report);
         self.digits.report_counts(report);
-        let names = strings(report.cx, self.rules.rules.categories().map(category_name));
+        let names = strings(report.cx, self.rules.categories());
         report.value("pluralCategories", names);
         self.digits.report_rounding(report);
     }
@@ -102,16 +71,6 @@ impl Plurals {
     }
 }
 
-fn category_name(category: PluralCategory) -> &'static str {
-    match category {
-        PluralCategory::Zero => "zero",
-        PluralCategory::One => "one",
-        PluralCategory::Two => "two",
-        PluralCategory::Few => "few",
-        PluralCategory::Many => "many",
-        PluralCategory::Other => "other",
-    }
-}
 
 fn select(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (plurals, number) = (formatter::<Plurals>(cx, this, "select")?, args.get(0).to_number(cx)?);

@@ -3,8 +3,9 @@
 use std::cell::Cell;
 
 use ingot_abi::exit::Exit;
-use ingot_abi::frame::FunctionInfo;
-use ingot_abi::program::{Assumption, KeyList, PropertyCache};
+use ingot_abi::description::FunctionInfo;
+use ingot_abi::program::{Assumption, PropertyCache};
+use ingot_abi::description::{KeyList};
 use ingot_abi::value::FAILURE;
 use ingot_abi::{JsResult, Value};
 use ingot_core::Context;

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use foldhash::HashMap;
-use ingot_core::abi::frame::FunctionInfo;
+use ingot_core::abi::description::FunctionInfo;
 use ingot_core::abi::{Representation, ShapeId};
 use ingot_core::intrinsics::MODULES;
 use ingot_core::prelude::*;

@@ -1,7 +1,7 @@
 //! Runs bytecode against a text.
 
 use crate::bytecode::{Inst, Program, Register, UNSET};
-use crate::matcher::Captures;
+use crate::captures::Captures;
 use crate::text::{Unit, char_before, pair_around};
 use crate::tree::Assertion;
 use crate::workspace::{FAILED, OVERFLOWED, Workspace, match_again};

@@ -5,6 +5,7 @@
 //! builtins through [`new_regexp`].
 
 mod bigint;
+pub mod collation;
 mod date;
 mod global;
 mod json;
@@ -61,7 +62,7 @@ pub static NORMALIZE: Part =
 
 #[unsafe(export_name = "ingot_part_collation")]
 pub static COLLATION: Part =
-    Part { extensions: &[(&STRING_PROTOTYPE, &[Builtin::method("localeCompare", 1, locale::compare)])] };
+    Part { extensions: &[(&STRING_PROTOTYPE, &[Builtin::method("localeCompare", 1, collation::compare)])] };
 
 /// A new string of ASCII or other short text, as the result of a builtin.
 fn text_result(cx: &mut Context, text: &str) -> JsResult {

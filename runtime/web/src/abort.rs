@@ -6,18 +6,10 @@ use ingot_core::prelude::*;
 
 use crate::event::Event;
 use crate::interface::{attribute, filtered, illegal_constructor, new_instance, prototype, receiver, show};
+use crate::signal::Signal;
 use crate::{event_target, exception};
 
 object_class! {
-    pub struct Signal {
-        /// `undefined` until the signal is aborted.
-        reason: Value,
-        handler: Value,
-        /// An array of the signals that `AbortSignal.any` has made from this one, once there is any.
-        dependents: Value,
-        /// What any other target has in a hidden property, or `undefined` until that is needed.
-        listeners: Value,
-    } as Class::new("AbortSignal");
     struct Controller { signal: Gc<Signal> } as Class::new("AbortController");
 }
 
@@ -25,10 +17,6 @@ impl Signal {
     fn new(cx: &mut Context, reason: Value) -> Gc<Self> {
         let prototype = SIGNAL_PROTOTYPE.get(cx);
         Self::create(cx, prototype, reason, Value::NULL, Value::UNDEFINED, Value::UNDEFINED)
-    }
-
-    pub fn is_aborted(&self) -> bool {
-        !self.reason().is_undefined()
     }
 }
 

@@ -3,7 +3,7 @@
 use ingot_core::prelude::*;
 
 use crate::interface::{attribute, new_instance, option, prototype, receiver, require, show_or_name};
-use crate::performance;
+use crate::clock;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ impl Event {
     }
 
     fn new(cx: &mut Context, prototype: JsObject, kind: JsString, flags: Flags) -> Gc<Self> {
-        let time = performance::now(cx);
+        let time = clock::now(cx);
         Self::create(cx, prototype, kind.into(), Value::NULL, Value::NULL, time, flags.bits())
     }
 

@@ -4,7 +4,7 @@ use ingot_builtins::invalid_argument;
 use ingot_core::error::ERROR_PROTOTYPE;
 use ingot_core::prelude::*;
 
-use crate::abort::Signal;
+use crate::signal::Signal;
 use crate::event::{Event, Flags};
 use crate::interface::{array, filtered, invalid_this, new_instance, option, prototype, require, show_or_name};
 

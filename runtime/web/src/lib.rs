@@ -4,6 +4,7 @@
 
 mod abort;
 mod base64;
+mod clock;
 mod clone;
 mod encoding;
 mod event;
@@ -12,6 +13,7 @@ mod exception;
 mod interface;
 mod performance;
 mod search_params;
+mod signal;
 mod url;
 
 use ingot_core::intrinsics::{GLOBAL, MODULES};

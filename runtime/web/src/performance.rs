@@ -1,9 +1,8 @@
 //! `performance`: the clock, and the timeline of marks and measures.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use ingot_core::prelude::*;
 
+use crate::clock::{now, time_origin};
 use crate::interface::{array, attribute, filtered, illegal_constructor, option, prototype, require, show, snapshot};
 use crate::{clone, event_target, exception};
 
@@ -68,18 +67,7 @@ static PROTOTYPE: Intrinsic = prototype!(
 )
 .inherits(&event_target::PROTOTYPE);
 
-/// Milliseconds since the program started.
-pub fn now(cx: &Context) -> f64 {
-    cx.process.started.elapsed().as_nanos() as i64 as f64 / 1e6
-}
 
-fn time_origin(cx: &Context) -> f64 {
-    static ORIGIN: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
-    *ORIGIN.get_or_init(|| {
-        let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        since_epoch.saturating_sub(cx.process.started.elapsed()).as_micros() as f64 / 1e3
-    })
-}
 
 object_class! {
     struct Entry { name: Value, kind: Value, detail: Value, start: f64, duration: f64 } as Class::new("PerformanceEntry");

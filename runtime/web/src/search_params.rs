@@ -15,17 +15,20 @@ use url::form_urlencoded;
 use crate::interface::{
     attribute, constructor_name, new_instance, prototype, receiver, require, show_options, text, to_text,
 };
-use crate::url::UrlObject;
 
 type Pairs = Vec<(String, String)>;
 
 object_class! {
-    pub struct SearchParams { state: Gc<Foreign>, owner: Option<Gc<UrlObject>> } as Class::new("URLSearchParams");
+    pub struct SearchParams {
+        state: Gc<Foreign>,
+        /// The `RefCell<Url>` whose query this is.
+        owner: Option<Gc<Foreign>>,
+    } as Class::new("URLSearchParams");
     struct PairIterator { params: Gc<SearchParams>, index: usize, yields: u64 } as Class::new("URLSearchParamsIterator");
 }
 
 impl SearchParams {
-    pub fn of_url(cx: &mut Context, owner: Gc<UrlObject>) -> Gc<Self> {
+    pub fn of_url(cx: &mut Context, owner: Gc<Foreign>) -> Gc<Self> {
         let (prototype, state) = (PROTOTYPE.get(cx), Foreign::new(cx, RefCell::new(Pairs::new())));
         Self::create(cx, prototype, state, Some(owner))
     }
@@ -51,7 +54,7 @@ impl SearchParams {
         change(&mut self.pairs().borrow_mut());
         if let Some(owner) = self.owner() {
             let query = self.serialize();
-            owner.url().borrow_mut().set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+            owner.share::<RefCell<url::Url>>().borrow_mut().set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
         }
         Ok(Value::UNDEFINED)
     }

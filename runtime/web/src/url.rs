@@ -167,7 +167,7 @@ fn set_href(cx: &mut Context, this: Value, args: Args) -> JsResult {
 
 fn search_params(cx: &mut Context, this: Gc<UrlObject>) -> Gc<SearchParams> {
     this.params().unwrap_or_else(|| {
-        let params = SearchParams::of_url(cx, this);
+        let params = SearchParams::of_url(cx, this.state());
         this.set_params(Some(params));
         this.update_params();
         params

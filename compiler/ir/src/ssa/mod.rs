@@ -9,7 +9,6 @@
 //! if it is an allocation, the runtime rebuilds the cell.
 
 mod opcode;
-mod print;
 mod verify;
 
 use std::hash::{Hash, Hasher};

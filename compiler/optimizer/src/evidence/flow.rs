@@ -14,7 +14,7 @@ use super::objects::{Origin, Step};
 use super::types::{Kinds, Type};
 use super::{Analysis, FunctionFacts, OpFacts};
 use crate::cfg::Cfg;
-use crate::layout::constructors::Construction;
+use crate::constructors::Construction;
 use crate::profile::Place;
 
 /// Longer array literals are not taken for tuples.

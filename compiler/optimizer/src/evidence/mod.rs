@@ -32,7 +32,7 @@ use self::natives::{NativeId, Owner};
 use self::objects::{Cell, CellId, Object, ObjectId, Origin};
 use self::types::{Precision, SetId, Sets, Type};
 use crate::cfg::Cfg;
-use crate::layout::constructors::Construction;
+use crate::constructors::Construction;
 use crate::prelude::Site;
 use crate::profile::Observations;
 

@@ -9,12 +9,10 @@ use ingot_ir::ssa::Point;
 use smallvec::SmallVec;
 
 use super::natives::NativeId;
+pub use super::types::ObjectId;
 use super::types::Type;
 use crate::prelude::Site;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(u32);
-entity_impl!(ObjectId, "object");
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CellId(u32);

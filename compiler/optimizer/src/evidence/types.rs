@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use cranelift_entity::entity_impl;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
@@ -10,7 +11,9 @@ use ingot_abi::Representation;
 use ingot_ir::ops::Constant;
 use ingot_ir::ssa::Rep;
 
-use super::objects::ObjectId;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ObjectId(u32);
+entity_impl!(ObjectId, "object");
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

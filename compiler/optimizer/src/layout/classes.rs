@@ -5,7 +5,7 @@ use ingot_abi::Representation;
 use ingot_abi::frame::FunctionKind;
 use ingot_ir::ops::{FunctionId, Key, Program};
 
-use super::constructors::{Construction, Surroundings};
+use crate::constructors::{Construction, Surroundings};
 use super::order::Order;
 use super::{Blueprint, Layouts};
 use crate::cfg::Cfg;

@@ -2,7 +2,6 @@
 //! writes the choices into the ops, so that both bodies of a function build the same objects.
 
 mod classes;
-pub mod constructors;
 mod literals;
 mod order;
 

@@ -7,7 +7,7 @@ use ingot_core::heap::RootedVec;
 use ingot_core::prelude::*;
 
 use super::search::absolute_index;
-use super::{ArrayLike, check_safe_length, create_element, mutate, set_length};
+use super::{ArrayLike, check_safe_length, create_element, set_length};
 
 /// A new array of the source's species, with the elements in `range`.
 pub(super) fn copy_range(cx: &mut Context, source: ArrayLike, range: Range<u64>) -> JsResult {
@@ -98,10 +98,23 @@ pub fn to_reversed(cx: &mut Context, this: Value, _: Args) -> JsResult {
     build(cx, source, source.length, |cx, index| source.get(cx, source.length - 1 - index))
 }
 
+/// The elements that the arguments of `splice` or `toSpliced` remove.
+pub fn spliced_range(cx: &mut Context, length: u64, args: Args) -> JsResult<Range<u64>> {
+    let start = args.get(0).to_relative_index(cx, length, 0)?;
+    let count = match args.len() {
+        0 => 0,
+        1 => length,
+        _ => args.get(1).to_number(cx)? as u64,
+    };
+    let range = start..start + count.min(length - start);
+    check_safe_length(cx, length - (range.end - start) + args.from(2).len() as u64)?;
+    Ok(range)
+}
+
 /// ECMA-262 `sec-array.prototype.tospliced`
 pub fn to_spliced(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let source = ArrayLike::new(cx, this)?;
-    let (range, items) = (mutate::spliced_range(cx, source.length, args)?, args.from(2));
+    let (range, items) = (spliced_range(cx, source.length, args)?, args.from(2));
     let end = range.start + items.len() as u64;
     build(cx, source, source.length - range.end + end, |cx, index| match index {
         _ if index < range.start => source.get(cx, index),

@@ -51,23 +51,11 @@ pub fn unshift(cx: &mut Context, this: Value, args: Args) -> JsResult {
     replace(cx, target, 0..0, &args).map(index_value)
 }
 
-/// The elements that the arguments of `splice` or `toSpliced` remove.
-pub fn spliced_range(cx: &mut Context, length: u64, args: Args) -> JsResult<Range<u64>> {
-    let start = args.get(0).to_relative_index(cx, length, 0)?;
-    let count = match args.len() {
-        0 => 0,
-        1 => length,
-        _ => args.get(1).to_number(cx)? as u64,
-    };
-    let range = start..start + count.min(length - start);
-    check_safe_length(cx, length - (range.end - start) + args.from(2).len() as u64)?;
-    Ok(range)
-}
 
 /// ECMA-262 `sec-array.prototype.splice`
 pub fn splice(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let target = ArrayLike::new(cx, this)?;
-    let range = spliced_range(cx, target.length, args)?;
+    let range = copy::spliced_range(cx, target.length, args)?;
     let removed = copy::copy_range(cx, target, range.clone())?;
     replace(cx, target, range, args.from(2)).map(|_| removed)
 }

@@ -2,6 +2,7 @@
 //!
 //! It knows builtins by their classes and their hooks, so printing an object links no optional part.
 
+pub mod argument_errors;
 mod contents;
 mod format;
 mod heading;

@@ -161,7 +161,7 @@ impl Collector {
     ) -> Option<Collection> {
         self.close_chunk(mutator);
         if self.options.verify
-            && let Err(error) = inspect::verify(self, embedder)
+            && let Err(error) = inspect::verify(&self.spaces, &self.formats, embedder)
         {
             panic!("the heap is corrupt: {error}");
         }

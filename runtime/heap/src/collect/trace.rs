@@ -11,7 +11,7 @@ use std::ops::Range;
 use ingot_abi::{ShapeId, Value};
 
 use super::ephemerons::Ephemerons;
-use crate::barrier::{CARD, Card};
+use crate::remembered::{CARD, Card};
 use crate::cell::{self, ANY_STAMP, BARRIER, FORWARDED, OLD, WORD};
 use crate::embedder::{Collection, Embedder, Liveness, Tracer, Visitor};
 use crate::format::{Ephemeron, Formats, Packed};

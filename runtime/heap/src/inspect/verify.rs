@@ -13,7 +13,8 @@ use ingot_abi::{Header, ShapeId};
 
 use super::{kind_name, member_name, members};
 use crate::cell::{self, WORD};
-use crate::collect::Collector;
+use crate::format::Formats;
+use crate::space::Spaces;
 use crate::embedder::{Collection, Embedder, Tracer, Visitor};
 use crate::roots;
 use crate::space::memory::PAGE;
@@ -30,9 +31,8 @@ impl fmt::Display for VerifyError {
 
 impl std::error::Error for VerifyError {}
 
-pub(crate) fn verify(collector: &Collector, embedder: &dyn Embedder) -> Result<(), VerifyError> {
-    let Collector { spaces, formats, .. } = collector;
-    let mut verifier = Verifier { collector, young: Vec::new(), bad_root: None };
+pub(crate) fn verify(spaces: &Spaces, formats: &Formats, embedder: &dyn Embedder) -> Result<(), VerifyError> {
+    let mut verifier = Verifier { spaces, formats, young: Vec::new(), bad_root: None };
     for address in spaces.young.regions().into_iter().flat_map(|region| region.cells(formats)) {
         verifier.check_header(address)?;
         verifier.young.push(address);
@@ -52,7 +52,8 @@ pub(crate) fn verify(collector: &Collector, embedder: &dyn Embedder) -> Result<(
 }
 
 struct Verifier<'a> {
-    collector: &'a Collector,
+    spaces: &'a Spaces,
+    formats: &'a Formats,
     /// The cells of the young spaces, in order of address.
     young: Vec<usize>,
     bad_root: Option<VerifyError>,
@@ -62,7 +63,7 @@ impl Verifier<'_> {
     fn check_header(&self, address: usize) -> Result<ShapeId, VerifyError> {
         // SAFETY: the spaces name only addresses within their memory.
         let header = unsafe { cell::header(address) };
-        let problem = if self.collector.formats.find(header.shape()).is_none() {
+        let problem = if self.formats.find(header.shape()).is_none() {
             "has a shape without a format"
         } else if header.has(Header::STATIC) {
             "is in the heap, but is flagged as static"
@@ -76,11 +77,11 @@ impl Verifier<'_> {
 
     fn needs_old_flag(&self, address: usize) -> bool {
         // SAFETY: the spaces name only addresses within their memory.
-        self.collector.spaces.blocks.contains(address) || unsafe { cell::header(address) }.has(Header::BARRIER)
+        self.spaces.blocks.contains(address) || unsafe { cell::header(address) }.has(Header::BARRIER)
     }
 
     fn check_cell(&self, address: usize, members: &[Field]) -> Result<(), VerifyError> {
-        let formats = &self.collector.formats;
+        let formats = self.formats;
         // SAFETY: the header has been checked.
         let (shape, size) = unsafe { (cell::header(address).shape(), formats.size_of(address)) };
         let error = |member: String, slot: usize, problem: &str| {
@@ -114,7 +115,7 @@ impl Verifier<'_> {
         }
         let young =
             self.check_traced(word)?.is_some_and(|target| !target.has(Header::OLD) && target.shape() != cell::FILLER);
-        if young && holder.has(Header::BARRIER) && !self.collector.spaces.remembered.has_card_bit(slot) {
+        if young && holder.has(Header::BARRIER) && !self.spaces.remembered.has_card_bit(slot) {
             return Err("is young, but was stored without the write barrier");
         }
         Ok(())
@@ -132,7 +133,7 @@ impl Verifier<'_> {
         if address < PAGE || address >> 48 != 0 || !address.is_multiple_of(WORD) {
             return Err("is no value");
         }
-        let spaces = &self.collector.spaces;
+        let spaces = self.spaces;
         // SAFETY: the header is read only where there is memory of the heap, or where a static cell should be.
         let header = || unsafe { cell::header(address) };
         if !spaces.range().contains(&address) {
@@ -148,7 +149,7 @@ impl Verifier<'_> {
     }
 
     fn is_cell(&self, address: usize) -> bool {
-        let spaces = &self.collector.spaces;
+        let spaces = self.spaces;
         if spaces.blocks.contains(address) {
             address.is_multiple_of(WORD) && spaces.blocks.is_start(address)
         } else if spaces.young.contains(address) {

@@ -14,7 +14,7 @@ pub mod young;
 
 use std::ops::Range;
 
-use crate::barrier::Remembered;
+use crate::remembered::Remembered;
 use crate::cell;
 use crate::format::Formats;
 use crate::options::Options;

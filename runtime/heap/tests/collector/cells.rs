@@ -21,7 +21,7 @@ fn a_mask_of_any_width_says_which_slots_are_traced() {
         assert_eq!(value.bits() != word, is_traced(index));
         assert!(!is_traced(index) || id_of(value) == index as u64);
     }
-    ingot_abi::layout::store(&object.get(), slot(object.get(), 199), runtime.leaf(1000).into());
+    ingot_abi::member::store(&object.get(), slot(object.get(), 199), runtime.leaf(1000).into());
     for _ in 0..3 {
         runtime.minor();
         assert_eq!(id_of(slot(object.get(), 199).get()), 1000);

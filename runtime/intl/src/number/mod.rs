@@ -16,7 +16,7 @@ use crate::digits::{Digits, to_decimal};
 use crate::negotiation::Resolved;
 use crate::options::{Options, Report};
 use crate::parts::Parts;
-use crate::plural::Rules;
+use crate::plural_rules::Rules;
 use crate::service::{Service, bound, formatter, range_ends, service};
 
 service!(

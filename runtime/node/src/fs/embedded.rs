@@ -9,7 +9,7 @@ use ingot_core::modules::files::{self, Entry};
 use rustix::fs::{Access, MemfdFlags, Mode, OFlags, SealFlags};
 use rustix::io::Errno;
 
-use super::{Output, tree};
+use super::{Output, entry};
 use crate::error::{Explain, SystemResult};
 
 fn claim(path: &Path) -> Option<String> {
@@ -84,11 +84,11 @@ pub fn stats(path: &Path, syscall: &'static str, is_big: bool, may_lack: bool) -
     Some(stats)
 }
 
-pub fn list(path: &Path, prefix: &Path) -> Option<io::Result<Vec<tree::Entry>>> {
+pub fn list(path: &Path, prefix: &Path) -> Option<io::Result<Vec<entry::Entry>>> {
     Some(find(path)?.and_then(|(plain, entry)| {
-        let describe = |(name, is_folder)| tree::Entry {
+        let describe = |(name, is_folder)| entry::Entry {
             path: prefix.join(name),
-            kind: if is_folder { tree::DIRECTORY } else { tree::FILE },
+            kind: if is_folder { entry::DIRECTORY } else { entry::FILE },
         };
         (entry == Entry::Folder)
             .then(|| files::list(&plain).into_iter().map(describe).collect())

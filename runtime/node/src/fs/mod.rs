@@ -5,6 +5,7 @@
 
 mod contents;
 mod embedded;
+mod entry;
 mod output;
 mod tree;
 mod watch;

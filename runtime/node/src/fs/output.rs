@@ -8,7 +8,7 @@ use std::time::UNIX_EPOCH;
 
 use ingot_core::prelude::*;
 
-use super::tree::Entry;
+use super::entry::Entry;
 use crate::bytes::{self, Encoding};
 use crate::convert::array;
 use crate::error::SystemResult;

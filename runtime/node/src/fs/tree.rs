@@ -5,32 +5,13 @@ use std::io::ErrorKind;
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt};
 use std::path::{Path, PathBuf};
 
+use super::entry::{DIRECTORY, Entry, kind_of};
 use super::{Output, embedded};
 use crate::bytes::Encoding;
 use crate::error::{Explain, SystemResult};
 
-pub struct Entry {
-    /// Relative to the directory that was listed.
-    pub path: PathBuf,
-    /// One of the `UV_DIRENT` constants.
-    pub kind: i32,
-}
 
-pub const FILE: i32 = 1;
-pub const DIRECTORY: i32 = 2;
 
-fn kind_of(it: FileType) -> i32 {
-    let tests = [
-        it.is_file(),
-        it.is_dir(),
-        it.is_symlink(),
-        it.is_fifo(),
-        it.is_socket(),
-        it.is_char_device(),
-        it.is_block_device(),
-    ];
-    (1..).zip(tests).find_map(|(kind, applies)| applies.then_some(kind)).unwrap_or(0)
-}
 
 /// The entries of a directory sorted by name, followed if `recursive` by those of each level below.
 pub fn list(root: &Path, recursive: bool, syscall: &'static str) -> SystemResult<Vec<Entry>> {

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use cranelift_entity::EntitySet;
 
-use super::{Body, Location, Member, Opcode, StateId, Static, Terminator, Value};
+use crate::ssa::{Body, Location, Member, Opcode, StateId, Static, Terminator, Value};
 use crate::Unit;
 
 impl Unit {

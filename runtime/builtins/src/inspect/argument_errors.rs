@@ -5,7 +5,7 @@ use std::fmt::Display;
 use ingot_core::error::{RANGE_ERROR_PROTOTYPE, TYPE_ERROR_PROTOTYPE};
 use ingot_core::prelude::*;
 
-use crate::inspect::{Options, inspect};
+use super::{Options, inspect};
 
 /// Throws `ERR_INVALID_ARG_TYPE`. `expected` is what `typeof` says, or the name of a class.
 #[cold]
@@ -29,7 +29,7 @@ pub fn out_of_range<T>(cx: &mut Context, name: &str, range: impl Display, value:
 }
 
 #[cold]
-pub(crate) fn type_message(cx: &mut Context, name: &str, expected: &str, value: Value) -> JsResult<String> {
+pub(super) fn type_message(cx: &mut Context, name: &str, expected: &str, value: Value) -> JsResult<String> {
     let subject = match name {
         _ if name.ends_with(" argument") => name.to_owned(),
         _ if name.contains('.') => format!("\"{name}\" property"),
@@ -38,7 +38,7 @@ pub(crate) fn type_message(cx: &mut Context, name: &str, expected: &str, value: 
     Ok(format!("The {subject} must be {expected}. Received {}", received(cx, value)?))
 }
 
-pub(crate) fn range_message(cx: &mut Context, name: &str, range: &dyn Display, value: Value) -> JsResult<String> {
+pub(super) fn range_message(cx: &mut Context, name: &str, range: &dyn Display, value: Value) -> JsResult<String> {
     let number = value.as_bigint().map(JsBigInt::to_f64).or(value.as_number());
     let separates_digits = number.is_some_and(|number| number.fract() == 0.0 && number.abs() > 2f64.powi(32));
     let shown = inspect(cx, value, Options { separates_digits, ..Options::default() })?;
@@ -46,7 +46,7 @@ pub(crate) fn range_message(cx: &mut Context, name: &str, range: &dyn Display, v
 }
 
 /// What a message says of a value whose type is wrong.
-pub(crate) fn received(cx: &mut Context, value: Value) -> JsResult<String> {
+pub(super) fn received(cx: &mut Context, value: Value) -> JsResult<String> {
     let brief = Options { depth: -1, ..Options::default() };
     Ok(match value.variant() {
         Variant::Undefined | Variant::Null => describe(value).to_string(),
