@@ -16,7 +16,7 @@ Times = dict[str, dict[str, float]]
 
 
 def measure(commands: dict[str, list], filters: list[str], scale: int, runs: int) -> tuple[Times, list[str]]:
-    """The median times, and the rows whose result is not the same under all engines."""
+    """The least times, since noise only adds, and the rows whose result is not the same under all engines."""
     samples, results = defaultdict(lambda: defaultdict(list)), defaultdict(set)
     for _ in range(runs):
         for engine, command in commands.items():
@@ -26,7 +26,7 @@ def measure(commands: dict[str, list], filters: list[str], scale: int, runs: int
                 results[row["name"]].add(row["result"])
     if not samples:
         raise ProgramError(f"no builtin matches {' or '.join(filters)}")
-    times = {name: {engine: statistics.median(row[engine]) for engine in commands} for name, row in samples.items()}
+    times = {name: {engine: min(row[engine]) for engine in commands} for name, row in samples.items()}
     return times, [name for name, seen in results.items() if len(seen) > 1]
 
 

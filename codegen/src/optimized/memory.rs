@@ -11,6 +11,7 @@ use ingot_abi::{Header, Representation};
 use ingot_ir::ssa::{Allocation, Location, Member, Rep, Value, Width};
 use inkwell::IntPredicate;
 use inkwell::attributes::{Attribute, AttributeLoc};
+use inkwell::intrinsics::Intrinsic;
 use inkwell::types::BasicTypeEnum;
 use inkwell::values::{BasicValue, BasicValueEnum, InstructionValue, IntValue, PointerValue};
 
@@ -19,6 +20,8 @@ use crate::emitter::{Built, Emitter};
 use crate::plan::Place;
 
 const HEADER: Member = Member::word(Location::Shape, 0);
+/// In bytes: about a dozen small nodes. From 256 to 1024 are about as good.
+const PREFETCH_DISTANCE: usize = 384;
 
 impl<'a> Emitter<'a> {
     /// A class is named by its rank in the module, since the ids in a location depend on the rest of the program.
@@ -150,6 +153,14 @@ impl<'a> Translator<'_, 'a> {
     pub(super) fn member_pointer(&self, member: Member, place: &[Value]) -> PointerValue<'a> {
         let start = self.offset(self.pointer_of(place[0]), member.offset as usize);
         place.get(1).map_or(start, |&index| self.item_pointer(member, start, self.int_of(index)))
+    }
+
+    pub(super) fn prefetch_ahead(&self, cell: Value) {
+        let ahead = self.offset(self.pointer_of(cell), PREFETCH_DISTANCE);
+        let prefetch = Intrinsic::find("llvm.prefetch")
+            .and_then(|found| found.get_declaration(&self.module, &[ahead.get_type().into()]));
+        let [to_read, into_every_cache, as_data] = [0, 3, 1].map(|flag| self.int32(flag).into());
+        self.call_site(prefetch.expect("LLVM has this intrinsic"), &[ahead.into(), to_read, into_every_cache, as_data]);
     }
 
     /// `is_new` is whether `stored` has just been allocated.

@@ -246,6 +246,10 @@ impl<'e, 'a> Translator<'e, 'a> {
                 self.call_site(keep.expect("LLVM has this intrinsic"), &[self.value(arg(0)).into()]);
                 return None;
             }
+            Opcode::PrefetchAhead => {
+                self.prefetch_ahead(arg(0));
+                return None;
+            }
             Opcode::Guard => {
                 let exit = self.guard_exit(value);
                 self.expect(self.int_of(arg(0)), exit);

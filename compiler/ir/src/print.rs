@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use cranelift_entity::EntitySet;
 
-use crate::ssa::{Body, Location, Member, Opcode, StateId, Static, Terminator, Value};
 use crate::Unit;
+use crate::ssa::{Body, Location, Member, Opcode, StateId, Static, Terminator, Value};
 
 impl Unit {
     /// The static shapes and the optimised bodies.
@@ -119,7 +119,7 @@ impl Printer<'_> {
             other => format!("{other:?}"),
         };
         let result =
-            if inst.rep == super::Rep::Nothing { String::new() } else { format!("{value}: {:?} = ", inst.rep) };
+            if inst.rep == crate::ssa::Rep::Nothing { String::new() } else { format!("{value}: {:?} = ", inst.rep) };
         format!("{result}{head} {}", self.list(&inst.args)).trim_end().to_owned()
     }
 

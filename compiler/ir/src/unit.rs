@@ -1,12 +1,12 @@
 //! A program that is ready for codegen.
 
-use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
+use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
+use ingot_abi::ShapeId;
 use ingot_abi::program::AssumptionKind;
-use ingot_abi::{Representation, ShapeId};
 use ingot_regex::{Flags, bytecode};
 
 use crate::AssumptionId;
-use crate::ops::{Constant, FunctionId, Key, Program, Reg, SlotId, StaticShapeId, StringId};
+use crate::ops::{FunctionId, Program, Reg, SlotId, StaticShapeId, StringId};
 use crate::shape::StaticShape;
 use crate::ssa::{Body, Rep};
 
@@ -37,11 +37,6 @@ pub struct NativePattern {
     /// At most one for each width of text.
     pub programs: Vec<bytecode::Program>,
 }
-
-
-
-
-
 
 /// See [`ingot_abi::program::Assumption`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

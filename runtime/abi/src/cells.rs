@@ -1,9 +1,9 @@
 //! The layouts of the cells that compiled code reads, writes or emits as static data.
 
 use crate::frame::Code;
+use crate::gc::Gc;
 use crate::header::Header;
 use crate::heap_layout;
-use crate::gc::Gc;
 use crate::value::Value;
 
 /// The symbol of a static [`Elements`] without capacity, which empty arrays of any kind share.

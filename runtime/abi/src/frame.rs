@@ -143,6 +143,3 @@ pub enum ResumeMode {
     /// The generator that it follows has thrown.
     Fail,
 }
-
-
-

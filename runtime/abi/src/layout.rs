@@ -76,14 +76,6 @@ pub struct Tail {
     pub length: Field,
 }
 
-
-
-
-
-
-
-
-
 impl Field {
     /// Reads this field, which counts a tail.
     ///

@@ -21,8 +21,8 @@ pub mod trace;
 pub mod value;
 mod varint;
 
-pub use header::Header;
 pub use gc::Gc;
+pub use header::Header;
 pub use shape::{Representation, ShapeId};
 pub use value::{JsResult, Thrown, Value};
 

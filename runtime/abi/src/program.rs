@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use crate::cells::Str;
-use crate::description::{FunctionInfo, Slice};
 use crate::description::TypedShape;
+use crate::description::{FunctionInfo, Slice};
 use crate::gc::Gc;
 use crate::shape::ShapeId;
 use crate::trace::Traces;
@@ -70,9 +70,6 @@ impl EmbeddedFile {
         unsafe { self.contents.get() }
     }
 }
-
-
-
 
 /// A shape with a link-time id. Compiled code allocates objects in it without telling the runtime,
 /// and reads and writes their slots after comparing the id alone. So an object leaves it when a

@@ -74,7 +74,6 @@ pub enum Representation {
     Tagged,
 }
 
-
 impl Representation {
     pub const ALL: [Self; 3] = [Self::Integer, Self::Float, Self::Tagged];
 }

@@ -102,7 +102,7 @@ pub struct Step {
     pub constructs: bool,
 }
 
-const ROWS_PER_RUN: usize = 64;
+const ROWS_PER_RUN: usize = 24;
 
 const CONSTRUCTS: u32 = 1;
 const NEW_FUNCTION: u32 = 2;

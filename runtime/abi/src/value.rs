@@ -11,10 +11,10 @@
 use std::fmt;
 use std::num::NonZeroU64;
 
+use crate::gc::Gc;
 use crate::header::Header;
+use crate::layout::HeapLayout;
 use crate::shape::Representation;
-use crate::layout::{HeapLayout};
-use crate::gc::{Gc};
 
 /// All set in a Smi; at least one is set in any number.
 pub const NUMBER_TAG: u64 = 0xFFFE_0000_0000_0000;

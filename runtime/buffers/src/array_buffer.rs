@@ -78,7 +78,6 @@ fn construct<const SHARED: bool>(cx: &mut Context, _: Value, args: Args) -> JsRe
     Ok(buffer.into())
 }
 
-
 fn byte_length<const SHARED: bool>(cx: &mut Context, this: Value, _: Args) -> JsResult {
     Ok(receiver::<SHARED>(cx, this, "byteLength")?.byte_length().into())
 }

@@ -30,8 +30,8 @@ use ingot_core::prelude::*;
 use ingot_core::promise::{PROMISE, PROMISE_PROTOTYPE};
 use ingot_core::{coroutine, error as errors, modules};
 
-pub use self::inspect::argument_errors::{invalid_argument, invalid_type, out_of_range};
 pub use self::array::{ARRAY_TO_STRING, comparator};
+pub use self::inspect::argument_errors::{invalid_argument, invalid_type, out_of_range};
 pub use self::primitives::registered_symbol;
 pub use self::timers::set_unreferenced_timeout;
 

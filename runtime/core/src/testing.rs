@@ -2,10 +2,10 @@
 
 #![cfg_attr(not(test), expect(dead_code, reason = "only unit tests make static shapes"))]
 
-use ingot_abi::frame::{Code, FunctionKind, Signature};
 use ingot_abi::description::{FunctionInfo, Slice};
-use ingot_abi::program::{Program, StaticShape};
 use ingot_abi::description::{KeyList, TypedShape};
+use ingot_abi::frame::{Code, FunctionKind, Signature};
+use ingot_abi::program::{Program, StaticShape};
 use ingot_abi::{Representation, ShapeId};
 
 use crate::prelude::*;

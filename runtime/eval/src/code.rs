@@ -3,8 +3,8 @@
 use std::cell::{Cell, OnceCell, UnsafeCell};
 
 use cranelift_entity::{EntityRef, PrimaryMap};
+use ingot_abi::description::FunctionInfo;
 use ingot_abi::frame::{self};
-use ingot_abi::description::{FunctionInfo};
 use ingot_core::function::{enter_baseline, new_closure};
 use ingot_core::heap::{Rooted, RootedVec, Trace, Tracer};
 use ingot_core::prelude::*;
@@ -32,7 +32,6 @@ pub struct Interpreted {
     /// Translated when the function is first called.
     pub body: OnceCell<Body>,
 }
-
 
 struct Functions(PrimaryMap<FunctionId, Interpreted>);
 

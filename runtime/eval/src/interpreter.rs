@@ -11,8 +11,8 @@ use ingot_core::prelude::*;
 use ingot_ir::ops::{BlockId, Reg};
 
 use crate::code::Interpreted;
-use crate::translate::translate;
 use crate::instruction::{Body, Fork, Instruction, Site, Source, Sources, Target};
+use crate::translate::translate;
 
 /// How many operands are gathered on the machine stack. More go in a list.
 const INLINE_OPERANDS: usize = 8;

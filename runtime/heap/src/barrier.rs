@@ -7,10 +7,8 @@ use ingot_abi::Header;
 use ingot_abi::member::Member;
 use ingot_abi::mutator::REMEMBER;
 
-use crate::cell::{self, WORD};
+use crate::cell::WORD;
 use crate::collect::Collector;
-use crate::format::Formats;
-
 
 thread_local! {
     static COLLECTOR: Cell<*const RefCell<Collector>> = const { Cell::new(std::ptr::null()) };
@@ -43,7 +41,3 @@ fn remember(holder: &Header, slots: Range<usize>) {
     // SAFETY: the holder is a cell.
     unsafe { spaces.remembered.add_slots(formats, std::ptr::from_ref(holder) as usize, slots) }
 }
-
-
-
-

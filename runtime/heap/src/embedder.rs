@@ -3,8 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
-use ingot_abi::layout::{HeapLayout};
-use ingot_abi::member::{Member};
+use ingot_abi::layout::HeapLayout;
+use ingot_abi::member::Member;
 use ingot_abi::{Gc, ShapeId, Value};
 
 /// The kind of a collection.

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::rc::Rc;
 
 use ingot_abi::layout::{Field, HeapLayout, Tail};
-use ingot_abi::member::{Member};
+use ingot_abi::member::Member;
 use ingot_abi::mutator::Mutator;
 use ingot_abi::{Gc, Header, ShapeId, Value};
 

@@ -161,12 +161,13 @@ impl Policy {
     /// Sets the next trigger from what is alive in the heap and outside it, and returns how much free memory to keep.
     ///
     /// A program that has filled the old generation to its trigger is about to do so again, and keeps all that this takes.
+    /// Its next peak may be higher by what was alive just then, and by one promotion past the trigger.
     pub fn after_major(&mut self, live: usize, external: usize, was_due: bool) -> usize {
         let total = live + external;
         let growth = total.min(LARGE_HEAP.max(total / 2)).max(MIN_OLD_GROWTH).max(self.nursery);
         // Going a little past the limit keeps a heap that is close to it from collecting all the time.
         let growth = growth.min(self.limit.saturating_sub(live) + self.limit / 16 + external);
         self.major_trigger = total + growth;
-        if was_due { growth + self.nursery / 2 } else { growth.min(live.max(MIN_OLD_GROWTH)) }
+        if was_due { growth + 2 * self.nursery } else { growth.min(live.max(MIN_OLD_GROWTH)) }
     }
 }

@@ -17,8 +17,6 @@ use crate::options::{Options, Report, is_keyword, strings};
 
 const WEEKDAYS: [&str; 8] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
-
-
 #[unsafe(export_name = "ingot_part_intl_locale")]
 pub static PART: Part = Part { extensions: &[(&crate::INTL, &[Builtin::object("Locale", &CONSTRUCTOR)])] };
 

@@ -1,7 +1,7 @@
 //! Reading the `locales` argument, and choosing among the locales that exist.
 
-use std::rc::Rc;
 use std::collections::HashSet;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use icu_locale::extensions::unicode::{Key, Keywords, Value as Keyword, key};

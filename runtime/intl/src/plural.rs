@@ -20,8 +20,6 @@ service!(
     [Builtin::method("select", 1, select), Builtin::method("selectRange", 2, select_range)]
 );
 
-
-
 pub struct Plurals {
     kind: &'static str,
     rules: Rules,
@@ -70,7 +68,6 @@ impl Plurals {
         self.rules.category(&rounded, exponent)
     }
 }
-
 
 fn select(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let (plurals, number) = (formatter::<Plurals>(cx, this, "select")?, args.get(0).to_number(cx)?);

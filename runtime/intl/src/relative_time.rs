@@ -7,7 +7,7 @@ use crate::negotiation::Resolved;
 use crate::number::Symbols;
 use crate::options::{LENGTHS, Options, Report};
 use crate::parts::Parts;
-use crate::plural::Rules;
+use crate::plural_rules::Rules;
 use crate::service::{Service, formatter, service};
 
 service!(

@@ -2,10 +2,10 @@
 
 use std::cell::Cell;
 
-use ingot_abi::exit::Exit;
 use ingot_abi::description::FunctionInfo;
+use ingot_abi::description::KeyList;
+use ingot_abi::exit::Exit;
 use ingot_abi::program::{Assumption, PropertyCache};
-use ingot_abi::description::{KeyList};
 use ingot_abi::value::FAILURE;
 use ingot_abi::{JsResult, Value};
 use ingot_core::Context;

@@ -21,6 +21,7 @@
 
 pub mod analysis;
 pub mod bytecode;
+mod captures;
 pub mod case;
 mod char_set;
 mod class;
@@ -28,7 +29,6 @@ mod compile;
 mod error;
 mod flags;
 mod interpreter;
-mod captures;
 mod matcher;
 mod parse;
 mod properties;
@@ -40,11 +40,11 @@ pub mod workspace;
 
 use std::cell::OnceCell;
 
+pub use captures::Captures;
 pub use char_set::{CharSet, ClassSet};
 pub use compile::compile;
 pub use error::SyntaxError;
 pub use flags::Flags;
-pub use captures::Captures;
 pub use matcher::{BacktrackOverflow, Matcher};
 pub use parse::parse;
 pub use properties::{PropertyLookup, unicode_properties};

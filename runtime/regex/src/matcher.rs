@@ -1,9 +1,7 @@
 //! Searches a text: attempts a match at each candidate, in native code or in the interpreter.
 
-use std::ops::Range;
-
-use crate::captures::Captures;
 use crate::bytecode::UNSET;
+use crate::captures::Captures;
 use crate::text::{Unit, pair_around};
 use crate::workspace::{FAILED, OVERFLOWED, Workspace};
 use crate::{Flags, Regex, Text, interpreter};
@@ -11,8 +9,6 @@ use crate::{Flags, Regex, Text, interpreter};
 /// A match needed more memory for backtracking than is allowed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BacktrackOverflow;
-
-
 
 /// The working memory of a match. Reusing one avoids allocation.
 #[derive(Debug, Default)]

@@ -2,8 +2,8 @@
 
 use ingot_core::prelude::*;
 
-use crate::interface::{attribute, new_instance, option, prototype, receiver, require, show_or_name};
 use crate::clock;
+use crate::interface::{attribute, new_instance, option, prototype, receiver, require, show_or_name};
 
 bitflags::bitflags! {
     #[derive(Clone, Copy)]

@@ -4,9 +4,9 @@ use ingot_builtins::invalid_argument;
 use ingot_core::error::ERROR_PROTOTYPE;
 use ingot_core::prelude::*;
 
-use crate::signal::Signal;
 use crate::event::{Event, Flags};
 use crate::interface::{array, filtered, invalid_this, new_instance, option, prototype, require, show_or_name};
+use crate::signal::Signal;
 
 /// An array of [`Listener`]s, in the order in which they were added.
 static LISTENERS: StaticSymbol = StaticSymbol::hidden();

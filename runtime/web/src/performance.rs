@@ -67,8 +67,6 @@ static PROTOTYPE: Intrinsic = prototype!(
 )
 .inherits(&event_target::PROTOTYPE);
 
-
-
 object_class! {
     struct Entry { name: Value, kind: Value, detail: Value, start: f64, duration: f64 } as Class::new("PerformanceEntry");
 }

@@ -54,7 +54,10 @@ impl SearchParams {
         change(&mut self.pairs().borrow_mut());
         if let Some(owner) = self.owner() {
             let query = self.serialize();
-            owner.share::<RefCell<url::Url>>().borrow_mut().set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
+            owner
+                .share::<RefCell<url::Url>>()
+                .borrow_mut()
+                .set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
         }
         Ok(Value::UNDEFINED)
     }

@@ -85,6 +85,8 @@ pub enum Opcode {
     Allocate(Allocation),
     /// Keeps a cell alive and in its place up to here, for the sake of pointers derived from it.
     KeepAlive,
+    /// Asks for the memory a little way after a cell.
+    PrefetchAhead,
 
     /// Exits unless the argument is true.
     Guard,
@@ -403,7 +405,7 @@ impl Opcode {
             Self::Load(member) | Self::LoadItem(member) => Effects { reads: Some(member.location), ..pure },
             Self::Peek(location) => Effects { reads: Some(*location), ..pure },
             Self::Store(member) | Self::StoreItem(member) => Effects { writes: Some(member.location), ..essential },
-            Self::Barrier(_) | Self::KeepAlive | Self::LoopEntry => essential,
+            Self::Barrier(_) | Self::KeepAlive | Self::PrefetchAhead | Self::LoopEntry => essential,
             Self::Allocate(_) => Effects { collects: true, ..Effects::default() },
             Self::CallDirect(_) | Self::CallGeneric(_) => call,
             Self::Runtime(op) => {

@@ -1,6 +1,6 @@
 //! Statements other than loops.
 
-use ingot_ir::ops::{Operand, RuntimeOp, Terminator, Test};
+use ingot_ir::ops::{Operand, RuntimeOp, Terminator};
 use swc_atoms::Atom;
 use swc_ecma_ast::*;
 

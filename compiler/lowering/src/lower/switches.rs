@@ -42,8 +42,12 @@ impl<'a> Lowerer<'a> {
         });
     }
 
-    fn compare_in_order<'c>(&mut self, subject: Operand, cases: impl IntoIterator<Item = &'c Case<'a>>, default: BlockId)
-    where
+    fn compare_in_order<'c>(
+        &mut self,
+        subject: Operand,
+        cases: impl IntoIterator<Item = &'c Case<'a>>,
+        default: BlockId,
+    ) where
         'a: 'c,
     {
         for &(case, body) in cases {

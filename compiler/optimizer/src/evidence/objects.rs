@@ -13,7 +13,6 @@ pub use super::types::ObjectId;
 use super::types::Type;
 use crate::prelude::Site;
 
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CellId(u32);
 entity_impl!(CellId, "cell");

@@ -5,10 +5,10 @@ use ingot_abi::Representation;
 use ingot_abi::frame::FunctionKind;
 use ingot_ir::ops::{FunctionId, Key, Program};
 
-use crate::constructors::{Construction, Surroundings};
 use super::order::Order;
 use super::{Blueprint, Layouts};
 use crate::cfg::Cfg;
+use crate::constructors::{Construction, Surroundings};
 use crate::evidence::Evidence;
 use crate::evidence::objects::{ObjectId, Origin};
 use crate::profile::Observations;

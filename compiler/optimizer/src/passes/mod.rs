@@ -15,6 +15,7 @@ mod sink;
 mod split_merges;
 mod strengthen;
 mod tidy;
+mod walks;
 
 use cranelift_entity::PrimaryMap;
 use ingot_ir::StaticShape;
@@ -86,6 +87,9 @@ fn run(body: &mut Body, shapes: &Shapes) {
     }
     if allocates {
         pass("barriers", &barriers::run);
+    }
+    if !is_frugal {
+        pass("walks", &walks::run);
     }
     pass("keep_alive", &keep_alive::run);
 }

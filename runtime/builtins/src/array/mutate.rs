@@ -51,7 +51,6 @@ pub fn unshift(cx: &mut Context, this: Value, args: Args) -> JsResult {
     replace(cx, target, 0..0, &args).map(index_value)
 }
 
-
 /// ECMA-262 `sec-array.prototype.splice`
 pub fn splice(cx: &mut Context, this: Value, args: Args) -> JsResult {
     let target = ArrayLike::new(cx, this)?;

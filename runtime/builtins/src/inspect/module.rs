@@ -6,10 +6,10 @@ use ingot_core::error::{
 use ingot_core::function::NativeFn;
 use ingot_core::prelude::*;
 
+use super::argument_errors::{invalid_argument, range_message, received, type_message};
 use super::options::defaults_object;
 use super::text::Style;
 use super::{Options, custom_symbol, display_width, format, inspect};
-use super::argument_errors::{invalid_argument, range_message, received, type_message};
 
 const fn method(name: &'static str, length: u16, function: NativeFn) -> Builtin {
     Builtin::native(NativeCode::new(name, length, function)).enumerable()

@@ -1,8 +1,8 @@
 //! The calls of async functions.
 
 use ingot_abi::cells::Elements;
+use ingot_abi::description::FunctionInfo;
 use ingot_abi::frame::{self, ResumeMode, Suspension};
-use ingot_abi::description::{FunctionInfo};
 
 use super::{Step, resume, resumption, wait_for};
 use crate::intrinsics::FUNCTION_PROTOTYPE;

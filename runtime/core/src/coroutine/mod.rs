@@ -12,8 +12,8 @@ mod generator;
 use std::cell::Cell;
 
 use ingot_abi::cells::{Closure, Elements};
+use ingot_abi::description::FunctionInfo;
 use ingot_abi::frame::{self, FunctionKind, ResumeMode, Suspension};
-use ingot_abi::description::{FunctionInfo};
 
 pub use self::async_function::ASYNC_FUNCTION_PROTOTYPE;
 pub(crate) use self::async_function::AsyncCall;

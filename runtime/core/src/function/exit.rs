@@ -1,9 +1,9 @@
 //! Leaving an optimised body: rebuilding cells and frames, and finishing the call in baseline bodies.
 
 use ingot_abi::ShapeId;
+use ingot_abi::description::FunctionInfo;
 use ingot_abi::exit::{self, Exit, Reader, Source};
 use ingot_abi::frame::{self};
-use ingot_abi::description::{FunctionInfo};
 
 use super::{Frame, complete_construction, frame_pointer, new_closure};
 use crate::array::plain_kind;

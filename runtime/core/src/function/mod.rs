@@ -7,8 +7,8 @@ mod properties;
 mod stack;
 
 use ingot_abi::cells::{Closure, Function};
+use ingot_abi::description::FunctionInfo;
 use ingot_abi::frame::{self, Code, FunctionKind};
-use ingot_abi::description::{FunctionInfo};
 use ingot_abi::{Header, Representation, ShapeId};
 
 pub use self::bound::{bind, bound_target};

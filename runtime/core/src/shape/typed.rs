@@ -1,8 +1,8 @@
 //! Typed shapes: those that the compiler emitted, and those that are derived from them at run time.
 
 use hashbrown::HashTable;
-use ingot_abi::program::{StaticShape};
 use ingot_abi::description::{KeyList, TypedShape};
+use ingot_abi::program::StaticShape;
 use ingot_abi::{Representation, ShapeId, Value};
 use ingot_heap::Format;
 

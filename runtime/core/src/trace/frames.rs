@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use ingot_abi::frame::{FunctionKind};
 use ingot_abi::description::{FunctionInfo, Slice};
+use ingot_abi::frame::FunctionKind;
 use ingot_abi::trace::{Origin, Position, SourceFile, Step, Traces, steps_at};
 
 use super::property::first_frame;

@@ -2,8 +2,8 @@
 //!
 //! Compiled code and the runtime's own crates keep frame pointers. Code that does not keep them never calls the program.
 
-use ingot_abi::exit::{Exit, Reader};
 use ingot_abi::description::FunctionInfo;
+use ingot_abi::exit::{Exit, Reader};
 use ingot_abi::trace::Traces;
 
 use crate::coroutine::AsyncCall;

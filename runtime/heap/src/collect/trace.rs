@@ -11,10 +11,10 @@ use std::ops::Range;
 use ingot_abi::{ShapeId, Value};
 
 use super::ephemerons::Ephemerons;
-use crate::remembered::{CARD, Card};
 use crate::cell::{self, ANY_STAMP, BARRIER, FORWARDED, OLD, WORD};
 use crate::embedder::{Collection, Embedder, Liveness, Tracer, Visitor};
 use crate::format::{Ephemeron, Formats, Packed};
+use crate::remembered::{CARD, Card};
 use crate::space::young::{CHUNK, Held};
 use crate::space::{Spaces, memory};
 
@@ -307,9 +307,11 @@ impl<'a, const MAJOR: bool> Trace<'a, MAJOR> {
     unsafe fn scan_masked(&mut self, address: usize, mut mask: u64) -> bool {
         let mut young = false;
         while mask != 0 {
+            // From the last word, so that the first is scanned next, and a tree is copied in the order of a walk.
+            let word = mask.ilog2();
             // SAFETY: the caller vouches for the words of the mask.
-            young |= unsafe { self.visit(address + mask.trailing_zeros() as usize * WORD) };
-            mask &= mask - 1;
+            young |= unsafe { self.visit(address + word as usize * WORD) };
+            mask ^= 1 << word;
         }
         young
     }

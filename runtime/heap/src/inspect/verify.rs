@@ -13,10 +13,10 @@ use ingot_abi::{Header, ShapeId};
 
 use super::{kind_name, member_name, members};
 use crate::cell::{self, WORD};
-use crate::format::Formats;
-use crate::space::Spaces;
 use crate::embedder::{Collection, Embedder, Tracer, Visitor};
+use crate::format::Formats;
 use crate::roots;
+use crate::space::Spaces;
 use crate::space::memory::PAGE;
 
 /// The first thing that the verifier found wrong.

@@ -14,10 +14,10 @@ pub mod young;
 
 use std::ops::Range;
 
-use crate::remembered::Remembered;
 use crate::cell;
 use crate::format::Formats;
 use crate::options::Options;
+use crate::remembered::Remembered;
 use blocks::Blocks;
 use large::Large;
 use memory::{HUGE_PAGE, Reservation};

@@ -1,17 +1,14 @@
 //! Operations on directories.
 
-use std::fs::{self, DirBuilder, FileType};
+use std::fs::{self, DirBuilder};
 use std::io::ErrorKind;
-use std::os::unix::fs::{DirBuilderExt, FileTypeExt};
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
 
 use super::entry::{DIRECTORY, Entry, kind_of};
 use super::{Output, embedded};
 use crate::bytes::Encoding;
 use crate::error::{Explain, SystemResult};
-
-
-
 
 /// The entries of a directory sorted by name, followed if `recursive` by those of each level below.
 pub fn list(root: &Path, recursive: bool, syscall: &'static str) -> SystemResult<Vec<Entry>> {
