@@ -327,3 +327,38 @@ fn a_light_callback_on_an_unknown_array_has_a_loop_for_each_kind_of_elements() {
     let ssa = hot_ssa(&called_in_loop(source, "JSON.parse('[1]')"), "f");
     assert!(ssa.contains("OneOf([128])") && !ssa.contains("OneOf([128, 129, 130])"), "{ssa}");
 }
+
+#[test]
+fn a_bounds_check_covers_the_overflow_of_its_index() {
+    let checks = |body: &str| {
+        let source = format!("function f(a: Int32Array, row: number, column: number) {{ {body} }}");
+        hot_ssa(&called_in_loop(&source, "new Int32Array(900), i, i"), "f").matches("Checked").count()
+    };
+    assert_eq!(checks("return a[(row + column) * 4 + 1];"), 0);
+    // A large product can be cancelled by the sum, and a store cannot be taken back.
+    assert_eq!(checks("return a[row * 4 + column];"), 1);
+    assert_eq!(checks("const at = row + column; a[0] = 1; return a[at];"), 1);
+}
+
+#[test]
+fn a_walk_over_a_tree_fetches_ahead_but_a_search_does_not() {
+    let ssa = |result: &str| {
+        let source = format!(
+            "const make = (n: number): any => (n === 0 ? null : {{ n, left: make(n >> 1), right: make(n >> 1) }});
+            function f(node: any): number {{ return node === null ? 0 : {result}; }}"
+        );
+        hot_ssa(&called_in_loop(&source, "make(i)"), "f")
+    };
+    assert_count(&ssa("node.n + f(node.left) + f(node.right)"), "PrefetchAhead", 1);
+    assert_count(&ssa("node.n % 2 ? f(node.left) : f(node.right)"), "PrefetchAhead", 0);
+}
+
+#[test]
+fn only_a_very_wide_switch_is_bisected() {
+    let ops = |count: usize| {
+        let cases: String = (0..count).map(|case| format!("case {case}: console.log({case}); break;")).collect();
+        emit("ops", &format!("switch (Math.random()) {{ {cases} }}"), &[])
+    };
+    assert_count(&ops(1024), "= less", 31);
+    assert_count(&ops(500), "= less", 0);
+}

@@ -6,6 +6,7 @@ mod copies;
 mod dead;
 mod demand;
 mod escape;
+mod indexes;
 mod keep_alive;
 mod loops;
 mod ranges;
@@ -75,6 +76,7 @@ fn run(body: &mut Body, shapes: &Shapes) {
         pass("simplify", &simplify);
     }
     pass("hoist bounds checks", &loops::hoist_bounds_checks);
+    pass("indexes", &indexes::run);
     pass("dead", &dead::run);
     if allocates {
         pass("sink", &sink::run);

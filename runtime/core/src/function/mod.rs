@@ -41,7 +41,13 @@ fn new_function(cx: &mut Context, shape: ShapeId, code: &'static Code, captures:
     // SAFETY: callers pass the shape of a function without properties, and all fields are set here.
     let closure = unsafe { cx.allocate::<Closure>(shape, Header::CALLABLE, captures.len()) };
     closure.set_code(code);
-    closure.captures().without_barrier().iter().zip(captures).for_each(|(to, &from)| to.set(from));
+    // There are few captures, and a loop is quicker than the call of `memcpy` that it would become.
+    closure
+        .captures()
+        .without_barrier()
+        .iter()
+        .zip(captures)
+        .for_each(|(to, &from)| to.set(std::hint::black_box(from)));
     JsObject(closure.upcast().upcast())
 }
 
