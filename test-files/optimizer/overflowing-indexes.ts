@@ -16,11 +16,14 @@ function cancelled(row: number, column: number) {
   return items[row * 3 - column];
 }
 
-const LIMIT = 9007199254740991;
+// A sum is expected to stay an integer, where a constant of this size would not be.
+let half = 1;
+for (let bit = 0; bit < 52; bit++) half += half;
+const LIMIT = half + (half - 1);
+
 let last;
 for (let index = 0; index < 200; index++) last = [scaled(index % 7, index % 5, index % 3), cancelled(index % 9, 0)];
 console.log(last);
-for (const [row, column, tap] of [[LIMIT, 2, 0], [LIMIT, LIMIT, 1], [-LIMIT, -4, 2], [LIMIT, 2, 7], [LIMIT, 3 - LIMIT, 1], [2, 2, 9]]) {
-  console.log(scaled(row, column, tap), reads);
-}
-for (const row of [3002399751580330, 3002399751580331, 3002399751580333]) console.log(cancelled(row, LIMIT));
+console.log(scaled(LIMIT, 2, 0), scaled(LIMIT, LIMIT, 1), scaled(-1 - LIMIT, -3, 2), scaled(LIMIT, 2, 7), reads);
+console.log(scaled(LIMIT, 3 - LIMIT, 1), scaled(half, 1, 1), scaled(2, 2, 9), reads);
+console.log(cancelled(half - 1, LIMIT), cancelled(half + 1, LIMIT));

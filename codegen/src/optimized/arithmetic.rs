@@ -39,6 +39,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// One multiplication and its overflow flag test both ends of the range, and need no register for a constant.
+    /// That serves frugal bodies. At `-O2`, LLVM makes it a biased comparison, which is as fast there.
     pub(super) fn expect_within_limit(&self, integer: IntValue<'a>, otherwise: BasicBlock<'a>) {
         self.multiply_or(integer, self.int(SPARE_FACTOR as u64), otherwise);
     }

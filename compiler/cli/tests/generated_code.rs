@@ -280,9 +280,9 @@ fn a_loop_that_need_not_call_reads_an_unknown_property_once() {
             format!("function f(o: any) {{ let sum = 0; for (let i = 0; i < 99; i++) {{ {statement} }} return sum; }}");
         hot_ssa(&called_in_loop(&source, "JSON.parse('{}')"), "f")
     };
-    // One is for the first iteration of the copy, and one for the original blocks that follow a miss of `a`.
     let text = ssa("sum += o.a.b;");
-    assert_eq!([text.matches("Peek[.a]").count(), text.matches("Peek[.b]").count()], [1, 2], "{text}");
+    assert_eq!([text.matches("Peek[.a]").count(), text.matches("Peek[.b]").count()], [1, 1], "{text}");
+    assert_count(&text[text.rfind(": Integer):").expect("a loop header")..], "Peek", 0);
     assert_count(&ssa("sum += o.a.b; console.log(sum);"), "Peek", 0);
 }
 
@@ -355,10 +355,9 @@ fn a_walk_over_a_tree_fetches_ahead_but_a_search_does_not() {
 
 #[test]
 fn only_a_very_wide_switch_is_bisected() {
-    let ops = |count: usize| {
+    let comparisons = |count: usize| {
         let cases: String = (0..count).map(|case| format!("case {case}: console.log({case}); break;")).collect();
-        emit("ops", &format!("switch (Math.random()) {{ {cases} }}"), &[])
+        emit("ops", &format!("switch (Math.random()) {{ {cases} }}"), &[]).matches("= less ").count()
     };
-    assert_count(&ops(1024), "= less", 31);
-    assert_count(&ops(500), "= less", 0);
+    assert_eq!([1024, 500].map(|count| comparisons(count) - comparisons(1)), [31, 0]);
 }

@@ -8,11 +8,19 @@ use crate::{Context, JsString};
 /// `Number.MAX_SAFE_INTEGER`.
 pub const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
+const LEAST_LONG_INTEGER: u32 = 100_000_000;
+
+/// The number of digits that [`short_integer`] gives.
+#[inline(always)]
+pub fn short_integer_length(integer: i32) -> Option<usize> {
+    ((integer as u32) < LEAST_LONG_INTEGER).then(|| (integer as u32 | 1).ilog10() as usize + 1)
+}
+
 /// The digits of `integer` in the first bytes of a little-endian word, and their number, if they fit.
 #[inline(always)]
 pub fn short_integer(integer: i32) -> Option<(u64, usize)> {
     let integer = u64::from(integer as u32);
-    (integer < 100_000_000).then(|| {
+    (integer < LEAST_LONG_INTEGER.into()).then(|| {
         // Each step halves the lanes, and divides by multiplying.
         let fours = (integer / 10_000) | ((integer % 10_000) << 32);
         let hundreds = ((fours * 10_486) >> 20) & 0x7F_0000_007F;
@@ -218,8 +226,10 @@ mod tests {
         for integer in (0..20_000).chain((0..100_000_000).step_by(9_973)).chain([99_999_999]) {
             let (digits, length) = short_integer(integer).unwrap();
             assert_eq!(&digits.to_le_bytes()[..length], integer.to_string().as_bytes());
+            assert_eq!(short_integer_length(integer), Some(length));
         }
         assert_eq!([-1, 100_000_000].map(short_integer), [None; 2]);
+        assert_eq!([-1, 100_000_000].map(short_integer_length), [None; 2]);
     }
 
     #[test]

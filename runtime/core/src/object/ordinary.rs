@@ -60,7 +60,7 @@ pub fn delete(cx: &mut Context, object: JsObject, key: PropertyKey) -> bool {
         return dictionary.delete(cx, object, key);
     }
     if object.shape(cx).is_plain() {
-        object.shape(cx).find(key).inspect(|&index| object.remove_at(cx, key, index));
+        delete_plain(cx, object, key);
         return true;
     }
     let Some(property) = get_own_property(cx, object, key) else { return true };
@@ -70,6 +70,12 @@ pub fn delete(cx: &mut Context, object: JsObject, key: PropertyKey) -> bool {
         None => object.remove(cx, key),
     }
     true
+}
+
+/// [`delete`] for an object with a plain shape, where it always succeeds.
+#[inline(always)]
+pub fn delete_plain(cx: &mut Context, object: JsObject, key: PropertyKey) {
+    object.shape(cx).find(key).inspect(|&index| object.remove_at(cx, key, index));
 }
 
 /// `OrdinaryOwnPropertyKeys`.

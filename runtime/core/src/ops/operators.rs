@@ -161,7 +161,7 @@ fn short_text<'a>(part: Value) -> Option<&'a [u8]> {
 #[inline(never)]
 pub fn concat(cx: &mut Context, parts: &[Value]) -> JsResult {
     let length = parts.iter().try_fold(0, |length, &part| match part.as_smi() {
-        Some(integer) => Some(length + number::short_integer(integer)?.1),
+        Some(integer) => Some(length + number::short_integer_length(integer)?),
         None => Some(length + short_text(part)?.len()),
     });
     let Some(length) = length.filter(|length| (2..=SHORT_TEXT).contains(length)) else { return concat_any(cx, parts) };

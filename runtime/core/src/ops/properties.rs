@@ -1,13 +1,12 @@
 //! Properties and globals.
 
-use crate::object::indexed;
 use ingot_abi::cells::Elements;
 use ingot_abi::program::PropertyCache;
 
 use super::object_operand;
 use crate::cache;
 use crate::intrinsics::GLOBAL;
-use crate::object::Dictionary;
+use crate::object::{Dictionary, indexed, ordinary};
 use crate::prelude::*;
 use crate::typed_array::Fixed;
 
@@ -126,6 +125,13 @@ pub fn define_element(cx: &mut Context, object: Value, key: Value, value: Value)
 }
 
 pub fn delete_element(cx: &mut Context, object: Value, key: Value, strict: Value) -> JsResult {
+    if let (Some(object), Some(name)) = (object.as_object(), key.as_string())
+        && object.shape(cx).is_plain()
+    {
+        let key = PropertyKey::from_string(cx, name);
+        ordinary::delete_plain(cx, object, key);
+        return Ok(Value::TRUE);
+    }
     let named = named_entry(cx, object, key).map(|(_, _, key)| key);
     // A key is often deleted to be added again, as the newest.
     if let (Some(name), Some(interned)) = (key.as_string(), named.and_then(PropertyKey::as_name)) {
