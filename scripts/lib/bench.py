@@ -190,7 +190,8 @@ def main() -> str | None:
 
     rivals = [] if arguments.compare else ["node", "bun"]
     versions = {name: run_checked([js_tool(name), "--version"], name).stdout.decode().strip() for name in rivals}
-    print(", ".join([f"Scale {arguments.scale}", f"{'least' if arguments.builtins else 'median'} of {arguments.runs}", *map(" ".join, versions.items())]))
+    method = f"{'least' if arguments.builtins else 'median'} of {arguments.runs}"
+    print(", ".join([f"Scale {arguments.scale}", method, *map(" ".join, versions.items())]))
     report = {"scale": arguments.scale, "runs": arguments.runs, "versions": versions}
     if arguments.builtins:
         return sweep_builtins(arguments, report)

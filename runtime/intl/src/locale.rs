@@ -7,7 +7,6 @@ use icu_locale::subtags::{Region, Variant as Subtag, Variants, language};
 use icu_locale::{Locale, LocaleDirectionality, LocaleExpander};
 use ingot_core::foreign::Foreign;
 use ingot_core::prelude::*;
-use ingot_text::locale::LOCALE_CLASS_NAME;
 
 use crate::data::COMMON;
 use crate::negotiation::{

@@ -1,11 +1,8 @@
 //! `Intl.PluralRules`.
 
-use fixed_decimal::Decimal;
-use icu_locale::subtags::Language;
-use icu_plurals::{PluralCategory, PluralOperands, PluralRules};
 use ingot_core::prelude::*;
 
-use crate::data::{COMMON, Table};
+use crate::data::Table;
 use crate::digits::{Digits, to_decimal};
 use crate::negotiation::Resolved;
 use crate::number::{Notation, patterns};

@@ -9,8 +9,8 @@ pub use self::iterator::{CollectionIterator, MAP_NEXT, SET_NEXT};
 use crate::convert::cell_if;
 use crate::intrinsics::{ITERATOR_PROTOTYPE, MAP_PROTOTYPE, SET_PROTOTYPE};
 use crate::prelude::*;
-use crate::table::hash_immediate;
 pub use crate::table::{Cursor, Table};
+use crate::table::{Series, hash_immediate};
 
 heap_layout! {
     /// What maps and sets start with. An entry of a map is a key and a value, and that of a set is a key.
@@ -24,9 +24,6 @@ object_class! {
 
 pub static MAP_ITERATOR_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits(&ITERATOR_PROTOTYPE);
 pub static SET_ITERATOR_PROTOTYPE: Intrinsic = Intrinsic::object(&[]).inherits(&ITERATOR_PROTOTYPE);
-
-/// How many keys ahead a large table of integers asks for its buckets.
-const LOOK_AHEAD: i32 = 16;
 
 fn iterates_as_usual(cx: &mut Context, prototype: &'static Intrinsic, iterators: &'static Intrinsic) -> bool {
     prototype.is_original(cx, key!(Symbol.iterator)) && iterators.is_original(cx, key!("next"))
@@ -68,25 +65,6 @@ fn hash(key: Value) -> u32 {
     (key.as_object().map(JsObject::hash))
         .or_else(|| key.as_string().map(JsString::hash))
         .unwrap_or_else(|| hash_other(key))
-}
-
-/// Integers are most often used in equal steps, as ids and offsets are. The table's `notes` are the last of them, and
-/// the step to that.
-#[inline(always)]
-fn expect_successors(table: Gc<Table>, integer: i32) {
-    let (last, last_step) = (table.notes() as i32, (table.notes() >> 32) as i32);
-    let step = integer.wrapping_sub(last);
-    if step == 0 {
-        return;
-    }
-    table.set_notes(u64::from(step as u32) << 32 | u64::from(integer as u32));
-    let hash_after = |distance: i32| hash_immediate(Value::smi(integer.wrapping_add(distance)));
-    if step == last_step && step != 1 {
-        table.expect_hash(hash_after(step.wrapping_mul(LOOK_AHEAD)));
-        table.expect_entry(hash_after(step.wrapping_mul(LOOK_AHEAD / 2)));
-    } else {
-        table.expect_hash(hash_after(2 * LOOK_AHEAD));
-    }
 }
 
 fn hash_other(key: Value) -> u32 {
@@ -133,10 +111,15 @@ impl Collection {
         let key = canonical(key);
         let hash = hash(key);
         let entry = if key.is_pointer() {
-            self.table().find(hash, |other| other == key || (other.is_pointer() && key.strict_equals(other)))
+            let found =
+                self.table().find(hash, |other| other == key || (other.is_pointer() && key.strict_equals(other)));
+            if let Some(entry) = found.filter(|_| self.table().is_large()) {
+                self.table().expect_entries_after(entry, Series::Collection, self::hash);
+            }
+            found
         } else {
-            if let Some(integer) = key.as_smi().filter(|_| self.table().is_large()) {
-                expect_successors(self.table(), integer);
+            if self.table().is_large() && key.is_number() {
+                self.table().expect_numbers_after(key.bits());
             }
             self.table().find(hash, |other| other == key)
         };

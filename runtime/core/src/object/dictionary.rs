@@ -7,7 +7,7 @@
 
 use super::{Place, indexed};
 use crate::prelude::*;
-use crate::table::Table;
+use crate::table::{Series, Table};
 
 const KEY: usize = 0;
 const VALUE: usize = 1;
@@ -83,8 +83,11 @@ impl Dictionary {
 
     /// The entry of a string that need not be interned. Those of indices are elsewhere.
     #[inline(never)]
-    pub fn entry_of_name(self, name: JsString) -> Option<(u32, PropertyKey)> {
+    pub fn entry_of_name(self, name: JsString, series: Series) -> Option<(u32, PropertyKey)> {
         let entry = self.0.find(name.hash(), |other| other.as_string() == Some(name))? as u32;
+        if self.0.is_large() {
+            self.0.expect_entries_after(entry as usize, series, hash_key);
+        }
         Some((entry, self.key(entry)))
     }
 

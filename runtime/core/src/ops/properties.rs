@@ -8,6 +8,7 @@ use crate::cache;
 use crate::intrinsics::GLOBAL;
 use crate::object::{Dictionary, indexed, ordinary};
 use crate::prelude::*;
+use crate::table::Series;
 use crate::typed_array::Fixed;
 
 #[inline(always)]
@@ -67,15 +68,35 @@ fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
 
 /// The table of an ordinary dictionary, and the entry that it has for a string. That saves interning the string.
 #[inline(always)]
-fn named_entry(cx: &Context, object: Value, name: Value) -> Option<(Dictionary, u32, PropertyKey)> {
+fn named_entry(cx: &Context, object: Value, name: Value, series: Series) -> Option<(Dictionary, u32, PropertyKey)> {
     let dictionary = Dictionary::of_ordinary(cx, object.as_object()?)?;
-    dictionary.entry_of_name(name.as_string()?).map(|(entry, key)| (dictionary, entry, key))
+    dictionary.entry_of_name(name.as_string()?, series).map(|(entry, key)| (dictionary, entry, key))
+}
+
+/// The two as an ordinary dictionary and a name that is no index, for which a miss of [`named_entry`] is conclusive.
+#[inline(always)]
+fn dictionary_for(cx: &Context, object: Value, name: Value) -> Option<(JsObject, JsString)> {
+    let object = object.as_object().filter(|&object| Dictionary::of_ordinary(cx, object).is_some())?;
+    let starts_with_digit = |name: JsString| name.units().get(0).is_some_and(|unit| matches!(unit, 0x30..=0x39));
+    Some((object, name.as_string().filter(|&name| !name.is_interned() && !starts_with_digit(name))?))
+}
+
+/// Whether the prototypes are known to lack a name. They are smaller than the table of interned strings.
+fn inherits_none(cx: &Context, object: JsObject, name: JsString) -> bool {
+    let mut chain = std::iter::successors(object.shape(cx).prototype(), |object| object.shape(cx).prototype());
+    chain.all(|holder| {
+        Dictionary::of_ordinary(cx, holder).is_some_and(|table| table.entry_of_name(name, Series::Read).is_none())
+    })
 }
 
 #[inline(never)]
 fn get_by_cell(cx: &mut Context, object: Value, key: Value) -> JsResult {
-    if let Some(value) = named_entry(cx, object, key).and_then(|(table, entry, key)| table.probe_data(entry, key)) {
-        return Ok(value);
+    match named_entry(cx, object, key, Series::Read) {
+        Some((table, entry, key)) if let Some(value) = table.probe_data(entry, key) => return Ok(value),
+        None if dictionary_for(cx, object, key).is_some_and(|(object, name)| inherits_none(cx, object, name)) => {
+            return Ok(Value::UNDEFINED);
+        }
+        _ => {}
     }
     let key = match key.as_string().map(|name| PropertyKey::existing(cx, name)) {
         Some(Some(key)) => key,
@@ -105,7 +126,7 @@ fn set_other_element(cx: &mut Context, object: Value, key: Value, value: Value, 
     if key.is_pointer() && cache::set_known(cx, object, key, value) {
         return Ok(());
     }
-    if let Some((dictionary, entry, key)) = named_entry(cx, object, key)
+    if let Some((dictionary, entry, key)) = named_entry(cx, object, key, Series::Write)
         && dictionary.probe(entry, key).is_some_and(|is| is.contains(Attributes::WRITABLE))
     {
         dictionary.set_value(cx, entry, value);
@@ -132,7 +153,10 @@ pub fn delete_element(cx: &mut Context, object: Value, key: Value, strict: Value
         ordinary::delete_plain(cx, object, key);
         return Ok(Value::TRUE);
     }
-    let named = named_entry(cx, object, key).map(|(_, _, key)| key);
+    let named = named_entry(cx, object, key, Series::Delete).map(|(_, _, key)| key);
+    if named.is_none() && dictionary_for(cx, object, key).is_some() {
+        return Ok(Value::TRUE);
+    }
     // A key is often deleted to be added again, as the newest.
     if let (Some(name), Some(interned)) = (key.as_string(), named.and_then(PropertyKey::as_name)) {
         name.note_interned(cx, interned);

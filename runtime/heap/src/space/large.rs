@@ -11,6 +11,10 @@ use crate::cell;
 
 /// Freed memory up to this size is never returned.
 const MIN_RETAINED: usize = 2 << 20;
+/// A store that grows by doubling leaves twice its last step behind, and a major collection may find two of them dead.
+const RETAINED_DEMANDS: usize = 4;
+/// Demand falls by this fraction at each collection.
+const DEMAND_DECAY: usize = 16;
 
 #[derive(Clone, Copy)]
 struct Allocation {
@@ -138,8 +142,8 @@ impl Large {
             header & (stamp | cell::OLD) == stamp
         });
         self.young = starts;
-        self.demand = std::mem::take(&mut self.fresh).max(self.demand - self.demand / 8);
-        if self.retained > MIN_RETAINED.max(2 * self.demand) {
+        self.demand = std::mem::take(&mut self.fresh).max(self.demand - self.demand / DEMAND_DECAY);
+        if self.retained > MIN_RETAINED.max(RETAINED_DEMANDS * self.demand) {
             self.release();
         }
     }

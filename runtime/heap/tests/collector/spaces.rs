@@ -106,7 +106,7 @@ fn a_dead_large_store_returns_its_memory_once_demand_has_passed() {
     let middle = runtime.store(2_000_000).address() + 8_000_000;
     runtime.minor();
     assert!(is_resident(middle));
-    (0..10).for_each(|_| runtime.minor());
+    (0..30).for_each(|_| runtime.minor());
     assert!(!is_resident(middle));
 }
 

@@ -5,13 +5,17 @@
 //! finds them. A table that is full, or mostly holes, is compacted, in a new one if its size
 //! changes or it may be being iterated.
 
+mod foresight;
+mod hash;
+
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use ingot_abi::cells::RawElements;
 use ingot_abi::{Gc, Header, Value, heap_layout};
 use ingot_heap::{Format, prefetch};
 
+pub(crate) use self::foresight::Series;
+pub(crate) use self::hash::{hash_counted, hash_immediate, hash_word, seed_hashes, spread};
 use crate::Context;
 use crate::array::store;
 use crate::class::{CellId, CellType};
@@ -48,44 +52,6 @@ unsafe impl CellType for Table {
         static ID: CellId = CellId::new();
         &ID
     }
-}
-
-/// Differs from run to run, so that input cannot be prepared to collide.
-static SEED: AtomicU64 = AtomicU64::new(0x243F_6A88_85A3_08D3);
-
-/// Takes the seed from the random bytes that the kernel gives each process. No word may have been hashed yet.
-pub(crate) fn seed_hashes() {
-    if let Some(seed) = ingot_system::process::random_seed() {
-        SEED.store(seed, Ordering::Relaxed);
-    }
-}
-
-/// Mixes all the bits of a word into 32.
-#[inline(always)]
-pub(crate) fn hash_word(word: u64) -> u32 {
-    let product = u128::from(word ^ SEED.load(Ordering::Relaxed)) * 0x9E37_79B9_7F4A_7C15;
-    let folded = product as u64 ^ (product >> 64) as u64;
-    (folded ^ folded >> 32) as u32
-}
-
-/// The hash of a key that is no cell.
-#[inline(always)]
-pub(crate) fn hash_immediate(key: Value) -> u32 {
-    hash_counted(key.bits())
-}
-
-/// The hash of a word whose low bits may be a counter. Four words in a row fall into one cache line of buckets, far enough
-/// apart not to lengthen each other's probes, so a large table of consecutive keys misses the cache a quarter as often.
-#[inline(always)]
-pub(crate) fn hash_counted(word: u64) -> u32 {
-    const STEP: u32 = 1 << 30 | 4;
-    hash_word(word & !3) ^ ((word as u32 & 3) * STEP)
-}
-
-/// A 32-bit hash as `hashbrown` wants it, with entropy at both ends.
-#[inline(always)]
-pub(crate) fn spread(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }
 
 fn capacity_for(count: usize) -> usize {
@@ -267,28 +233,6 @@ impl Table {
                 self.expect_hash(*hash);
             }
         }
-    }
-
-    /// Whether the table is unlikely to be in the processor's nearer caches.
-    #[inline(always)]
-    pub fn is_large(&self) -> bool {
-        self.capacity() >= 1 << 16
-    }
-
-    /// Asks for the bucket of a hash that is soon to be looked for.
-    #[inline(always)]
-    pub fn expect_hash(&self, hash: u32) {
-        prefetch(self.bucket(hash).as_ptr().addr());
-    }
-
-    /// Asks for the entry that the first bucket of a hash leads to.
-    #[inline(always)]
-    pub fn expect_entry(&self, hash: u32) {
-        let entry = (self.bucket(hash).get() & self.mask()).wrapping_sub(1) as usize;
-        self.words()
-            .without_barrier()
-            .get(entry * usize::from(self.stride()))
-            .inspect(|word| prefetch(word.as_ptr().addr()));
     }
 
     /// A table with the same entries, which shares nothing with this one.
