@@ -63,14 +63,22 @@ fn all_keys(cx: &mut Context, object: JsObject) -> JsResult<List<PropertyKey>> {
     for _ in 0..crate::object::MAX_PROXIES_IN_CHAIN {
         let Some(holder) = next else { return Ok(keys) };
         for &key in holder.own_keys(cx)?.iter().filter(|key| !key.is_symbol()) {
-            if seen.entry_of(key).is_none()
-                && let Some(property) = holder.get_own_property(cx, key)?
-            {
+            if seen.entry_of(key).is_some() {
+                continue;
+            }
+            // As in V8, a proxy is asked about a key only when the loop gets to that.
+            let is_listed = match holder.proxy_target() {
+                Some(_) => Some(true),
+                None => holder.get_own_property(cx, key)?.map(|property| property.is_enumerable()),
+            };
+            if let Some(is_listed) = is_listed {
                 seen = seen.with(cx, key, Value::UNDEFINED, Attributes::empty());
-                keys.extend(property.is_enumerable().then_some(key));
+                keys.extend(is_listed.then_some(key));
             }
         }
-        next = holder.get_prototype_of(cx)?;
+        // V8 lists nothing beyond a proxy that an ordinary object inherits from.
+        next =
+            holder.get_prototype_of(cx)?.filter(|_| holder.proxy_target().is_none() || object.proxy_target().is_some());
     }
     cx.stack_overflow()
 }
@@ -96,10 +104,25 @@ fn next_present(cx: &mut Context, enumerator: Gc<Enumerator>) -> JsResult {
         enumerator.set_position(position as u32 + 1);
         let key = PropertyKey::from_stored(enumerator.keys().items().at(position));
         let object = enumerator.object().as_object().expect("only an object has keys");
-        // A proxy has been asked about each key already.
-        if object.proxy_target().is_some() || object.has_property(cx, key)? {
+        if is_still_listed(cx, object, key)? {
             return Ok(key.to_value(cx));
         }
     }
     Ok(Value::HOLE)
+}
+
+/// Whether the chain has `key`. A proxy is asked for its descriptor, which must be enumerable, and never through `has`.
+fn is_still_listed(cx: &mut Context, mut holder: JsObject, key: PropertyKey) -> JsResult<bool> {
+    for _ in 0..crate::object::MAX_PROXIES_IN_CHAIN {
+        if holder.proxy_target().is_none() {
+            if holder.has_own_property(cx, key)? {
+                return Ok(true);
+            }
+        } else if let Some(property) = holder.get_own_property(cx, key)? {
+            return Ok(property.is_enumerable());
+        }
+        let Some(parent) = holder.get_prototype_of(cx)? else { return Ok(false) };
+        holder = parent;
+    }
+    cx.stack_overflow()
 }

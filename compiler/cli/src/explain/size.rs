@@ -12,7 +12,7 @@ use serde_json::json;
 use super::package_of;
 use crate::{Format, Job, Linker, Session, Size, Symbols};
 
-/// Smaller rows are shown as one.
+/// Smaller rows are shown as one, but for the largest of the program's own files.
 const LEAST_SHARE: f64 = 0.002;
 
 pub fn size(job: &Job, session: &Session, out: &mut dyn Write) -> Result<()> {
@@ -35,7 +35,9 @@ pub fn size(job: &Job, session: &Session, out: &mut dyn Write) -> Result<()> {
     let mut row = |bytes, kind: &str, name: &str| {
         writeln!(out, "{:>10} {:5.1}%  {kind:8} {name}", Size(bytes), share(bytes) * 100.0)
     };
-    let (large, small) = rows.split_at(rows.partition_point(|(_, bytes)| share(*bytes) >= LEAST_SHARE));
+    let own = rows.iter().find(|((kind, _), _)| *kind == "file");
+    let (large, small): (Vec<_>, Vec<_>) =
+        rows.iter().partition(|&row| share(row.1) >= LEAST_SHARE || Some(row) == own);
     large.iter().try_for_each(|((kind, name), bytes)| row(*bytes, kind, name))?;
     row(small.iter().map(|(_, bytes)| bytes).sum(), "", &format!("{} smaller ones", small.len()))?;
     Ok(row(total, "", "in all")?)
