@@ -1,9 +1,11 @@
 //! `Proxy`: the traps, and the invariants that they must keep.
 
+use std::cell::OnceCell;
 use std::fmt::Display;
 
 use ingot_core::abi::cells::Function;
 use ingot_core::abi::frame::Code;
+use ingot_core::abi::program::PropertyCache;
 use ingot_core::collection::SetObject;
 use ingot_core::intrinsics::SET_PROTOTYPE;
 use ingot_core::prelude::*;
@@ -61,12 +63,32 @@ struct Trap {
 impl Trap {
     #[inline(always)]
     fn find(cx: &mut Context, proxy: JsObject, name: PropertyKey) -> JsResult<Self> {
+        Self::find_with(cx, proxy, name, |cx, handler| handler.get_inline(cx, name, handler.into()))
+    }
+
+    /// The commonest trap has a cache, as a read in the program would.
+    #[inline(always)]
+    fn find_get(cx: &mut Context, proxy: JsObject) -> JsResult<Self> {
+        thread_local! {
+            static SITE: OnceCell<&'static PropertyCache> = const { OnceCell::new() };
+        }
+        let (name, site) = (key!("get"), SITE.with(|site| *site.get_or_init(|| cx.new_property_cache())));
+        Self::find_with(cx, proxy, name, |cx, handler| handler.get_at(cx, name, site))
+    }
+
+    #[inline(always)]
+    fn find_with(
+        cx: &mut Context,
+        proxy: JsObject,
+        name: PropertyKey,
+        read: impl FnOnce(&mut Context, JsObject) -> JsResult,
+    ) -> JsResult<Self> {
         cx.check_stack()?;
         let proxy = proxy.expect::<Proxy>();
         let (Some(target), Some(handler)) = (proxy.target().as_object(), proxy.handler().as_object()) else {
             return cx.type_error(format_args!("Cannot perform '{name}' on a proxy that has been revoked"));
         };
-        let trap = handler.get_inline(cx, name, handler.into())?;
+        let trap = read(cx, handler)?;
         let function = if trap.is_nullish() { None } else { Some(trap.require_callable(cx)?) };
         Ok(Self { name, target, handler: handler.into(), function })
     }
@@ -88,6 +110,24 @@ impl Trap {
 
     fn violation<T>(&self, cx: &mut Context, what: impl Display) -> JsResult<T> {
         cx.type_error(format_args!("'{}' on proxy: {what}", self.name))
+    }
+
+    /// `result`, unless a property of the target that can never change says otherwise.
+    #[inline(never)]
+    fn check_read(self, cx: &mut Context, key: PropertyKey, result: Value) -> JsResult {
+        let got = describe(result);
+        match self.fixed(cx, key)?.filter(|property| !property.is_writable()).map(|property| property.content) {
+            Some(Content::Data(actual)) if !actual.same_value(result) => self.violation(cx, format_args!(
+                "property '{key}' is a read-only and non-configurable data property on the proxy target but the proxy did not \
+                 return its actual value (expected '{}' but got '{got}')",
+                describe(actual)
+            )),
+            Some(Content::Accessor { get: Value::UNDEFINED, .. }) if !result.is_undefined() => self.violation(cx, format_args!(
+                "property '{key}' is a non-configurable accessor property on the proxy target and does not have a getter \
+                 function, but the trap did not return 'undefined' (got '{got}')"
+            )),
+            _ => Ok(result),
+        }
     }
 
     /// The target's property, if it cannot be reconfigured.
@@ -245,26 +285,14 @@ impl Exotic for Traps {
     }
 
     fn get(&self, cx: &mut Context, proxy: JsObject, key: PropertyKey, receiver: Value) -> JsResult {
-        let trap = Trap::find(cx, proxy, key!("get"))?;
+        let trap = Trap::find_get(cx, proxy)?;
         let Some(result) = trap.call(cx, Some(key), &[receiver])? else {
             return trap.target.get_for(cx, key, receiver);
         };
         if trap.target.plain_properties(cx).is_some() {
             return Ok(result);
         }
-        let got = describe(result);
-        match trap.fixed(cx, key)?.filter(|property| !property.is_writable()).map(|property| property.content) {
-            Some(Content::Data(actual)) if !actual.same_value(result) => trap.violation(cx, format_args!(
-                "property '{key}' is a read-only and non-configurable data property on the proxy target but the proxy did not \
-                 return its actual value (expected '{}' but got '{got}')",
-                describe(actual)
-            )),
-            Some(Content::Accessor { get: Value::UNDEFINED, .. }) if !result.is_undefined() => trap.violation(cx, format_args!(
-                "property '{key}' is a non-configurable accessor property on the proxy target and does not have a getter \
-                 function, but the trap did not return 'undefined' (got '{got}')"
-            )),
-            _ => Ok(result),
-        }
+        trap.check_read(cx, key, result)
     }
 
     fn set(

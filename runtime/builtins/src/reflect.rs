@@ -61,8 +61,13 @@ pub static REFLECT: Intrinsic = Intrinsic::object(&[
     Builtin::tag("Reflect"),
 ]);
 
+#[inline(always)]
 fn target_and_key(cx: &mut Context, args: Args, function: &str) -> JsResult<(JsObject, PropertyKey)> {
-    Ok((require_object(cx, args.get(0), function)?, args.get(1).to_property_key(cx)?))
+    let target = require_object(cx, args.get(0), function)?;
+    match args.get(1).as_string() {
+        Some(name) => Ok((target, PropertyKey::from_string(cx, name))),
+        None => Ok((target, args.get(1).to_property_key(cx)?)),
+    }
 }
 
 /// ECMA-262 `sec-reflect.construct`

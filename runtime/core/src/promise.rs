@@ -246,13 +246,13 @@ fn follow(cx: &mut Context, promise: Value, thenable: Value) -> JsResult<()> {
 }
 
 fn run_executor(cx: &mut Context, promise: Value, executor: Value, this: Value) -> JsResult<()> {
-    let functions = resolving_functions(cx, promise);
+    let functions: [Value; 2] = resolving_functions(cx, promise).into();
     let result = executor.call(cx, this, &functions);
     cx.settle(result).or_else(|reason| functions[1].call(cx, Value::UNDEFINED, &[reason])).map(drop)
 }
 
 /// `CreateResolvingFunctions`.
-fn resolving_functions(cx: &mut Context, promise: Value) -> [Value; 2] {
+fn resolving_functions(cx: &mut Context, promise: Value) -> (Value, Value) {
     fn once(cx: &mut Context, args: Args, outcome: Outcome) -> JsResult {
         let shared = Unresolved::from_value(args.capture(0)).expect("a resolving function has its record");
         if let Some(promise) = shared.promise().downcast() {
@@ -264,7 +264,7 @@ fn resolving_functions(cx: &mut Context, promise: Value) -> [Value; 2] {
     static RESOLVE: NativeCode = NativeCode::inlined("", 1, |cx, _, args| once(cx, args, Ok(args.get(0))));
     static REJECT: NativeCode = NativeCode::new("", 1, |cx, _, args| once(cx, args, Err(args.get(0))));
     let shared = Unresolved::create(cx, promise).into();
-    [&RESOLVE, &REJECT].map(|code| code.instantiate(cx, &[shared]).into())
+    (RESOLVE.instantiate(cx, &[shared]).into(), REJECT.instantiate(cx, &[shared]).into())
 }
 
 /// A PromiseCapability Record: [`Resolvers`], or just an intrinsic promise, which must then be completed at most once.
@@ -335,7 +335,7 @@ impl Resolvers {
     pub fn new(cx: &mut Context, constructor: Value) -> JsResult<Gc<Self>> {
         if PROMISE.is(cx, constructor) {
             let promise = Promise::new(cx).into();
-            let [resolve, reject] = resolving_functions(cx, promise);
+            let (resolve, reject) = resolving_functions(cx, promise);
             return Ok(Self::create(cx, promise, resolve, reject));
         }
         static EXECUTOR: NativeCode = NativeCode::new("", 2, |cx, _, args| {

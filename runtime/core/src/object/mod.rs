@@ -252,6 +252,17 @@ impl JsObject {
         crate::cache::get_data(cx, self, key).map_or_else(|| self.get_uncached(cx, key, receiver), Ok)
     }
 
+    /// `[[Get]]` with a cache of the caller's own, which serves one key.
+    #[inline(always)]
+    pub fn get_at(
+        self,
+        cx: &mut Context,
+        key: PropertyKey,
+        site: &'static ingot_abi::program::PropertyCache,
+    ) -> JsResult {
+        crate::cache::get_at(cx, self.into(), key, site)
+    }
+
     /// `[[Get]]`.
     pub fn get_for(self, cx: &mut Context, key: PropertyKey, receiver: Value) -> JsResult {
         self.get_inline(cx, key, receiver)

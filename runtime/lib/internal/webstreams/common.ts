@@ -97,6 +97,7 @@ export class SizedQueue {
   readonly chunks: Chunk[] = [];
   /** What it can take before it is full. */
   room: number;
+  /** Kept only where a function gives them. */
   private readonly sizes: number[] = [];
   private total = 0;
   private readonly limit: number;
@@ -117,13 +118,13 @@ export class SizedQueue {
     const size = +givenSize;
     if (!(size >= 0 && size < Infinity)) throw invalidArgValue("size", size, undefined, RangeError);
     this.chunks.push(chunk);
-    this.sizes.push(size);
+    if (this.size !== undefined) this.sizes.push(size);
     this.total += size;
     this.room = this.limit - this.total;
   }
 
   shift(): Chunk {
-    const total = this.total - this.sizes.shift()!;
+    const total = this.total - (this.size === undefined ? 1 : this.sizes.shift()!);
     this.total = total < 0 ? 0 : total;
     this.room = this.limit - this.total;
     return this.chunks.shift();

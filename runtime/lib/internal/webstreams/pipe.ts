@@ -4,6 +4,7 @@ import { markAsHandled } from "ingot:types";
 import { invalidArgType } from "../errors.ts";
 import { noop } from "../objects.ts";
 import { slots, stateError } from "./common.ts";
+import type { Deferred } from "./common.ts";
 import { WriterSlots } from "./sink.ts";
 import { ReaderSlots } from "./source.ts";
 import type { ReadableSlots } from "./source.ts";
@@ -25,14 +26,22 @@ export function pipe(source: ReadableSlots, target: WritableStream, options: Pip
   const [reader, writer] = [new ReaderSlots(source), new WriterSlots(sink)];
   const result = Promise.withResolvers<void>();
   let lastWrite = Promise.resolve();
+  /** Whether a chunk has been read and not yet written, and what stands for its write if the pipe stops meanwhile. */
+  let isDelayed = false;
+  let afterDelay: Deferred | undefined;
   let isStopping = false;
   source.isDisturbed = true;
+
+  function finalWrite(): Promise<void> {
+    if (isDelayed) markAsHandled((lastWrite = (afterDelay ??= Promise.withResolvers()).promise));
+    return lastWrite;
+  }
 
   /** Lets what has been read be written, runs `action`, and settles the pipe. `failure` holds the error, if there is one. */
   async function stop(action: () => unknown, ...failure: [error?: unknown]): Promise<void> {
     if (isStopping) return;
     isStopping = true;
-    for (let awaited; awaited !== lastWrite && sink.state === "writable" && !sink.isClosing;)
+    for (let awaited; awaited !== finalWrite() && sink.state === "writable" && !sink.isClosing;)
       await (awaited = lastWrite).catch(noop);
     try {
       await action();
@@ -58,19 +67,21 @@ export function pipe(source: ReadableSlots, target: WritableStream, options: Pip
     sink.state === "errored" ? Promise.reject(sink.error) : sink.isClosing || sink.state === "closed" || sink.close();
   const onSourceClose = () => stop(() => preventClose || closeSink());
 
+  function write(chunk: unknown): void {
+    const written = writer.stream ? sink.write(chunk) : Promise.resolve();
+    if (afterDelay) afterDelay.resolve(written);
+    else markAsHandled((lastWrite = written));
+    isDelayed = false;
+    writer.ready.promise.then(readNext, noop);
+  }
+  function onChunk(chunk: unknown): void {
+    // The sink must not run inside the call that enqueues the chunk.
+    isDelayed = true;
+    queueMicrotask(() => write(chunk));
+  }
+  const request = { onChunk, onClose: noop, onError: noop };
   function readNext(): void {
-    if (isStopping) return;
-    // The last chunk comes after the stream has closed, so the write must count as pending before anything else runs.
-    const onChunk = (chunk: unknown) => {
-      const written = Promise.withResolvers<void>();
-      markAsHandled((lastWrite = written.promise));
-      // The sink must not run inside the call that enqueues the chunk.
-      queueMicrotask(() => {
-        written.resolve(writer.stream ? sink.write(chunk) : undefined);
-        writer.ready.promise.then(readNext, noop);
-      });
-    };
-    reader.read({ onChunk, onClose: noop, onError: noop });
+    if (!isStopping) reader.read(request);
   }
 
   if (signal?.aborted) onAbort();

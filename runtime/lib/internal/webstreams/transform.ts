@@ -43,9 +43,9 @@ class TransformSlots {
       algorithm(transformer, "flush", "transformer"),
       algorithm(transformer, "cancel", "transformer"),
     ];
-    const transform =
+    const transform: (chunk: Chunk, controller: object) => unknown =
       transformer.transform === undefined
-        ? async (chunk: Chunk) => this.enqueue(chunk)
+        ? (chunk) => this.enqueue(chunk)
         : algorithm(transformer, "transform", "transformer");
     const started = Promise.withResolvers<unknown>();
     const start = () => started.promise;
