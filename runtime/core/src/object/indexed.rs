@@ -51,7 +51,7 @@ fn ordinary_store(cx: &Context, object: JsObject) -> Option<Gc<Elements>> {
 }
 
 /// The store, if the object is ordinary and has an element at `index` in one.
-#[inline]
+#[inline(always)]
 pub(crate) fn store_with(cx: &Context, object: JsObject, index: usize) -> Option<Gc<Elements>> {
     ordinary_store(cx, object).filter(|store| store.items().get(index).is_some_and(|value| !value.is_hole()))
 }

@@ -43,6 +43,13 @@ pub fn get_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
         Some(array) => array.get(index),
         None => Fixed::of(object)?.get(index),
     });
+    element.map_or_else(|| get_dense_property(cx, object, key), Ok)
+}
+
+/// An ordinary object that is used as an array.
+#[inline(never)]
+fn get_dense_property(cx: &mut Context, object: Value, key: Value) -> JsResult {
+    let element = dense_property(cx, object, key).map(|(store, index)| store.items().at(index));
     element.map_or_else(|| get_other_element(cx, object, key), Ok)
 }
 
@@ -55,9 +62,6 @@ fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
         && let Some(character) = string.char_at(cx, index)
     {
         return Ok(character.into());
-    }
-    if let Some(element) = as_index(key).and_then(|index| object.as_object()?.dense_element(cx, index)) {
-        return Ok(element);
     }
     if key.is_smi() && JsArray::pristine(cx, object).is_some() {
         return Ok(Value::UNDEFINED);
