@@ -79,6 +79,20 @@ fn a_static_executable_asks_for_no_other_file() {
 }
 
 #[test]
+fn only_a_program_that_needs_libm_loads_it() {
+    let loads_libm = |source: &str| {
+        let sandbox = with_file("app.ts", source);
+        sandbox.compile(&["app.ts"]).success();
+        sandbox.read("app").windows(7).any(|bytes| bytes == b"libm.so")
+    };
+    assert!(loads_libm("console.log(Math.sin(Date.now()));"));
+    // A development build of the runtime keeps more of its code.
+    if option_env!("INGOT_RELEASE_RUNTIME").is_some() {
+        assert!(!loads_libm(HELLO));
+    }
+}
+
+#[test]
 fn the_linker_of_binutils_does_where_there_is_no_lld() {
     let sandbox = with_file("app.ts", HELLO);
     capture(sandbox.command("sh").args(["-c", "mkdir bin && ln -s $(command -v cc) $(command -v ld) bin"])).success();

@@ -156,12 +156,16 @@ fn significant_digits(x: f64, count: usize) -> (String, i32) {
     (rounded, exponent)
 }
 
-/// Declines near a power of ten, where the logarithm may be off by one.
+/// Declines near a power of ten. The binary exponent leaves two decimal ones to try: a logarithm would make every
+/// executable load libm, which slows its start.
 fn significant_digits_by_scaling(x: f64, count: usize) -> Option<(String, i32)> {
-    let exponent = x.log10().floor() as i32;
-    let scaled = scale_exactly(x, (count - 1).checked_add_signed(-(exponent as isize))?)?;
+    const LOG10_OF_2_IN_4096THS: i32 = 1233;
+    let least = (((x.to_bits() >> 52) as i32 - 1023) * LOG10_OF_2_IN_4096THS) >> 12;
     let lowest = 10u128.checked_pow(count as u32)? / 10;
-    (lowest + 1..10 * lowest).contains(&scaled).then(|| (itoa::Buffer::new().format(scaled).into(), exponent))
+    (least..least + 2).find_map(|exponent| {
+        let scaled = scale_exactly(x, (count - 1).checked_add_signed(-(exponent as isize))?)?;
+        (lowest + 1..10 * lowest).contains(&scaled).then(|| (itoa::Buffer::new().format(scaled).into(), exponent))
+    })
 }
 
 fn scientific(x: f64, digits: &str, exponent: i32) -> String {
