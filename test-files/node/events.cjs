@@ -82,3 +82,7 @@ async function contexts() {
 }
 
 iteration().then(contexts);
+
+// A listener is called, whatever it has under the name `call`.
+const ownCall = Object.assign(() => console.log("listener"), { call: () => console.log("call") });
+new (require("node:events"))().on("a", ownCall).once("a", ownCall).emit("a");

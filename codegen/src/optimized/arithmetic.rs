@@ -2,7 +2,7 @@
 
 use ingot_abi::operations::RuntimeOp;
 use ingot_abi::value::INTEGER_LIMIT;
-use ingot_ir::ssa::{Arithmetic, Comparison, FloatOp, IntegerOp, UnaryOp, Value};
+use ingot_ir::ssa::{Arithmetic, Comparison, FloatOp, IntegerOp, Opcode, UnaryOp, Value};
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{BasicValueEnum, FloatValue, IntValue};
 use inkwell::{FloatPredicate, IntPredicate};
@@ -24,16 +24,41 @@ impl<'a> Translator<'_, 'a> {
         self.expect_within_limit(result, exit);
         result
     }
+
+    /// Boxes the sum or the difference of two Smis, which the overflow flag of 32 bits tests without widening them.
+    pub(super) fn box_smi_sum(&self, sum: Value) -> Option<IntValue<'a>> {
+        let inst = &self.body.insts[sum];
+        let intrinsic = match inst.opcode {
+            Opcode::IntegerOp(IntegerOp::Exact(Arithmetic::Add)) => "llvm.sadd.with.overflow",
+            Opcode::IntegerOp(IntegerOp::Exact(Arithmetic::Subtract)) => "llvm.ssub.with.overflow",
+            _ => return None,
+        };
+        let is_smi = |&term: &Value| {
+            *self.body.opcode(term) == Opcode::SmiValue
+                || self.body.as_integer(term).is_some_and(|constant| i32::try_from(constant).is_ok())
+        };
+        inst.args.iter().all(is_smi).then(|| {
+            let [lhs, rhs] = [0, 1].map(|index| self.low32(self.int_of(inst.args[index])));
+            let ((small, overflowed), mut merge) = (self.overflowing(intrinsic, lhs, rhs), self.merge());
+            merge.give_if(self.equal(overflowed, 0), self.smi(self.widen(small, false)), Some(true));
+            merge.finish(self.box_large(self.int_of(sum))).into_int_value()
+        })
+    }
 }
 
 /// What an integer can be multiplied by without overflowing the word, exactly if it is within the limit.
 const SPARE_FACTOR: i64 = i64::MAX / INTEGER_LIMIT + 1;
 
 impl<'a> Emitter<'a> {
-    fn multiply_or(&self, lhs: IntValue<'a>, rhs: IntValue<'a>, overflow: BasicBlock<'a>) -> IntValue<'a> {
-        let pair = self.intrinsic("llvm.smul.with.overflow", &[lhs.into(), rhs.into()]).into_struct_value();
+    /// The result of an intrinsic `with.overflow`, and its flag.
+    fn overflowing(&self, intrinsic: &str, lhs: IntValue<'a>, rhs: IntValue<'a>) -> (IntValue<'a>, IntValue<'a>) {
+        let pair = self.intrinsic(intrinsic, &[lhs.into(), rhs.into()]).into_struct_value();
         let part = |index| self.builder.build_extract_value(pair, index, "").built().into_int_value();
-        let (product, overflowed) = (part(0), part(1));
+        (part(0), part(1))
+    }
+
+    fn multiply_or(&self, lhs: IntValue<'a>, rhs: IntValue<'a>, overflow: BasicBlock<'a>) -> IntValue<'a> {
+        let (product, overflowed) = self.overflowing("llvm.smul.with.overflow", lhs, rhs);
         self.expect(self.equal(overflowed, 0), overflow);
         product
     }

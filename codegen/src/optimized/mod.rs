@@ -200,6 +200,7 @@ impl<'e, 'a> Translator<'e, 'a> {
             Opcode::LookUp(ref table) => self.look_up(self.int_of(arg(0)), table).into(),
             Opcode::Select => self.select(self.int_of(arg(0)), self.value(arg(1)), self.value(arg(2))),
             Opcode::WithSign => self.with_sign(self.int_of(arg(0)), self.int_of(arg(1))).into(),
+            Opcode::Box if let Some(boxed) = self.box_smi_sum(arg(0)) => boxed.into(),
             Opcode::Box => self.boxed(self.value(arg(0)), self.body.rep(arg(0))).into(),
             Opcode::BoxCompact
                 if *self.body.opcode(arg(0)) == Opcode::FloatOp(FloatOp::Arithmetic(Arithmetic::Add)) =>

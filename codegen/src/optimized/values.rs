@@ -33,7 +33,7 @@ impl<'a> Emitter<'a> {
         self.widen(self.low32(smi), true)
     }
 
-    fn smi(&self, integer: IntValue<'a>) -> IntValue<'a> {
+    pub(super) fn smi(&self, integer: IntValue<'a>) -> IntValue<'a> {
         self.integer_op(IntegerOp::Or, self.widen(self.low32(integer), false), self.int(NUMBER_TAG))
     }
 
@@ -50,7 +50,7 @@ impl<'a> Emitter<'a> {
                 let (integer, mut merge) = (value.into_int_value(), self.merge());
                 let is_small = self.compare(IntPredicate::EQ, self.smi_value(integer), integer);
                 merge.give_if(is_small, self.smi(integer), Some(true));
-                merge.finish(self.add(self.float_bits(self.to_float(integer)), DOUBLE_OFFSET)).into_int_value()
+                merge.finish(self.box_large(integer)).into_int_value()
             }
             Rep::Float => {
                 let number = value.into_float_value();
@@ -59,6 +59,11 @@ impl<'a> Emitter<'a> {
                     .into_int_value()
             }
         }
+    }
+
+    /// An integer that is no Smi.
+    pub(super) fn box_large(&self, integer: IntValue<'a>) -> IntValue<'a> {
+        self.add(self.float_bits(self.to_float(integer)), DOUBLE_OFFSET)
     }
 
     pub(super) fn box_compact(&self, number: FloatValue<'a>) -> IntValue<'a> {

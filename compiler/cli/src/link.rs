@@ -13,9 +13,10 @@ use crate::host;
 /// What Rust's standard library needs. The linker drops those that a program does not use.
 const SYSTEM_LIBRARIES: [&str; 5] = ["-lm", "-lpthread", "-ldl", "-lrt", "-lutil"];
 
-/// Nothing unwinds: only debuggers, profilers and the backtrace of a panic read these tables.
-const DISCARD_UNWIND_TABLES: &str =
-    "SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;";
+/// Nothing unwinds: only debuggers, profilers and the backtrace of a panic read these tables. Without them, nothing
+/// reaches the two functions through which the standard library refers to the unwinder.
+const DISCARD_UNWINDING: &str = "rust_eh_personality = 0; _Unwind_Resume = 0;
+    SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;";
 
 /// What an executable says of its own code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +75,8 @@ impl Linker {
         command.arg(write("program.o", object)?);
         let embedded = self.runtime.is_none().then(|| Archive::runtime(cache, scratch.path()));
         let embedded = embedded.transpose().context("cannot unpack the runtime")?;
-        command.args(&self.runtime).args(embedded.as_ref().map(Archive::path)).arg("-o").arg(output);
+        let linked = scratch.path().join("program");
+        command.args(&self.runtime).args(embedded.as_ref().map(Archive::path)).arg("-o").arg(&linked);
         // Each shared library costs start-up time, and libgcc would be loaded only to print a backtrace.
         command.args(["-no-pie", "-static-libgcc", "-Wl,--gc-sections,--as-needed"]).args(SYSTEM_LIBRARIES);
         command.args(self.is_static.then_some("-static"));
@@ -83,7 +85,7 @@ impl Linker {
             command.arg(format!("-Wl,{strip}{}", env!("INGOT_PLAIN_FAILURES")));
             // The start-up code of a static executable registers its unwind tables.
             if !self.is_static {
-                command.arg("-T").arg(write("strip.ld", DISCARD_UNWIND_TABLES.as_bytes())?);
+                command.arg("-T").arg(write("strip.ld", DISCARD_UNWINDING.as_bytes())?);
             }
         }
         if let Some(directory) = lld_directory() {
@@ -103,7 +105,8 @@ impl Linker {
             "linking with `{name}` failed\n{}",
             String::from_utf8_lossy(&result.stderr).trim()
         );
-        Ok(())
+        // Linkers write through a mapping, which leaves the file cached page by page. A copy starts 5% sooner.
+        fs::copy(linked, output).map(drop).context("cannot write the output")
     }
 
     pub(crate) fn c_compiler(&self, scratch: &Path) -> Result<Command> {

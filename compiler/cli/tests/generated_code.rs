@@ -287,6 +287,33 @@ fn a_loop_that_need_not_call_reads_an_unknown_property_once() {
 }
 
 #[test]
+fn a_way_round_that_avoids_an_inner_loop_need_not_call_either() {
+    let source = "function f(o: any) { let sum = 0;
+        for (let i = 0; i < 99; i++) { if (o.a) sum += i; else for (let j = 0; j < i; j++) console.log(j); }
+        return sum; }";
+    assert_count(&hot_ssa(&called_in_loop(source, "JSON.parse('{}')"), "f"), "Peek[.a]", 1);
+}
+
+#[test]
+fn a_sum_of_smis_is_tested_in_32_bits() {
+    let ir = |sum: &str| {
+        let source = format!("function f(o: any) {{ o.c = {sum}; }}");
+        definition(&emit("llvm", &called_in_loop(&source, "JSON.parse('{}')"), &[]), "f", "optimized").map(String::from)
+    };
+    assert_count(&ir("o.a + o.b").expect("a body"), "@llvm.sadd.with.overflow.i32", 1);
+    assert_count(&ir("o.a + 2 ** 40").expect("a body"), "@llvm.sadd.with.overflow.i32", 0);
+}
+
+#[test]
+fn the_result_of_a_map_starts_filled() {
+    let ssa =
+        |body: &str| hot_ssa(&called_in_loop(&format!("function f(a: string[]) {{ return {body}; }}"), "['a']"), "f");
+    let before_loop = |body| ssa(body).split(": Integer):").next().expect("a first block").to_owned();
+    assert_count(&before_loop("a.map((s) => [s])"), "Store[ArrayFilled]", 1);
+    assert_count(&before_loop("a.map((s) => s.length)"), "Store[ArrayFilled]", 0);
+}
+
+#[test]
 fn a_loop_takes_entries_apart_without_arrays() {
     let ssa = |head: &str| {
         let source =

@@ -5,9 +5,7 @@ use swc_atoms::Atom;
 use swc_common::{Span, Spanned};
 use swc_ecma_ast::*;
 
-use crate::SyntaxError;
-use crate::hidden;
-use crate::syntax;
+use crate::{SyntaxError, hidden, syntax};
 
 /// What a module imports and exports.
 #[derive(Default)]

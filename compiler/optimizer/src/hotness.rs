@@ -9,12 +9,11 @@ use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use ingot_ir::ops::{Function, FunctionId, Program};
 use ingot_ir::ssa::Entry;
 
-use crate::Level;
 use crate::cfg::Cfg;
 use crate::evidence::Evidence;
 use crate::evidence::types::Kinds;
 use crate::profile::Observations;
-use crate::reach;
+use crate::{Level, reach};
 
 /// The ops that a default build optimises, before inlining.
 const BUDGET: usize = 400_000;

@@ -40,3 +40,11 @@ pub fn write_barrier(holder: &Header, slot: *const u64, value: Value) {
 fn remember(holder: &Header, slot: *const u64) {
     REMEMBER.get()(holder, slot);
 }
+
+impl Mutator {
+    /// The free bytes that follow a new cell which ends at `end`. They may be overwritten until the next allocation.
+    #[inline(always)]
+    pub fn room_after(&self, end: usize) -> usize {
+        if self.top.get() == end { self.limit.get().saturating_sub(end) } else { 0 }
+    }
+}

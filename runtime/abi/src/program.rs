@@ -3,8 +3,7 @@
 use std::cell::Cell;
 
 use crate::cells::Str;
-use crate::description::TypedShape;
-use crate::description::{FunctionInfo, Slice};
+use crate::description::{FunctionInfo, Slice, TypedShape};
 use crate::gc::Gc;
 use crate::shape::ShapeId;
 use crate::trace::Traces;

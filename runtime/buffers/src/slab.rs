@@ -23,7 +23,7 @@ thread_local! {
 }
 
 /// Zeroed bytes, which last as long as the slab.
-#[inline]
+#[inline(always)]
 pub fn take(cx: &mut Context, size: usize) -> (Gc<Slab>, *mut u8) {
     let size = size.next_multiple_of(align_of::<Bytes>());
     let current = CURRENT.with_borrow(|current| current.as_ref().map(Persistent::get));

@@ -52,7 +52,7 @@ fn summarize(cx: &mut Context, object: JsObject) -> JsString {
 
 impl ArrayBuffer {
     /// ECMA-262 `sec-allocatearraybuffer`. `max` makes the buffer resizable, and is at least `length`.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(cx: &mut Context, prototype: JsObject, length: usize, max: Option<usize>) -> JsResult<Gc<Self>> {
         if length > slab::MAX_SHARED || max.is_some() {
             return Self::allocate_alone(cx, prototype, length, max);

@@ -61,6 +61,9 @@ pub static METHODS: &[Builtin] = &[
     Builtin::method("__defineGetter__", 2, |cx, this, args| define_half(cx, this, args, true)),
     Builtin::method("__defineSetter__", 2, |cx, this, args| define_half(cx, this, args, false)),
     Builtin::method("hasOwnProperty", 1, |cx, this, args| {
+        if is_known_own(cx, this, args.get(0)) {
+            return Ok(Value::TRUE);
+        }
         let key = args.get(0).to_property_key(cx)?;
         this.to_object(cx)?.has_own_property(cx, key).map(Value::from)
     }),
@@ -139,7 +142,20 @@ pub fn own_keys(cx: &mut Context, value: Value, names: bool, symbols: bool) -> J
     key_array(cx, wanted, if names { keys.len() } else { 0 })
 }
 
+#[inline(always)]
+fn is_known_own(cx: &mut Context, object: Value, key: Value) -> bool {
+    let is_known = object.as_object().is_some_and(|object| object.known_own_value(cx, key).is_some());
+    if !is_known {
+        ingot_core::SlowPath::ComputedMiss.count(cx);
+    }
+    is_known
+}
+
+#[inline]
 fn has_own(cx: &mut Context, _: Value, args: Args) -> JsResult {
+    if is_known_own(cx, args.get(0), args.get(1)) {
+        return Ok(Value::TRUE);
+    }
     let (object, key) = (args.get(0).to_object(cx)?, args.get(1).to_property_key(cx)?);
     object.has_own_property(cx, key).map(Value::from)
 }

@@ -21,11 +21,8 @@ pub static REFLECT: Intrinsic = Intrinsic::object(&[
     }),
     Builtin::method("construct", 2, construct),
     Builtin::method("get", 2, |cx, _, args| {
-        let (target, key) = target_and_key(cx, args, "Reflect.get")?;
-        match args.from(2).first() {
-            Some(&receiver) => target.get_inline(cx, key, receiver),
-            None => target.get(cx, key),
-        }
+        let known = args.get(0).as_object().and_then(|target| target.known_own_value(cx, args.get(1)));
+        known.map_or_else(|| get(cx, args), Ok)
     }),
     Builtin::method("getOwnPropertyDescriptor", 2, |cx, _, args| {
         let target = require_object(cx, args.get(0), "Reflect.getOwnPropertyDescriptor")?;
@@ -61,13 +58,19 @@ pub static REFLECT: Intrinsic = Intrinsic::object(&[
     Builtin::tag("Reflect"),
 ]);
 
-#[inline(always)]
-fn target_and_key(cx: &mut Context, args: Args, function: &str) -> JsResult<(JsObject, PropertyKey)> {
-    let target = require_object(cx, args.get(0), function)?;
-    match args.get(1).as_string() {
-        Some(name) => Ok((target, PropertyKey::from_string(cx, name))),
-        None => Ok((target, args.get(1).to_property_key(cx)?)),
+/// ECMA-262 `sec-reflect.get`
+#[inline(never)]
+fn get(cx: &mut Context, args: Args) -> JsResult {
+    ingot_core::SlowPath::ComputedMiss.count(cx);
+    let (target, key) = target_and_key(cx, args, "Reflect.get")?;
+    match args.from(2).first() {
+        Some(&receiver) => target.get_for(cx, key, receiver),
+        None => target.get(cx, key),
     }
+}
+
+fn target_and_key(cx: &mut Context, args: Args, function: &str) -> JsResult<(JsObject, PropertyKey)> {
+    Ok((require_object(cx, args.get(0), function)?, args.get(1).to_property_key(cx)?))
 }
 
 /// ECMA-262 `sec-reflect.construct`

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::marker::PhantomPinned;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::mem::MaybeUninit;
 
 use ingot_abi::mutator::Mutator;
 use ingot_abi::program::Program;
@@ -21,28 +21,40 @@ use crate::stats::Counters;
 use crate::string::InternTable;
 use crate::{Part, bigint};
 
-/// A process runs one program, on one thread. Reading a thread-local variable counts as a call in a library,
-/// and would cost each operation its fast prologue.
+/// Where the context is. A process runs one program, on one thread, and a constant address saves each operation a load.
 #[cfg(not(test))]
-static CURRENT: AtomicPtr<Context> = AtomicPtr::new(std::ptr::null_mut());
-
-#[cfg(test)]
-thread_local! {
-    static CURRENT: AtomicPtr<Context> = const { AtomicPtr::new(std::ptr::null_mut()) };
+#[inline(always)]
+fn place() -> *mut Context {
+    static mut CONTEXT: MaybeUninit<Context> = MaybeUninit::uninit();
+    (&raw mut CONTEXT).cast()
 }
 
+#[cfg(test)]
+fn place() -> *mut Context {
+    thread_local!(static CONTEXT: *mut MaybeUninit<Context> = Box::into_raw(Box::new_uninit()));
+    CONTEXT.with(|place| place.cast())
+}
+
+/// The state that compiled code shares, which it finds by this name.
+#[cfg(not(test))]
 #[inline(always)]
-fn with_current<T>(access: impl FnOnce(&AtomicPtr<Context>) -> T) -> T {
-    #[cfg(test)]
-    return CURRENT.with(access);
-    #[cfg(not(test))]
-    access(&CURRENT)
+pub(crate) fn mutator() -> &'static Mutator {
+    #[unsafe(export_name = "ingot_mutator")]
+    // SAFETY: a mutator is nothing but numbers.
+    static mut MUTATOR: Mutator = unsafe { std::mem::zeroed() };
+    // SAFETY: only the thread that runs the program uses it.
+    unsafe { &*(&raw const MUTATOR).cast() }
+}
+
+#[cfg(test)]
+pub(crate) fn mutator() -> &'static Mutator {
+    thread_local!(static MUTATOR: &'static Mutator = Box::leak(Box::default()));
+    MUTATOR.with(|mutator| *mutator)
 }
 
 /// The state of the thread that runs a program. It lives until the process ends.
 pub struct Context {
     pub(crate) heap: &'static Heap,
-    pub(crate) mutator: &'static Mutator,
     pub(crate) program: &'static Program,
     pub(crate) parts: &'static [&'static Part],
     /// Those that have been made.
@@ -79,16 +91,14 @@ impl Context {
     ///
     /// # Safety
     /// `program` is as the compiler emitted it, and the thread has no context yet.
-    #[expect(clippy::mut_from_ref, reason = "the result is a new, leaked context")]
+    #[expect(clippy::mut_from_ref, reason = "the result is the new context")]
     pub(crate) unsafe fn create(
-        mutator: &'static Mutator,
         options: Options,
         program: &'static Program,
         parts: &'static [&'static Part],
     ) -> &'static mut Self {
-        let context = Box::leak(Box::new(Self {
-            heap: Box::leak(Box::new(Heap::new(mutator, options))),
-            mutator,
+        let context = Self {
+            heap: Box::leak(Box::new(Heap::new(mutator(), options))),
             program,
             parts,
             intrinsics: Vec::new(),
@@ -112,8 +122,10 @@ impl Context {
             bigint_operations: None,
             identity_hash: 0,
             _reentrant: PhantomPinned,
-        }));
-        with_current(|current| current.store(context, Ordering::Relaxed));
+        };
+        // SAFETY: nothing refers to the place yet.
+        unsafe { place().write(context) };
+        let context = Self::current();
         context.register_formats();
         // SAFETY: the caller vouches for the program.
         context.interned.seed(unsafe { program.strings.get() });
@@ -125,7 +137,7 @@ impl Context {
     #[inline(always)]
     pub fn current<'a>() -> &'a mut Self {
         // SAFETY: cells and compiled code exist only on the thread that has made the context, which is never freed.
-        unsafe { &mut *with_current(|current| current.as_ptr().read()) }
+        unsafe { &mut *place() }
     }
 
     #[inline(always)]
@@ -146,8 +158,8 @@ impl Context {
     /// Throws a `RangeError` if the machine stack is nearly full. Whatever recurses on a program's data calls it.
     #[inline(always)]
     pub fn check_stack(&mut self) -> JsResult<()> {
-        let here = std::mem::MaybeUninit::<u8>::uninit();
-        if here.as_ptr().addr() < self.mutator.stack_limit.get() { self.stack_overflow() } else { Ok(()) }
+        let here = MaybeUninit::<u8>::uninit();
+        if here.as_ptr().addr() < mutator().stack_limit.get() { self.stack_overflow() } else { Ok(()) }
     }
 
     /// A well-mixed number that is not zero.

@@ -112,6 +112,11 @@ impl Intrinsic {
         if new_target.is_undefined() || self.constructor.get(cx) == Some(new_target) {
             return Ok(self.get(cx));
         }
+        self.for_other_target(cx, new_target)
+    }
+
+    #[inline(never)]
+    fn for_other_target(&'static self, cx: &mut Context, new_target: Value) -> JsResult<JsObject> {
         let own = new_target.get(cx, key!("prototype"))?.as_object();
         own.map_or_else(|| function::check_realm(cx, new_target).map(|()| self.get(cx)), Ok)
     }

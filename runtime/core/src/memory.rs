@@ -3,35 +3,48 @@
 use ingot_abi::cells::slot_offset;
 use ingot_abi::layout::HeapLayout;
 use ingot_abi::{Gc, Header, ShapeId};
-use ingot_heap::{Collection, Embedder, Survivors, Tracer};
+use ingot_heap::{Collection, Embedder, Heap, Survivors, Tracer};
 
+use crate::context::mutator;
 use crate::{Context, JsObject, ObjectClass, output};
 
 impl Context {
+    /// As [`Heap::allocate_raw`], without the loads that lead to the mutator.
+    #[inline(always)]
+    pub(crate) fn allocate_raw(&self, size: usize) -> usize {
+        Heap::bump(mutator(), size).unwrap_or_else(|| self.allocate_slowly(size))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn allocate_slowly(&self, size: usize) -> usize {
+        self.heap.allocate_raw(self, size)
+    }
+
     /// A cell with `tail` items. Its fields and any traced items are zero, apart from the length of the tail.
     ///
     /// # Safety
     /// `shape` has the format of `T`. The caller sets each field or item for which zero is invalid before it is read.
     #[inline(always)]
     pub unsafe fn allocate<T: HeapLayout>(&mut self, shape: ShapeId, flags: u8, tail: usize) -> Gc<T> {
-        let address = self.heap.allocate_raw(self, T::LAYOUT.size_with_tail(tail));
-        // SAFETY: all writes lie in the new cell.
+        // SAFETY: the items are cleared at once, and the caller vouches for the rest.
         unsafe {
-            (address as *mut T).write_bytes(0, 1);
-            (address as *mut u64).write(Header::word(shape, flags));
-            if let Some(layout) = T::LAYOUT.tail {
-                let length = address + layout.length.offset;
-                if layout.length.size == 4 {
-                    (length as *mut u32).write(tail as u32);
-                } else {
-                    (length as *mut usize).write(tail);
-                }
-                if layout.items.traced {
-                    ((address + layout.items.offset) as *mut u64).write_bytes(0, tail);
-                }
+            let cell = self.allocate_unfilled::<T>(shape, flags, tail);
+            if let Some(layout) = T::LAYOUT.tail.filter(|layout| layout.items.traced) {
+                ((cell.address() + layout.items.offset) as *mut u64).write_bytes(0, tail);
             }
-            Gc::from_address(address)
+            cell
         }
+    }
+
+    /// As [`Context::allocate`], with uninitialised items.
+    ///
+    /// # Safety
+    /// The caller also sets any traced items before the next allocation.
+    #[inline(always)]
+    pub(crate) unsafe fn allocate_unfilled<T: HeapLayout>(&mut self, shape: ShapeId, flags: u8, tail: usize) -> Gc<T> {
+        // SAFETY: the memory has that size, and the caller vouches for the rest.
+        unsafe { initialize(self.allocate_raw(T::LAYOUT.size_with_tail(tail)), shape, flags, tail) }
     }
 
     /// An object of the class `T` with no properties.
@@ -65,8 +78,11 @@ impl Context {
     /// `shape` has this capacity, and the caller fills the slots of its properties before the next allocation.
     #[inline(always)]
     pub(crate) unsafe fn allocate_slots(&mut self, shape: ShapeId, capacity: u32) -> JsObject {
-        self.allocating.set(shape);
-        let address = self.heap.allocate_raw(self, slot_offset(capacity as usize));
+        let size = slot_offset(capacity as usize);
+        let address = Heap::bump(mutator(), size).unwrap_or_else(|| {
+            self.allocating.set(shape);
+            self.allocate_slowly(size)
+        });
         // SAFETY: the cell starts with a header.
         unsafe {
             (address as *mut u64).write(Header::word(shape, 0));
@@ -76,6 +92,39 @@ impl Context {
 
     pub fn collect(&mut self, collection: Collection) {
         self.heap.collect(self, collection);
+    }
+}
+
+/// As [`Context::allocate_unfilled`], if the nursery's chunk has the room.
+///
+/// # Safety
+/// As there.
+#[inline(always)]
+pub(crate) unsafe fn try_allocate<T: HeapLayout>(shape: ShapeId, tail: usize) -> Option<Gc<T>> {
+    let address = Heap::bump(mutator(), T::LAYOUT.size_with_tail(tail))?;
+    // SAFETY: the memory has that size, and the caller vouches for the rest.
+    Some(unsafe { initialize(address, shape, 0, tail) })
+}
+
+/// Writes the header and the length of the tail, and clears the other fields.
+///
+/// # Safety
+/// `address` is that of new memory for a `T` with `tail` items.
+#[inline(always)]
+unsafe fn initialize<T: HeapLayout>(address: usize, shape: ShapeId, flags: u8, tail: usize) -> Gc<T> {
+    // SAFETY: all writes lie in the new cell.
+    unsafe {
+        (address as *mut T).write_bytes(0, 1);
+        (address as *mut u64).write(Header::word(shape, flags));
+        if let Some(layout) = T::LAYOUT.tail {
+            let length = address + layout.length.offset;
+            if layout.length.size == 4 {
+                (length as *mut u32).write(tail as u32);
+            } else {
+                (length as *mut usize).write(tail);
+            }
+        }
+        Gc::from_address(address)
     }
 }
 

@@ -3,27 +3,16 @@
 use std::ffi::{CStr, c_char, c_int};
 use std::time::Instant;
 
-use ingot_abi::mutator::Mutator;
 use ingot_abi::program::Program;
 use ingot_heap::Options;
 
 use crate::prelude::*;
-use crate::{error, function, output, stats, trace};
+use crate::{context, error, function, output, stats, trace};
 
 /// The machine stack that programs run on. With it, every kind of recursion goes deeper than in Node.
 const STACK_SIZE: usize = 24 << 20;
 /// Kept free below the limit, for code that does not check it and for throwing the `RangeError`.
 const STACK_RESERVE: usize = 512 << 10;
-
-#[repr(transparent)]
-struct MainMutator(Mutator);
-
-// SAFETY: only the thread that runs the program uses it.
-unsafe impl Sync for MainMutator {}
-
-#[unsafe(export_name = "ingot_mutator")]
-// SAFETY: a mutator is nothing but numbers.
-static MUTATOR: MainMutator = unsafe { std::mem::zeroed() };
 
 /// What the runtime's library adds to this crate.
 pub struct Host {
@@ -92,6 +81,15 @@ pub(crate) fn reserve_memory(size: usize) -> *mut u8 {
     start as *mut u8
 }
 
+/// A table of zeroes that lasts as long as the process. `calloc` would touch all its pages at start-up.
+///
+/// # Safety
+/// A `T` of zeroes is valid.
+pub(crate) unsafe fn zeroed_table<T>() -> &'static T {
+    // SAFETY: the mapping is aligned to a page, is large enough, and is never freed.
+    unsafe { &*reserve_memory(size_of::<T>()).cast() }
+}
+
 /// Runs a program, and ends the process.
 ///
 /// # Safety
@@ -101,7 +99,8 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char, program: &'static P
     ingot_system::pages::keep_freed_blocks();
     let options = Options::from_env().unwrap_or_else(|error| {
         output::write_stderr(format!("{error}\n").as_bytes());
-        std::process::exit(9)
+        // SAFETY: nothing has been printed. `std::process::exit` would add kilobytes to every executable.
+        unsafe { libc::_exit(9) }
     });
     // SAFETY: the program is as the compiler emitted it, and the arguments as the system passed them. The new stack is
     // mapped, has a guard page at its far end, and is never left.
@@ -116,7 +115,7 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char, program: &'static P
             .collect::<Vec<_>>()
             .leak();
         crate::modules::files::install(program.files.get());
-        let cx = Context::create(&MUTATOR.0, options, program, parts);
+        let cx = Context::create(options, program, parts);
         cx.process.arguments = (0..argc as usize).map(|index| CStr::from_ptr(*argv.add(index))).collect();
         cx.process.describe_uncaught = host.describe_uncaught;
         if let Some(stats) = std::env::var_os("INGOT_STATS").filter(|stats| !stats.is_empty() && stats != "0") {
@@ -126,7 +125,7 @@ pub unsafe fn start(argc: c_int, argv: *const *const c_char, program: &'static P
 
         let stack = reserve_memory(STACK_SIZE);
         libc::mprotect(stack.cast(), 64 << 10, libc::PROT_NONE);
-        cx.mutator.stack_limit.set(stack.addr() + STACK_RESERVE);
+        context::mutator().stack_limit.set(stack.addr() + STACK_RESERVE);
         cx.heap.set_stack_base(stack.addr() + STACK_SIZE);
         (cx.traces.stack_base, cx.traces.settings) = (stack.addr() + STACK_SIZE, Some(host.error));
         psm::replace_stack(stack, STACK_SIZE, || run(cx))

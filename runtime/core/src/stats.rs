@@ -40,10 +40,18 @@ pub enum SlowPath {
     KeyLookup,
     /// A buffer got its bytes from `calloc`.
     BufferAllocation,
+    /// An operator on two BigInts was not done in a word.
+    BigIntCall,
+    /// A computed name missed the tables, or a builtin searched an object for a property that it may own.
+    ComputedMiss,
+    /// `delete` searched for its key.
+    DeleteSearch,
+    /// A call copied the elements that it spreads.
+    SpreadCopy,
 }
 
 impl SlowPath {
-    const NAMES: [&str; 15] = [
+    const NAMES: [&str; 19] = [
         "regexp_exec_lookups",
         "regexp_compilations",
         "regexp_interpreted",
@@ -59,6 +67,10 @@ impl SlowPath {
         "argument_lists",
         "key_lookups",
         "buffer_allocations",
+        "bigint_calls",
+        "computed_misses",
+        "delete_searches",
+        "spread_copies",
     ];
 
     #[inline]

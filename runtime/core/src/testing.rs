@@ -2,8 +2,7 @@
 
 #![cfg_attr(not(test), expect(dead_code, reason = "only unit tests make static shapes"))]
 
-use ingot_abi::description::{FunctionInfo, Slice};
-use ingot_abi::description::{KeyList, TypedShape};
+use ingot_abi::description::{FunctionInfo, KeyList, Slice, TypedShape};
 use ingot_abi::frame::{Code, FunctionKind, Signature};
 use ingot_abi::program::{Program, StaticShape};
 use ingot_abi::{Representation, ShapeId};
@@ -108,6 +107,6 @@ impl ProgramBuilder {
             expose_home_object: false,
         }));
         // SAFETY: the program is well formed, and each test has a thread of its own.
-        unsafe { Context::create(Box::leak(Box::default()), ingot_heap::Options::default(), program, &[]) }
+        unsafe { Context::create(ingot_heap::Options::default(), program, &[]) }
     }
 }

@@ -86,20 +86,15 @@ impl Heap {
     /// caller fills it with cells whose traced words are all initialised: one cell, if it is more than 16 KiB.
     #[inline(always)]
     pub fn allocate_raw(&self, embedder: &dyn Embedder, size: usize) -> usize {
-        debug_assert!(size.is_multiple_of(WORD) && size > 0);
-        let top = self.mutator.top.get();
-        if size <= MAX_SMALL_CELL && top + size <= self.mutator.limit.get() {
-            self.mutator.top.set(top + size);
-            top
-        } else {
-            self.allocate_slowly(embedder, size)
-        }
+        Self::bump(self.mutator, size).unwrap_or_else(|| self.allocate_slowly(embedder, size))
     }
 
-    /// The free bytes that follow a new cell which ends at `end`. They may be overwritten until the next allocation.
+    /// As [`Heap::allocate_raw`], if the chunk of the heap's `mutator` has the room.
     #[inline(always)]
-    pub fn room_after(&self, end: usize) -> usize {
-        if self.mutator.top.get() == end { self.mutator.limit.get().saturating_sub(end) } else { 0 }
+    pub fn bump(mutator: &Mutator, size: usize) -> Option<usize> {
+        debug_assert!(size.is_multiple_of(WORD) && size > 0);
+        let top = mutator.top.get();
+        (size <= MAX_SMALL_CELL && top + size <= mutator.limit.get()).then(|| mutator.top.replace(top + size))
     }
 
     /// Moves `cell`, whose header names a shape with the format of `T`, into the heap. Any tail must be empty.

@@ -115,7 +115,7 @@ function callEach(emitter: EventEmitter, name: EventName, listeners: Stored[], .
 }
 
 function mayBePromise(result: unknown): boolean {
-  return result !== undefined && typeof result !== "number";
+  return typeof result === "object" || typeof result === "function";
 }
 
 function unhandledError(value: unknown): Error {
@@ -223,10 +223,10 @@ function standsFor(stored: Stored, listener: Listener): boolean {
   return stored === listener || stored.listener === listener;
 }
 
-function forget(emitter: EventEmitter, name: EventName): void {
+function forget(emitter: EventEmitter, events: EventEmitter["_events"], name: EventName): void {
   emitter._eventsCount--;
-  if (emitter[keepsNames]) emitter._events[name] = undefined;
-  else delete emitter._events[name];
+  if (emitter[keepsNames]) events[name] = undefined;
+  else delete events[name];
 }
 
 function removeListener(this: EventEmitter, name: EventName, listener: Stored): EventEmitter {
@@ -236,12 +236,12 @@ function removeListener(this: EventEmitter, name: EventName, listener: Stored): 
   if (present === undefined) return this;
   if (typeof present === "function") {
     if (!standsFor(present, listener)) return this;
-    forget(this, name);
+    forget(this, events, name);
   } else {
     let index = present.length - 1;
     while (index >= 0 && !standsFor(present[index], listener)) index--;
     if (index < 0) return this;
-    if (present.length === 1) forget(this, name);
+    if (present.length === 1) forget(this, events, name);
     else events[name] = present.length === 2 ? present[1 - index] : withWarningOf(present, present.toSpliced(index, 1));
   }
   if (events.removeListener !== undefined) this.emit("removeListener", name, listener.listener ?? listener);
@@ -261,7 +261,7 @@ function removeAllListeners(this: EventEmitter, ...args: [name?: EventName]): Ev
   } else if (isObserved) {
     for (const listener of rawListeners.call(this, args[0]!).reverse()) this.removeListener(args[0]!, listener);
   } else if (events[args[0]!] !== undefined) {
-    forget(this, args[0]!);
+    forget(this, events, args[0]!);
   }
   return this;
 }

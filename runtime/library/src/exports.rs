@@ -2,8 +2,7 @@
 
 use std::cell::Cell;
 
-use ingot_abi::description::FunctionInfo;
-use ingot_abi::description::KeyList;
+use ingot_abi::description::{FunctionInfo, KeyList};
 use ingot_abi::exit::Exit;
 use ingot_abi::program::{Assumption, PropertyCache};
 use ingot_abi::value::FAILURE;

@@ -2,18 +2,16 @@
 //!
 //! The classes of the library take part through the two symbols of `runtime/lib/internal/cloning.ts`.
 
-use ingot_buffers::{ARRAY_BUFFER_PROTOTYPE, ArrayBuffer, DATA_VIEW, JsTypedArray, Window};
+use ingot_buffers::{ARRAY_BUFFER_PROTOTYPE, ArrayBuffer, Bytes, DATA_VIEW, JsTypedArray, Window};
 use ingot_builtins::registered_symbol;
 use ingot_core::collection::{Collection, MapObject, SetObject};
-use ingot_core::error;
 use ingot_core::intrinsics::{MAP_PROTOTYPE, OBJECT_PROTOTYPE, SET_PROTOTYPE};
 use ingot_core::prelude::*;
-use ingot_core::wrapper;
+use ingot_core::{error, wrapper};
 use ingot_text::{DATE_CONSTRUCTOR, DateObject, RegExpObject};
 
 use crate::exception;
 use crate::interface::{constructor_name, option, require};
-use ingot_buffers::Bytes;
 
 const UNSUPPORTED: &str = "Cannot clone object of unsupported type.";
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, mem};
-use ingot_buffers::JsTypedArray;
+use ingot_buffers::{Bytes, JsTypedArray};
 use ingot_builtins::inspect::inspect;
 use ingot_builtins::invalid_argument;
 use ingot_core::abi::shape::ScalarKind;
@@ -15,7 +15,6 @@ use ingot_node_buffer::Encoding::{Latin1, Utf8};
 use crate::interface::{
     attribute, constructor_name, new_instance, option, prototype, receiver, show, show_options, snapshot, text, to_text,
 };
-use ingot_buffers::Bytes;
 
 object_class! {
     struct TextEncoder {} as Class::new("TextEncoder");

@@ -8,10 +8,9 @@ use swc_ecma_ast::*;
 use super::places::Place;
 use super::{Location, Lowerer};
 use crate::builder::number;
-use crate::hidden;
 use crate::scopes::Storage;
 use crate::scopes::environment::Environment;
-use crate::{Goal, syntax};
+use crate::{Goal, hidden, syntax};
 
 /// Evaluated arguments.
 #[derive(Clone)]
@@ -139,7 +138,9 @@ impl<'a> Lowerer<'a> {
                 );
             }
         };
-        if let Some(value) = self.intrinsic(callee, &call.args, dst) {
+        if let Some(value) =
+            self.intrinsic(callee, &call.args, dst).or_else(|| self.call_with_receiver(callee, &call.args, dst))
+        {
             return value;
         }
         self.at(call.span);
@@ -189,15 +190,27 @@ impl<'a> Lowerer<'a> {
         self.code.compute(dst, RuntimeOp::DirectEval, args);
     }
 
+    /// In the library, `function.call(receiver, ...)` looks nothing up, as in Node.
+    fn call_with_receiver(&mut self, callee: &'a Expr, arguments: &'a [ExprOrSpread], dst: Reg) -> Option<Operand> {
+        let member = callee.as_member().filter(|member| member.prop.is_ident_with("call"))?;
+        let (receiver, rest) = arguments.split_first().filter(|(receiver, _)| receiver.spread.is_none())?;
+        self.linkage.patches.is_some().then(|| self.call_on(&member.obj, &receiver.expr, rest, dst))
+    }
+
+    fn call_on(&mut self, function: &'a Expr, receiver: &'a Expr, arguments: &'a [ExprOrSpread], dst: Reg) -> Operand {
+        let bound = Bound { callee: self.value(function), this: self.value(receiver) };
+        let (arguments, text) = (self.arguments(arguments), self.text(function));
+        self.at_call_of(function);
+        self.emit_call(dst, bound, arguments, text)
+    }
+
     /// In a prelude, `$call(callee, this, ...)` or `$operation(...)`.
     fn intrinsic(&mut self, callee: &'a Expr, arguments: &'a [ExprOrSpread], dst: Reg) -> Option<Operand> {
         let callee =
             callee.as_ident().filter(|callee| self.goal == Goal::Prelude && self.find(callee.sym.clone()).is_none())?;
         let name = callee.sym.strip_prefix('$')?;
         if let ("call", [function, receiver, rest @ ..]) = (name, arguments) {
-            let bound = Bound { callee: self.value(&function.expr), this: self.value(&receiver.expr) };
-            let (arguments, text) = (self.arguments(rest), self.text(&function.expr));
-            return Some(self.emit_call(dst, bound, arguments, text));
+            return Some(self.call_on(&function.expr, &receiver.expr, rest, dst));
         }
         let operation = RuntimeOp::ALL.iter().find(|operation| operation.row().name == name)?;
         let args: Vec<_> = arguments.iter().map(|argument| self.value(&argument.expr)).collect();

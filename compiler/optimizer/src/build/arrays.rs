@@ -2,7 +2,7 @@
 
 use ingot_abi::{Representation, ShapeId};
 use ingot_ir::ops::{Constant, Op, Operand, RuntimeOp};
-use ingot_ir::ssa::{Allocation, Arithmetic, Comparison, Member, Opcode, Rep, Static, Value};
+use ingot_ir::ssa::{Allocation, Arithmetic, Comparison, IntegerOp, Member, Opcode, Rep, Static, Value};
 
 use super::elements::{Element, Indexed};
 use super::ops::{MAX_INLINE_VALUES, boolean};
@@ -65,7 +65,21 @@ impl Builder<'_> {
             Some(Otherwise::Often),
             |_, _, (), _| nothing,
             convert,
-        )
+        );
+        let is_new = *self.body.opcode(array) == Opcode::Runtime(RuntimeOp::NewSizedArray);
+        if is_new && self.frame().is_substitute && kind == Representation::Tagged {
+            self.count_holes_as_filled(array);
+        }
+        nothing
+    }
+
+    /// For a tagged array that the prelude has just made. Each store then replaces a hole, and updates no count.
+    fn count_holes_as_filled(&mut self, array: Value) {
+        let (store, length) =
+            (self.load(Member::ARRAY_STORE, array, Rep::Tagged), self.load(Member::ARRAY_LENGTH, array, Rep::Integer));
+        let capacity = self.load(Member::CAPACITY, store, Rep::Integer);
+        let filled = self.integer_op(IntegerOp::Min, length, capacity);
+        self.store(Member::ARRAY_FILLED, array, filled);
     }
 
     /// Stores an element after the `filled` that there are, and returns how many there are then.

@@ -29,7 +29,7 @@ impl Builder<'_> {
         self.body.effort != Effort::Frugal
             && ty.rep() == Rep::Tagged
             && ty.may_be(Kinds::INEXACT)
-            && ty.is(Kinds::NUMBER | Kinds::UNKNOWN)
+            && ty.is(Kinds::NUMBER | Kinds::UNKNOWN | Kinds::BIGINT)
     }
 
     pub(super) fn split(&mut self, value: Value) -> Parts {

@@ -21,8 +21,8 @@ const MAX_BODY: usize = 600;
 
 pub fn run(body: &mut Body) -> bool {
     let graph = body.graph();
-    let mut loops: Vec<_> = graph.loops.iter().filter(|found| found.is_innermost).collect();
-    loops.sort_by_key(|found| std::cmp::Reverse(graph.loops_of(found.header).count()));
+    let mut loops: Vec<_> = graph.loops.iter().collect();
+    loops.sort_by_key(|found| std::cmp::Reverse((found.is_innermost, graph.loops_of(found.header).count())));
     let (mut budget, mut headers, mut replacements) = (MAX_BODY, Vec::new(), Replacements::default());
     for found in loops {
         let insts = |block: Block| body.blocks[block].insts.iter().copied();
@@ -30,7 +30,8 @@ pub fn run(body: &mut Body) -> bool {
         let blocks = call_free_blocks(body, &graph, found.header, always_calls);
         let size: usize = blocks.iter().map(|&block| insts(block).len() + 1).sum();
         let has_call = found.blocks.iter().flat_map(|&block| insts(block)).any(|value| is_call(body, value));
-        if has_call && (1..=budget.min(MAX_LOOP)).contains(&size) {
+        let is_apart = || found.is_innermost || !headers.iter().any(|header| found.blocks.contains(header));
+        if has_call && is_apart() && (1..=budget.min(MAX_LOOP)).contains(&size) {
             budget -= size;
             headers.push(found.header);
             blocks.into_iter().for_each(|block| separate_misses(body, block, &mut replacements));
@@ -50,14 +51,15 @@ fn is_read(body: &Body, value: Value) -> bool {
     *body.opcode(value) == Opcode::Runtime(RuntimeOp::GetProperty)
 }
 
-/// The blocks on the ways round a loop that avoid the cold ones and those that `calls`, in their order.
+/// The blocks on the ways round a loop that avoid inner loops, cold blocks and those that `calls`, in their order.
 fn call_free_blocks(body: &Body, graph: &Graph<Block>, header: Block, calls: impl Fn(Block) -> bool) -> Vec<Block> {
     let Some(index) = graph.loop_at(header) else { return Vec::new() };
     let blocks = &graph.loops[index].blocks;
     let (mut reached, mut returning) = (EntitySet::new(), EntitySet::new());
     for &block in blocks {
         let is_entered = block == header || graph.predecessors[block].iter().any(|&from| reached.contains(from));
-        if is_entered && !body.blocks[block].cold && !calls(block) {
+        let is_inner = block != header && graph.loop_at(block).is_some();
+        if is_entered && !is_inner && !body.blocks[block].cold && !calls(block) {
             reached.insert(block);
         }
     }

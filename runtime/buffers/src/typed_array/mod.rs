@@ -111,7 +111,7 @@ impl From<JsTypedArray> for Value {
 
 impl JsTypedArray {
     /// A view of `length` elements, or of as many as the buffer has at any time. It must be within bounds.
-    #[inline]
+    #[inline(always)]
     pub fn create(
         cx: &mut Context,
         kind: ScalarKind,

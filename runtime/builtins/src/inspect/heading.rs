@@ -1,8 +1,7 @@
 //! What kind of object something is, what it is called, and which of its properties are shown.
 
 use ingot_core::abi::frame::FunctionKind;
-use ingot_core::collection::CollectionIterator;
-use ingot_core::collection::{Cursor, MapObject, SetObject};
+use ingot_core::collection::{CollectionIterator, Cursor, MapObject, SetObject};
 use ingot_core::iteration::Yields;
 use ingot_core::object::ordinary;
 use ingot_core::prelude::*;

@@ -47,7 +47,20 @@ impl JsArray {
     /// The elements of an array without holes that nothing else refers to.
     pub(crate) fn into_arguments<'a>(self) -> &'a [Value] {
         self.widen(Tagged);
-        // SAFETY: the items are values, nobody can change them, and a pointer into the store pins it.
+        self.tagged_values()
+    }
+
+    /// The elements of a short, tagged array without holes, for as long as it does not change.
+    #[inline(always)]
+    pub(crate) fn few_values<'a>(self) -> Option<&'a [Value]> {
+        let is_short = self.kind() == Tagged && self.is_full() && self.len() <= crate::function::SHORT_LIST;
+        let has_no_hole = || self.items().iter().all(|item| item.get() != Value::HOLE.bits());
+        (is_short && has_no_hole()).then(|| self.tagged_values())
+    }
+
+    #[inline(always)]
+    fn tagged_values<'a>(self) -> &'a [Value] {
+        // SAFETY: the items are values, callers see to it that they do not change, and a pointer into the store pins it.
         unsafe { &*(std::ptr::from_ref(self.items()) as *const [Value]) }
     }
 

@@ -47,7 +47,15 @@ pub(crate) fn new(cx: &mut Context, kind: Representation, capacity: usize, prefi
     let (copied, rest) = words(store).split_at(prefix.len());
     // SAFETY: the ranges are distinct and equally long. A tagged store gets its shape once all its items are values.
     unsafe {
-        std::ptr::copy_nonoverlapping(prefix.as_ptr(), copied.as_ptr().cast_mut(), prefix.len());
+        let copy = |start, count| {
+            copied.as_ptr().add(start).cast_mut().copy_from_nonoverlapping(prefix.as_ptr().add(start), count)
+        };
+        // A few words take less time than the call of `memcpy`.
+        match prefix.len() {
+            0 => {}
+            count @ 2..=4 => [0, count - 2].into_iter().for_each(|start| copy(start, 2)),
+            count => copy(0, count),
+        }
         if kind == Representation::Tagged {
             fill_holes(rest);
             store.set_shape(ShapeId::ELEMENTS);

@@ -12,6 +12,7 @@ use dashu_int::ops::BitTest;
 pub use dashu_int::{IBig, Sign, UBig};
 use ingot_abi::{Gc, Header, JsResult, ShapeId, Value, heap_layout};
 
+use crate::convert::ValueExt;
 use crate::operators::Arithmetic;
 use crate::string::Units;
 use crate::{Context, JsString, number};
@@ -197,31 +198,32 @@ fn check_size(cx: &mut Context, bits: usize) -> JsResult<()> {
     if bits > MAX_BITS { cx.range_error("Maximum BigInt size exceeded") } else { Ok(()) }
 }
 
-fn arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigInt) -> JsResult<JsBigInt> {
-    if let (&[a], &[b], false) = (lhs.digits(), rhs.digits(), lhs.is_negative() | rhs.is_negative())
-        && let Some(word @ 1..) = natural_arithmetic(operator, a, b)
-    {
-        return Ok(JsBigInt::from_word(cx, false, word));
-    }
-    signed_arithmetic(cx, operator, lhs, rhs)
-}
-
-/// The result for two words, if it is one.
+/// The result for two positive BigInts of one word each, if it is one too and needs no collection. It makes no call.
 #[inline(always)]
-fn natural_arithmetic(operator: Arithmetic, a: u64, b: u64) -> Option<u64> {
-    match operator {
+pub(crate) fn on_words(operator: Arithmetic, lhs: Value, rhs: Value) -> Option<JsBigInt> {
+    let (lhs, rhs) = (lhs.as_bigint()?, rhs.as_bigint()?);
+    let (&[a], &[b], false) = (lhs.digits(), rhs.digits(), lhs.is_negative() | rhs.is_negative()) else { return None };
+    let word = match operator {
         Arithmetic::Add => a.checked_add(b),
         Arithmetic::Subtract => a.checked_sub(b),
         Arithmetic::Multiply => a.checked_mul(b),
+        Arithmetic::Divide => a.checked_div(b),
         Arithmetic::Remainder => a.checked_rem(b),
         Arithmetic::BitAnd => Some(a & b),
+        Arithmetic::BitOr => Some(a | b),
         Arithmetic::BitXor => Some(a ^ b),
+        Arithmetic::ShiftRight => a.checked_shr(b.try_into().ok()?),
         _ => None,
-    }
+    };
+    let word = word.filter(|&word| word != 0)?;
+    // SAFETY: the cell has no pointers, and its digit is written.
+    let cell = unsafe { crate::memory::try_allocate::<BigInt>(ShapeId::BIGINT, 1) }?;
+    cell.digits().without_barrier()[0].set(word);
+    Some(JsBigInt(cell))
 }
 
-#[inline(never)]
-fn signed_arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigInt) -> JsResult<JsBigInt> {
+fn arithmetic(cx: &mut Context, operator: Arithmetic, lhs: JsBigInt, rhs: JsBigInt) -> JsResult<JsBigInt> {
+    crate::SlowPath::BigIntCall.count(cx);
     match lhs.as_small().zip(rhs.as_small()).and_then(|(a, b)| small_arithmetic(operator, a, b)) {
         Some(result) => Ok(JsBigInt::from_i128(cx, result)),
         None => modest_arithmetic(cx, operator, lhs, rhs).map_or_else(|| large_arithmetic(cx, operator, lhs, rhs), Ok),

@@ -1,6 +1,7 @@
 //! What `new` and `instanceof` have found out about the functions that they were last given.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 
 use ingot_abi::ShapeId;
 use ingot_abi::frame::FunctionKind;
@@ -25,11 +26,18 @@ pub(crate) struct Constructor {
     pub finish: (ShapeId, ShapeId),
 }
 
-pub(super) struct Constructors(Box<[Cell<Option<Constructor>>; ROWS]>);
+/// An entry is initialised unless its function is `None`.
+struct Row {
+    function: Cell<Option<JsObject>>,
+    entry: Cell<MaybeUninit<Constructor>>,
+}
+
+pub(super) struct Constructors(&'static [Row; ROWS]);
 
 impl Default for Constructors {
     fn default() -> Self {
-        Self(Box::new([const { Cell::new(None) }; ROWS]))
+        // SAFETY: a row of zeroes has no function.
+        Self(unsafe { crate::process::zeroed_table() })
     }
 }
 
@@ -53,15 +61,17 @@ pub(crate) fn remember_instance_of(cx: &mut Context, value: Value, known: &Const
 
 impl Context {
     #[inline(always)]
-    fn constructor_row(&self, function: JsObject) -> &Cell<Option<Constructor>> {
+    fn constructor_row(&self, function: JsObject) -> &Row {
         let hash = function.cell().address().wrapping_mul(0x9E37_79B9_7F4A_7C15);
         &self.caches.constructors.0[hash >> (usize::BITS - ROWS.ilog2())]
     }
 
     #[inline(always)]
     pub(crate) fn recall_constructor(&self, function: JsObject) -> Option<Constructor> {
-        let known = self.constructor_row(function).get()?;
-        (known.function == function && known.expiry > self.caches.epoch.get()).then_some(known)
+        let row = self.constructor_row(function);
+        // SAFETY: the row has a function.
+        let known = (row.function.get() == Some(function)).then(|| unsafe { row.entry.get().assume_init() })?;
+        (known.expiry > self.caches.epoch.get()).then_some(known)
     }
 
     /// `None` if the function's `prototype` is no object, or changes too often to be relied on.
@@ -88,6 +98,8 @@ impl Context {
 
     /// Keeps a changed copy, which expires when the original does.
     pub(crate) fn update_constructor(&self, known: Constructor) {
-        self.constructor_row(known.function).set(Some(known));
+        let row = self.constructor_row(known.function);
+        row.function.set(Some(known.function));
+        row.entry.set(MaybeUninit::new(known));
     }
 }

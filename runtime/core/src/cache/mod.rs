@@ -21,9 +21,9 @@ use ingot_heap::{Collection, Tracer};
 pub use self::assumption::Invariant;
 pub(crate) use self::assumption::{arm, lacks_integer_keys, rely_on_absence, rely_on_original};
 pub(crate) use self::constructors::{known_instance_of, remember_instance_of};
-pub(crate) use self::read::{Presence, get, get_at, get_data, get_known, presence};
+pub(crate) use self::read::{Presence, get, get_at, get_data, get_known, known_field, presence};
 pub(crate) use self::site::remember_global;
-pub(crate) use self::write::{define, define_at, set, set_at, set_known};
+pub(crate) use self::write::{add_to_dictionary, define, define_at, set, set_at, set_known, set_known_inline};
 use crate::object::{Dictionary, Place};
 use crate::prelude::*;
 
@@ -117,7 +117,7 @@ struct Row {
 
 pub(crate) struct Caches {
     epoch: Cell<u64>,
-    table: Box<[Row; TABLE_SIZE]>,
+    table: &'static [Row; TABLE_SIZE],
     quick: quick::Quick,
     /// Grows whenever the assumptions end.
     generation: Cell<i64>,
@@ -134,7 +134,7 @@ impl Caches {
         Self {
             epoch: Cell::new(0),
             // SAFETY: a row is nothing but numbers.
-            table: unsafe { Box::new_zeroed().assume_init() },
+            table: unsafe { crate::process::zeroed_table() },
             quick: quick::Quick::default(),
             generation: Cell::new(0),
             armed: RefCell::default(),

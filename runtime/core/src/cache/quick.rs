@@ -96,7 +96,7 @@ impl Row {
 }
 
 pub(super) struct Quick {
-    rows: Box<[Cell<Row>; ROWS]>,
+    rows: &'static [Cell<Row>; ROWS],
     filled: RefCell<Vec<u16>>,
     /// The rows that a minor collection ends.
     young: RefCell<Vec<u16>>,
@@ -105,7 +105,7 @@ pub(super) struct Quick {
 impl Default for Quick {
     fn default() -> Self {
         // SAFETY: a row of zeroes is empty.
-        Self { rows: unsafe { Box::new_zeroed().assume_init() }, filled: RefCell::default(), young: RefCell::default() }
+        Self { rows: unsafe { crate::process::zeroed_table() }, filled: RefCell::default(), young: RefCell::default() }
     }
 }
 

@@ -245,6 +245,16 @@ pub(crate) fn presence(cx: &mut Context, object: JsObject, key: PropertyKey) -> 
     }
 }
 
+/// The value of an own data property, or `None` for one that is not even inherited, if the quick table tells.
+#[inline(always)]
+pub(crate) fn known_field(cx: &Context, object: JsObject, key: Value) -> Option<Option<Value>> {
+    let row = cx.caches.quick.find(Access::Get, object.shape_id(), key).filter(|_| key.is_pointer())?;
+    if row.is_own() {
+        return Some(Some(row.read(object.cell().upcast())));
+    }
+    (row.is_missing() && !cx.shapes.get(object.shape_id())?.is_dictionary()).then_some(None)
+}
+
 #[inline(never)]
 fn find_presence(cx: &mut Context, object: JsObject, key: PropertyKey) -> Option<Presence> {
     let entry = match Caches::find(cx, Access::Get, object.shape_id(), key) {

@@ -32,8 +32,19 @@ pub(crate) fn set_known(cx: &mut Context, receiver: Value, key: Value, value: Va
     write_known(cx, Access::Set, receiver, PropertyKey::from_stored(key), value)
 }
 
+/// As [`set_known`], for a caller that does little else.
+#[inline(always)]
+pub(crate) fn set_known_inline(cx: &mut Context, receiver: Value, key: Value, value: Value) -> bool {
+    write_by_table(cx, Access::Set, receiver, PropertyKey::from_stored(key), value)
+}
+
 #[inline(never)]
 fn write_known(cx: &mut Context, access: Access, receiver: Value, key: PropertyKey, value: Value) -> bool {
+    write_by_table(cx, access, receiver, key, value)
+}
+
+#[inline(always)]
+fn write_by_table(cx: &mut Context, access: Access, receiver: Value, key: PropertyKey, value: Value) -> bool {
     match receiver.as_cell().and_then(|cell| Caches::find(cx, access, cell.shape(), key)) {
         Some(entry) => write_data(cx, &raw const entry.action, receiver, key, value),
         None => false,
@@ -339,6 +350,12 @@ fn set_in_dictionary(cx: &mut Context, receiver: Value, key: PropertyKey, value:
         }
         return is_writable;
     }
+    add_to_dictionary(cx, object, key, value)
+}
+
+/// Adds a key that an ordinary dictionary lacks, unless something on the chain has it.
+#[inline(always)]
+pub(crate) fn add_to_dictionary(cx: &mut Context, object: JsObject, key: PropertyKey, value: Value) -> bool {
     let is_new = object.shape(cx).is_extensible()
         && object.prototype(cx).is_none_or(|parent| matches!(parent.look_up(cx, key), Lookup::Missing));
     if is_new {

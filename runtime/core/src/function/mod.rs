@@ -39,7 +39,7 @@ pub unsafe fn values<'a>(count: usize, first: *const Value) -> &'a [Value] {
 #[inline(always)]
 fn new_function(cx: &mut Context, shape: ShapeId, code: &'static Code, captures: &[Value]) -> JsObject {
     // SAFETY: callers pass the shape of a function without properties, and all fields are set here.
-    let closure = unsafe { cx.allocate::<Closure>(shape, Header::CALLABLE, captures.len()) };
+    let closure = unsafe { cx.allocate_unfilled::<Closure>(shape, Header::CALLABLE, captures.len()) };
     closure.set_code(code);
     // There are few captures, and a loop is quicker than the call of `memcpy` that it would become.
     closure

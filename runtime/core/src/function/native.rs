@@ -147,6 +147,7 @@ impl<'a> Args<'a> {
     }
 
     /// `new.target`, or the `TypeError` that the constructor `name` was called.
+    #[inline]
     pub fn require_new(self, cx: &mut Context, name: &str) -> JsResult {
         self.new_target.defined().map_or_else(|| cx.type_error(format_args!("Constructor {name} requires 'new'")), Ok)
     }

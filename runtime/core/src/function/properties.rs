@@ -11,6 +11,7 @@ use crate::coroutine;
 use crate::intrinsics::{FUNCTION_PROTOTYPE, OBJECT_PROTOTYPE};
 use crate::object::Dictionary;
 use crate::prelude::*;
+use crate::shape::Known;
 
 pub(crate) fn is_lazy_key(key: PropertyKey) -> bool {
     key == key!("prototype") || key == key!("name") || key == key!("length")
@@ -33,9 +34,22 @@ fn static_description(cx: &mut Context, function: Value) -> (u32, JsString, Func
 }
 
 /// Gives a new function its real prototype and its own properties. It never collects.
-#[cold]
+#[inline(never)]
 pub(crate) fn materialize(cx: &mut Context, function: JsObject) {
     let _hold = cx.heap.no_collection();
+    let Some(info) = info_of(function.into()).filter(|info| info.signature.kind == FunctionKind::Plain) else {
+        return materialize_any(cx, function);
+    };
+    let shape = cx.known_shape(Known::Method, |cx| {
+        let parent = FUNCTION_PROTOTYPE.get(cx);
+        described_shape(cx, function, Some(parent))
+    });
+    // SAFETY: a lazy function has one free slot, and the shape has its class.
+    unsafe { function.start_overflow(cx, shape, [info.length.into(), JsString::from_cell(info.name).into()]) }
+}
+
+#[inline(never)]
+fn materialize_any(cx: &mut Context, function: JsObject) {
     let (length, name, kind) = match super::bound::binding(function.into()) {
         Some((target, count)) => {
             let (length, name, _) = static_description(cx, target);
@@ -74,11 +88,16 @@ pub(super) fn describe_new(
     name: JsString,
 ) {
     let _hold = cx.heap.no_collection();
-    let root = cx.root_shape(function.class(), parent, 1);
-    let add = |shape, key| cx.tagged_transition(shape, key, Attributes::CONFIGURABLE);
-    let shape = add(add(root, key!("length")), key!("name"));
+    let shape = described_shape(cx, function, parent);
     // SAFETY: a lazy function has one free slot, and the shape has its class.
     unsafe { function.start_overflow(cx, shape, [length, name.into()]) }
+}
+
+#[inline(never)]
+fn described_shape(cx: &mut Context, function: JsObject, parent: Option<JsObject>) -> ShapeId {
+    let root = cx.root_shape(function.class(), parent, 1);
+    let add = |shape, key| cx.tagged_transition(shape, key, Attributes::CONFIGURABLE);
+    add(add(root, key!("length")), key!("name"))
 }
 
 /// `SetFunctionLength` and `SetFunctionName`.

@@ -25,7 +25,9 @@ unsafe impl Sync for Shared {}
 static FILES: OnceLock<Shared> = OnceLock::new();
 
 pub(crate) fn install(files: &'static [EmbeddedFile]) {
-    FILES.get_or_init(|| Shared(files));
+    if !files.is_empty() {
+        FILES.get_or_init(|| Shared(files));
+    }
 }
 
 fn all() -> &'static [EmbeddedFile] {

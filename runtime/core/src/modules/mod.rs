@@ -13,7 +13,7 @@ pub mod namespace;
 pub mod scripts;
 mod specifier;
 
-use std::collections::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use self::evaluate::Evaluation;
 use crate::prelude::*;
@@ -145,7 +145,7 @@ fn then(cx: &mut Context, promise: Gc<Promise>, on_fulfilled: Value, on_rejected
 
 /// `module` and all that it imports, directly or not.
 fn static_closure(cx: &mut Context, module: usize) -> Vec<usize> {
-    let (mut found, mut seen) = (vec![module], std::collections::HashSet::from([module]));
+    let (mut found, mut seen) = (vec![module], HashSet::<_>::from([module]));
     let mut next = 0;
     while let Some(&module) = found.get(next) {
         found.extend(record(cx, module).imports.iter().filter(|&&import| seen.insert(import)));

@@ -194,21 +194,26 @@ impl Descriptor {
         let Some(object) = value.as_object() else {
             return cx.type_error(format_args!("Property description must be an object: {}", describe(value)));
         };
-        let field = |cx: &mut Context, key| match crate::cache::presence(cx, object, key) {
-            Some(crate::cache::Presence::Missing) => Ok(None),
-            _ => object.has_property(cx, key)?.then(|| object.get(cx, key)).transpose(),
-        };
-        let half = |cx: &mut Context, key, role| match field(cx, key)? {
+        #[inline(always)]
+        fn field(cx: &mut Context, object: JsObject, key: PropertyKey) -> JsResult<Option<Value>> {
+            crate::cache::known_field(cx, object, key.as_stored()).map_or_else(|| look_for(cx, object, key), Ok)
+        }
+        #[inline(never)]
+        fn look_for(cx: &mut Context, object: JsObject, key: PropertyKey) -> JsResult<Option<Value>> {
+            crate::SlowPath::ComputedMiss.count(cx);
+            object.has_property(cx, key)?.then(|| object.get(cx, key)).transpose()
+        }
+        let half = |cx: &mut Context, key, role| match field(cx, object, key)? {
             Some(half) if !half.is_callable() && !half.is_undefined() => {
                 cx.type_error(format_args!("{role} must be a function: {}", describe(half)))
             }
             half => Ok(half),
         };
         let descriptor = Self {
-            enumerable: field(cx, key!("enumerable"))?.map(Value::to_boolean),
-            configurable: field(cx, key!("configurable"))?.map(Value::to_boolean),
-            value: field(cx, key!("value"))?,
-            writable: field(cx, key!("writable"))?.map(Value::to_boolean),
+            enumerable: field(cx, object, key!("enumerable"))?.map(Value::to_boolean),
+            configurable: field(cx, object, key!("configurable"))?.map(Value::to_boolean),
+            value: field(cx, object, key!("value"))?,
+            writable: field(cx, object, key!("writable"))?.map(Value::to_boolean),
             get: half(cx, key!("get"), "Getter")?,
             set: half(cx, key!("set"), "Setter")?,
         };

@@ -246,6 +246,12 @@ impl JsObject {
         crate::cache::get(cx, self.into(), key)
     }
 
+    /// The value of the own data property `key`, if the caches know of one by that very value.
+    #[inline(always)]
+    pub fn known_own_value(self, cx: &Context, key: Value) -> Option<Value> {
+        crate::cache::known_field(cx, self, key).flatten()
+    }
+
     /// `[[Get]]`, for the few callers that do little else.
     #[inline(always)]
     pub fn get_inline(self, cx: &mut Context, key: PropertyKey, receiver: Value) -> JsResult {

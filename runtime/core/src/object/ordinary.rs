@@ -75,7 +75,9 @@ pub fn delete(cx: &mut Context, object: JsObject, key: PropertyKey) -> bool {
 /// [`delete`] for an object with a plain shape, where it always succeeds.
 #[inline(always)]
 pub fn delete_plain(cx: &mut Context, object: JsObject, key: PropertyKey) {
-    object.shape(cx).find(key).inspect(|&index| object.remove_at(cx, key, index));
+    if let Some(index) = object.shape(cx).find(key) {
+        object.remove_at(cx, key, index);
+    }
 }
 
 /// `OrdinaryOwnPropertyKeys`.

@@ -10,7 +10,7 @@ use super::{Dictionary, indexed};
 use crate::array::store;
 use crate::function;
 use crate::prelude::*;
-use crate::shape::ShapeFlags;
+use crate::shape::{Shape, ShapeFlags};
 
 /// An object with more properties outside itself becomes a dictionary.
 const MAX_OVERFLOW: usize = 48;
@@ -117,6 +117,7 @@ impl JsObject {
     }
 
     /// Moves the object to its tagged sibling.
+    #[inline]
     fn leave_typed_shape(self, cx: &Context) {
         let shape = self.shape(cx);
         if shape.tagged == ShapeId::NONE {
@@ -193,9 +194,9 @@ impl JsObject {
     /// # Safety
     /// `shape` is tagged and has two keys and one slot. The object has that slot, no property and the same class.
     /// No collection can start.
+    #[inline(always)]
     pub(crate) unsafe fn start_overflow(self, cx: &mut Context, shape: ShapeId, values: [Value; 2]) {
-        let overflow = store::new_elements(cx, FIRST_OVERFLOW);
-        values.into_iter().enumerate().for_each(|(index, value)| overflow.set_items_at(index, value));
+        let overflow = store::new(cx, Representation::Tagged, FIRST_OVERFLOW, store::as_words(&values));
         // SAFETY: the only slot of such a shape holds the store.
         unsafe {
             cx.heap.reshape(&self.0, shape);
@@ -247,8 +248,20 @@ impl JsObject {
         }
     }
 
+    /// Deletes `key`, if that is the last property of a plain object and all it takes is to go back to the shape before.
+    #[inline(always)]
+    pub(crate) fn remove_newest(self, cx: &Context, key: Value) -> bool {
+        let is_simple = |shape: &&Shape| {
+            shape.is_plain() && shape.tagged == ShapeId::NONE && (1..=shape.capacity as usize).contains(&shape.count())
+        };
+        let shape = cx.shapes.get(self.shape_id()).filter(is_simple);
+        let newest = shape.filter(|shape| shape.property(shape.count() - 1).0.as_stored() == key);
+        // SAFETY: all the slots are inline and tagged, and the new shape has one fewer.
+        newest.inspect(|shape| unsafe { cx.heap.reshape(&self.0, shape.parent) }).is_some()
+    }
+
     /// Removes the property at `index` in the shape.
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove_at(self, cx: &mut Context, key: PropertyKey, index: usize) {
         let shape = self.shape(cx);
         let (count, is_last) = (shape.count(), index + 1 == shape.count());

@@ -74,8 +74,16 @@ pub fn call_spread(
     origin: Value,
     leading: &[Value],
 ) -> JsResult {
+    let array = JsArray::pristine(cx, iterable);
+    // The entry of a closure has read its arguments before any code can change the array.
+    if let ([], Some(arguments)) = (leading, array.and_then(JsArray::few_values))
+        && function::as_closure(callee).is_some()
+    {
+        return callee.call(cx, this, arguments);
+    }
+    SlowPath::SpreadCopy.count(cx);
     let mut buffer = [Value::UNDEFINED; function::SHORT_LIST];
-    if let Some(array) = JsArray::pristine(cx, iterable)
+    if let Some(array) = array
         && let Some((front, back)) = buffer.split_at_mut_checked(leading.len())
         && let Some(count) = array.object().short_list(cx, back).map(<[_]>::len)
     {

@@ -1,8 +1,7 @@
 //! Making objects, arrays, closures and classes.
 
 use ingot_abi::cells::Binding;
-use ingot_abi::description::FunctionInfo;
-use ingot_abi::description::{KeyList, TypedShape};
+use ingot_abi::description::{FunctionInfo, KeyList, TypedShape};
 use ingot_abi::{Representation, ShapeId};
 
 use super::{array_operand, object_operand, string_operand};

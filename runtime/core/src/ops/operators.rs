@@ -7,19 +7,25 @@ use ingot_abi::operations::ErrorKind;
 use crate::operators::{self, Arithmetic};
 use crate::prelude::*;
 use crate::string::block::{self, Block};
-use crate::{error, intrinsics, number};
+use crate::{bigint, error, intrinsics, number};
 
 #[inline(always)]
-fn binary(cx: &mut Context, operator: Arithmetic, lhs: Value, rhs: Value) -> JsResult {
+fn on_numbers(operator: Arithmetic, lhs: Value, rhs: Value) -> Option<Value> {
     if let (Some(a), Some(b)) = (lhs.as_smi(), rhs.as_smi())
         && let Some(result) = operator.on_smis(a, b)
     {
-        return Ok(result);
+        return Some(result);
     }
-    match (lhs.as_number(), rhs.as_number()) {
-        (Some(a), Some(b)) => Ok(operator.on_numbers(a, b)),
-        _ if operator == Arithmetic::Add => add_others(cx, lhs, rhs),
-        _ => operators::arithmetic(cx, operator, lhs, rhs),
+    Some(operator.on_numbers(lhs.as_number()?, rhs.as_number()?))
+}
+
+#[inline(always)]
+fn binary(cx: &mut Context, operator: Arithmetic, lhs: Value, rhs: Value) -> JsResult {
+    match on_numbers(operator, lhs, rhs) {
+        Some(result) => Ok(result),
+        None if let Some(result) = bigint::on_words(operator, lhs, rhs) => Ok(result.into()),
+        None if operator == Arithmetic::Add => add_others(cx, lhs, rhs),
+        None => operators::arithmetic(cx, operator, lhs, rhs),
     }
 }
 
@@ -51,10 +57,8 @@ macro_rules! unary_operators {
     ($($name:ident: $operator:ident $constant:literal),* $(,)?) => {$(
         #[inline(always)]
         pub fn $name(cx: &mut Context, value: Value) -> JsResult {
-            if value.is_number() {
-                return binary(cx, Arithmetic::$operator, value, Value::smi($constant));
-            }
-            operators::with_constant(cx, Arithmetic::$operator, value, $constant)
+            on_numbers(Arithmetic::$operator, value, Value::smi($constant))
+                .map_or_else(|| operators::with_constant(cx, Arithmetic::$operator, value, $constant), Ok)
         }
     )*};
 }

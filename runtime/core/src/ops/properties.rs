@@ -4,12 +4,12 @@ use ingot_abi::cells::Elements;
 use ingot_abi::program::PropertyCache;
 
 use super::object_operand;
-use crate::cache;
 use crate::intrinsics::GLOBAL;
 use crate::object::{Dictionary, indexed, ordinary};
 use crate::prelude::*;
 use crate::table::Series;
 use crate::typed_array::Fixed;
+use crate::{SlowPath, cache};
 
 #[inline(always)]
 fn as_index(key: Value) -> Option<usize> {
@@ -70,36 +70,56 @@ fn get_other_element(cx: &mut Context, object: Value, key: Value) -> JsResult {
     cache::get(cx, object, key)
 }
 
-/// The table of an ordinary dictionary, and the entry that it has for a string. That saves interning the string.
-#[inline(always)]
-fn named_entry(cx: &Context, object: Value, name: Value, series: Series) -> Option<(Dictionary, u32, PropertyKey)> {
-    let dictionary = Dictionary::of_ordinary(cx, object.as_object()?)?;
-    dictionary.entry_of_name(name.as_string()?, series).map(|(entry, key)| (dictionary, entry, key))
+/// What an ordinary dictionary has for a string, found without interning the string.
+enum Named {
+    Entry(Dictionary, u32, PropertyKey),
+    Absent(JsObject, JsString),
+    /// It takes the general path to tell, as for an index.
+    Unknown,
 }
 
-/// The two as an ordinary dictionary and a name that is no index, for which a miss of [`named_entry`] is conclusive.
-#[inline(always)]
-fn dictionary_for(cx: &Context, object: Value, name: Value) -> Option<(JsObject, JsString)> {
-    let object = object.as_object().filter(|&object| Dictionary::of_ordinary(cx, object).is_some())?;
-    let starts_with_digit = |name: JsString| name.units().get(0).is_some_and(|unit| matches!(unit, 0x30..=0x39));
-    Some((object, name.as_string().filter(|&name| !name.is_interned() && !starts_with_digit(name))?))
+impl Named {
+    #[inline(always)]
+    fn find(cx: &Context, object: Value, name: Value, series: Series) -> Self {
+        let Some((object, name)) = object.as_object().zip(name.as_string()) else { return Self::Unknown };
+        let Some(dictionary) = Dictionary::of_ordinary(cx, object) else { return Self::Unknown };
+        match dictionary.entry_of_name(name, series) {
+            Some((entry, key)) => Self::Entry(dictionary, entry, key),
+            None if matches!(name.units().get(0), Some(0x30..=0x39)) => Self::Unknown,
+            None => Self::Absent(object, name),
+        }
+    }
 }
 
 /// Whether the prototypes are known to lack a name. They are smaller than the table of interned strings.
+/// The caches answer sooner for a name that is in that table already.
 fn inherits_none(cx: &Context, object: JsObject, name: JsString) -> bool {
     let mut chain = std::iter::successors(object.shape(cx).prototype(), |object| object.shape(cx).prototype());
     chain.all(|holder| {
-        Dictionary::of_ordinary(cx, holder).is_some_and(|table| table.entry_of_name(name, Series::Read).is_none())
+        !name.is_interned()
+            && Dictionary::of_ordinary(cx, holder)
+                .is_some_and(|table| table.entry_of_name(name, Series::Read).is_none())
     })
+}
+
+/// What the caches may know a string by, if it is not that itself.
+#[inline(always)]
+fn interned_twin(cx: &Context, key: Value) -> Option<Value> {
+    key.as_string()?.recently_interned(cx).map(Value::from)
 }
 
 #[inline(never)]
 fn get_by_cell(cx: &mut Context, object: Value, key: Value) -> JsResult {
-    match named_entry(cx, object, key, Series::Read) {
-        Some((table, entry, key)) if let Some(value) = table.probe_data(entry, key) => return Ok(value),
-        None if dictionary_for(cx, object, key).is_some_and(|(object, name)| inherits_none(cx, object, name)) => {
-            return Ok(Value::UNDEFINED);
-        }
+    let known = interned_twin(cx, key).and_then(|name| cache::get_known(cx, object, name));
+    known.map_or_else(|| get_by_unknown_cell(cx, object, key), Ok)
+}
+
+#[inline(never)]
+fn get_by_unknown_cell(cx: &mut Context, object: Value, key: Value) -> JsResult {
+    SlowPath::ComputedMiss.count(cx);
+    match Named::find(cx, object, key, Series::Read) {
+        Named::Entry(table, entry, key) if let Some(value) = table.probe_data(entry, key) => return Ok(value),
+        Named::Absent(object, name) if inherits_none(cx, object, name) => return Ok(Value::UNDEFINED),
         _ => {}
     }
     let key = match key.as_string().map(|name| PropertyKey::existing(cx, name)) {
@@ -118,24 +138,55 @@ fn has_only_stored_keys(cx: &Context, value: Value) -> bool {
 
 #[inline(always)]
 pub fn set_element(cx: &mut Context, object: Value, key: Value, value: Value, strict: Value) -> JsResult<()> {
+    if key.is_pointer() {
+        return set_by_cell(cx, object, key, value, strict == Value::TRUE);
+    }
+    set_by_number(cx, object, key, value, strict == Value::TRUE)
+}
+
+#[inline(never)]
+fn set_by_number(cx: &mut Context, object: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
     let done = as_index(key).is_some_and(|index| match (JsArray::plain(object), value.as_number()) {
         (Some(array), _) => array.replace(index, value),
         (None, number) => Fixed::of(object).zip(number).is_some_and(|(array, number)| array.set(index, number)),
     });
-    if done { Ok(()) } else { set_other_element(cx, object, key, value, strict == Value::TRUE) }
+    if done { Ok(()) } else { set_other_element(cx, object, key, value, strict) }
+}
+
+#[inline(never)]
+fn set_by_cell(cx: &mut Context, object: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
+    let is_done = cache::set_known_inline(cx, object, key, value);
+    if is_done { Ok(()) } else { set_by_unknown_cell(cx, object, key, value, strict) }
+}
+
+#[inline(never)]
+fn set_by_unknown_cell(cx: &mut Context, object: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
+    let twin = interned_twin(cx, key).filter(|&name| name != key);
+    if twin.is_some_and(|name| cache::set_known(cx, object, name, value)) {
+        return Ok(());
+    }
+    SlowPath::ComputedMiss.count(cx);
+    match Named::find(cx, object, key, Series::Write) {
+        Named::Entry(table, entry, key)
+            if table.probe(entry, key).is_some_and(|is| is.contains(Attributes::WRITABLE)) =>
+        {
+            table.set_value(cx, entry, value);
+            Ok(())
+        }
+        Named::Absent(object, name) => {
+            let key = PropertyKey::from_string(cx, name);
+            if cache::add_to_dictionary(cx, object, key, value) {
+                Ok(())
+            } else {
+                cache::set(cx, object.into(), key, value, strict)
+            }
+        }
+        _ => set_other_element(cx, object, key, value, strict),
+    }
 }
 
 #[inline(never)]
 fn set_other_element(cx: &mut Context, object: Value, key: Value, value: Value, strict: bool) -> JsResult<()> {
-    if key.is_pointer() && cache::set_known(cx, object, key, value) {
-        return Ok(());
-    }
-    if let Some((dictionary, entry, key)) = named_entry(cx, object, key, Series::Write)
-        && dictionary.probe(entry, key).is_some_and(|is| is.contains(Attributes::WRITABLE))
-    {
-        dictionary.set_value(cx, entry, value);
-        return Ok(());
-    }
     if let Some((store, index)) = dense_property(cx, object, key) {
         store.set_items_at(index, value);
         return Ok(());
@@ -149,18 +200,30 @@ pub fn define_element(cx: &mut Context, object: Value, key: Value, value: Value)
     cache::define(cx, object_operand(object), key, value)
 }
 
+#[inline(always)]
 pub fn delete_element(cx: &mut Context, object: Value, key: Value, strict: Value) -> JsResult {
+    match object.as_object().is_some_and(|object| object.remove_newest(cx, key)) {
+        true => Ok(Value::TRUE),
+        false => delete_other_element(cx, object, key, strict),
+    }
+}
+
+#[inline(never)]
+fn delete_other_element(cx: &mut Context, object: Value, key: Value, strict: Value) -> JsResult {
+    SlowPath::DeleteSearch.count(cx);
     if let (Some(object), Some(name)) = (object.as_object(), key.as_string())
         && object.shape(cx).is_plain()
     {
-        let key = PropertyKey::from_string(cx, name);
+        // Such a shape has no index, whether as a number or as a name.
+        let key = PropertyKey::from_stored(name.intern(cx).into());
         ordinary::delete_plain(cx, object, key);
         return Ok(Value::TRUE);
     }
-    let named = named_entry(cx, object, key, Series::Delete).map(|(_, _, key)| key);
-    if named.is_none() && dictionary_for(cx, object, key).is_some() {
-        return Ok(Value::TRUE);
-    }
+    let named = match Named::find(cx, object, key, Series::Delete) {
+        Named::Entry(_, _, key) => Some(key),
+        Named::Absent(..) => return Ok(Value::TRUE),
+        Named::Unknown => None,
+    };
     // A key is often deleted to be added again, as the newest.
     if let (Some(name), Some(interned)) = (key.as_string(), named.and_then(PropertyKey::as_name)) {
         name.note_interned(cx, interned);

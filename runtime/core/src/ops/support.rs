@@ -11,7 +11,7 @@ use crate::{cache, function, number};
 
 #[inline(always)]
 pub fn allocate(cx: &mut Context, size: usize) -> *mut u64 {
-    cx.heap.allocate_raw(cx, size) as *mut u64
+    cx.allocate_raw(size) as *mut u64
 }
 
 /// # Safety

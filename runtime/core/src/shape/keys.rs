@@ -34,11 +34,15 @@ impl Keys {
     /// Searches the first `count`.
     #[inline]
     pub fn find(&self, key: PropertyKey, count: usize) -> Option<usize> {
-        let entries = self.entries.borrow();
-        if count <= LINEAR_LIMIT {
-            return entries[..count].iter().position(|entry| entry.0.get() == key.as_stored());
+        if count > LINEAR_LIMIT {
+            return self.look_up(key, count);
         }
-        let mut positions = self.positions.borrow_mut();
+        self.entries.borrow()[..count].iter().position(|entry| entry.0.get() == key.as_stored())
+    }
+
+    #[inline(never)]
+    fn look_up(&self, key: PropertyKey, count: usize) -> Option<usize> {
+        let (entries, mut positions) = (self.entries.borrow(), self.positions.borrow_mut());
         let hash = |&index: &u32| spread(self.at(index as usize).0.hash());
         for index in positions.len() as u32..count as u32 {
             positions.insert_unique(hash(&index), index, hash);

@@ -28,8 +28,7 @@ pub(crate) use self::registry::Shapes;
 pub(crate) use self::typed::{Description, object_from_properties};
 use crate::class::ORDINARY;
 use crate::intrinsics::OBJECT_PROTOTYPE;
-use crate::object::DEFAULT_CAPACITY;
-use crate::object::{Place, indexed};
+use crate::object::{DEFAULT_CAPACITY, Place, indexed};
 use crate::table::hash_word;
 use crate::{Attributes, Class, Context, JsObject, PropertyKey};
 
@@ -222,7 +221,7 @@ impl JsObject {
     /// As [`JsObject::plain_keys`], if that has been asked of the shape before.
     #[inline(always)]
     pub(crate) fn remembered_keys(self, cx: &Context) -> Option<Gc<Elements>> {
-        self.shape(cx).listed.get()
+        cx.shapes.get(self.shape_id())?.listed.get()
     }
 
     #[cold]

@@ -18,6 +18,8 @@ pub(crate) enum Known {
     Resolvers,
     Fulfilled,
     Rejected,
+    /// An arrow function or a method, with its `length` and `name`.
+    Method,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -38,7 +40,7 @@ struct Transition {
 pub(crate) struct Recent {
     roots: [Cell<Root>; 32],
     transitions: [[Cell<Transition>; 32]; 2],
-    known: [Cell<Option<ShapeId>>; 7],
+    known: [Cell<Option<ShapeId>>; 8],
 }
 
 impl Recent {
@@ -126,19 +128,25 @@ impl Context {
         properties: impl FnOnce() -> [(PropertyKey, Attributes); N],
         values: [Value; N],
     ) -> JsObject {
-        let shape =
-            self.recent.known[kind as usize].get().unwrap_or_else(|| self.find_known(kind, class, &properties()));
+        let shape = self.known_shape(kind, |cx| cx.find_known(class, &properties()));
         // SAFETY: the shape is tagged, and has a key and a slot for each value.
         unsafe { self.allocate_tagged(shape, N as u32, &values) }
     }
 
+    /// The shape that `find` has given for `kind`, which is the same for all callers. It lasts until the next collection.
+    #[inline(always)]
+    pub(crate) fn known_shape(&mut self, kind: Known, find: impl FnOnce(&mut Self) -> ShapeId) -> ShapeId {
+        self.recent.known[kind as usize].get().unwrap_or_else(|| {
+            let shape = find(self);
+            self.recent.known[kind as usize].set(Some(shape));
+            shape
+        })
+    }
+
     #[cold]
-    fn find_known(&mut self, kind: Known, class: &'static Class, properties: &[(PropertyKey, Attributes)]) -> ShapeId {
+    fn find_known(&mut self, class: &'static Class, properties: &[(PropertyKey, Attributes)]) -> ShapeId {
         let prototype = OBJECT_PROTOTYPE.get(self);
         let root = self.root_shape(class, Some(prototype), properties.len() as u32);
-        let shape =
-            properties.iter().fold(root, |shape, &(key, attributes)| self.tagged_transition(shape, key, attributes));
-        self.recent.known[kind as usize].set(Some(shape));
-        shape
+        properties.iter().fold(root, |shape, &(key, attributes)| self.tagged_transition(shape, key, attributes))
     }
 }

@@ -109,7 +109,7 @@ impl JsString {
 
     #[inline(never)]
     fn look_up(self, cx: &mut Context, adds: bool) -> Option<Self> {
-        if let Some((_, interned)) = self.recent_row(cx).get().filter(|&(known, _)| known == self.0) {
+        if let Some(interned) = self.recently_interned(cx) {
             return Some(interned);
         }
         SlowPath::KeyLookup.count(cx);
@@ -118,6 +118,12 @@ impl JsString {
             if adds { Self::find_or_add(cx, units, hash, Some(self)) } else { cx.interned.find(units, hash)? };
         self.note_interned(cx, found);
         Some(found)
+    }
+
+    /// What an earlier lookup of this very cell has found.
+    #[inline(always)]
+    pub(crate) fn recently_interned(self, cx: &Context) -> Option<Self> {
+        self.recent_row(cx).get().filter(|&(known, _)| known == self.0).map(|(_, interned)| interned)
     }
 
     #[inline(always)]

@@ -115,7 +115,7 @@ impl JsString {
         let string = Self::fill_latin1(cx, length, |_| {});
         let end = string.0.address() + <Latin1Str as HeapLayout>::LAYOUT.size_with_tail(length);
         // SAFETY: nobody else has the new string, or the room after it.
-        fill(unsafe { string.payload_mut(0..length + cx.heap.room_after(end).min(Block::LENGTH)) });
+        fill(unsafe { string.payload_mut(0..length + crate::context::mutator().room_after(end).min(Block::LENGTH)) });
         string
     }
 

@@ -4,10 +4,9 @@ use std::fmt::Write;
 
 use ingot_abi::Representation;
 
-use super::call_site;
 use super::frames::{self, Frame};
-use super::setting;
 use super::walk::{self, Mark};
+use super::{call_site, setting};
 use crate::object::ordinary;
 use crate::prelude::*;
 use crate::{error, function};

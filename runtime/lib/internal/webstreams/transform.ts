@@ -45,7 +45,7 @@ class TransformSlots {
     ];
     const transform: (chunk: Chunk, controller: object) => unknown =
       transformer.transform === undefined
-        ? (chunk) => this.enqueue(chunk)
+        ? (chunk) => this.forward(chunk)
         : algorithm(transformer, "transform", "transformer");
     const started = Promise.withResolvers<unknown>();
     const start = () => started.promise;
@@ -103,6 +103,15 @@ class TransformSlots {
       this.fail(error);
       throw error;
     }));
+  }
+
+  /** The identity transform. It fails a job later, as an async function would, but makes no promise otherwise. */
+  private forward(chunk: Chunk): Promise<void> | void {
+    try {
+      this.enqueue(chunk);
+    } catch (error) {
+      return Promise.reject(error);
+    }
   }
 
   enqueue(chunk: Chunk): void {

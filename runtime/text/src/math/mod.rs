@@ -4,9 +4,8 @@ mod sum;
 
 use std::f64::consts;
 
-use ingot_core::half;
-use ingot_core::number;
 use ingot_core::prelude::*;
+use ingot_core::{half, number};
 
 // Rust's own versions of these are formulas that lose precision.
 // SAFETY: the C library defines them for every argument.
