@@ -116,7 +116,7 @@ pub fn emit_object(
     order.sort_by_key(|&index| std::cmp::Reverse((pieces[index].data, pieces[index].cost)));
     let compile = |index: usize| {
         let piece = &pieces[index];
-        let object = stacker::grow(LLVM_STACK, || piece.compile(&plan, &outlines, around));
+        let object = stacker::grow(llvm_stack(piece.cost), || piece.compile(&plan, &outlines, around));
         around.progress(done.fetch_add(piece.cost, Ordering::Relaxed) + piece.cost, total);
         (index, object)
     };
@@ -125,5 +125,7 @@ pub fn emit_object(
     combine::combine(&plan, compiled.into_iter().map(|(_, object)| object).collect::<Result<_, _>>()?)
 }
 
-/// Some of LLVM's passes recurse over the length of a function.
-const LLVM_STACK: usize = 256 << 20;
+/// Some of LLVM's passes recurse over the length of a function. All of a stack counts towards a limit such as `ulimit -v`.
+fn llvm_stack(cost: usize) -> usize {
+    ((8 << 20) + cost * 512).min(256 << 20)
+}

@@ -3,7 +3,7 @@
 mod support;
 
 use fastrand::Rng;
-use support::{Sandbox, assert_fails, capture, test_files};
+use support::{INGOT, Sandbox, assert_fails, capture, test_files};
 
 /// What comes before, what opens a level, what is innermost, and what closes a level.
 const NESTINGS: [[&str; 4]; 18] = [
@@ -84,4 +84,17 @@ fn a_mangled_source_is_compiled_or_refused() {
         compiled += u64::from(!is_refused);
     }
     assert!(compiled > count / 5, "only {compiled} got past the front end");
+}
+
+#[test]
+fn a_build_fits_a_limit_on_address_space() {
+    let sandbox = Sandbox::new();
+    sandbox.write("app.js", "let sum = 0; for (let i = 0; i < 100; i++) sum += i; console.log(sum);");
+    // A development build has larger frames, and reserves more for them.
+    let kib = if cfg!(debug_assertions) { 2304 << 10 } else { 1536 << 10 };
+    for limit in ["-v", "-d"] {
+        let mut command = sandbox.command("sh");
+        command.args(["-c", &format!("ulimit {limit} {kib} && exec \"$0\" compile app.js"), INGOT]);
+        capture(command.env("RAYON_NUM_THREADS", "2")).success();
+    }
 }

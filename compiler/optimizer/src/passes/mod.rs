@@ -28,22 +28,23 @@ pub type Shapes = PrimaryMap<StaticShapeId, StaticShape>;
 /// Each round of escape analysis can free the cells that those of the round before held.
 const ESCAPE_ROUNDS: usize = 4;
 
-/// Some passes recurse over the dominator tree.
-const STACK_SIZE: usize = 256 << 20;
+/// Some passes recurse over the dominator tree. All of a stack counts towards a limit such as `ulimit -v`.
+fn stack_for(body: &Body) -> usize {
+    ((1 << 20) + (body.insts.len() + body.blocks.len()) * 4096).min(256 << 20)
+}
 
 /// Runs the passes on each body while the next ones are being built, and returns them in their order.
 pub fn run_on_all(bodies: impl ExactSizeIterator<Item = Body>, shapes: &Shapes) -> Vec<Body> {
     let mut done: Vec<_> = (0..bodies.len()).map(|_| None).collect();
-    let jobs = done.iter_mut().zip(bodies).map(|(place, mut body)| {
-        move || {
-            run(&mut body, shapes);
-            *place = Some(body);
+    rayon::in_place_scope(|scope| {
+        for (place, mut body) in done.iter_mut().zip(bodies) {
+            scope.spawn(move |_| {
+                let stack = stack_for(&body);
+                stacker::maybe_grow(stack, stack, || run(&mut body, shapes));
+                *place = Some(body);
+            });
         }
     });
-    match rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build() {
-        Ok(pool) => pool.in_place_scope(|scope| jobs.for_each(|job| scope.spawn(|_| job()))),
-        Err(_) => jobs.for_each(|job| job()),
-    }
     done.into_iter().flatten().collect()
 }
 
