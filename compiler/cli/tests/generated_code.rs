@@ -308,9 +308,8 @@ fn a_sum_of_smis_is_tested_in_32_bits() {
 fn the_result_of_a_map_starts_filled() {
     let ssa =
         |body: &str| hot_ssa(&called_in_loop(&format!("function f(a: string[]) {{ return {body}; }}"), "['a']"), "f");
-    let before_loop = |body| ssa(body).split(": Integer):").next().expect("a first block").to_owned();
-    assert_count(&before_loop("a.map((s) => [s])"), "Store[ArrayFilled]", 1);
-    assert_count(&before_loop("a.map((s) => s.length)"), "Store[ArrayFilled]", 0);
+    assert_count(&ssa("a.map((s) => [s])"), "IntegerOp(Min)", 1);
+    assert_count(&ssa("a.map((s) => s.length)"), "IntegerOp(Min)", 0);
 }
 
 #[test]
