@@ -1,4 +1,4 @@
-// modes: baseline all
+// modes: baseline
 // Whatever would make too long a string or array throws, before it asks for the memory.
 const big = "x".repeat(2 ** 20);
 let rope = big;

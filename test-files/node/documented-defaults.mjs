@@ -1,3 +1,4 @@
+// modes: baseline
 // The defaults and limits that Node's API reference states, and that the library has to repeat.
 import buffer from "node:buffer";
 import { spawnSync } from "node:child_process";

@@ -14,7 +14,10 @@ import * as promises from "node:stream/promises";
 import { json, text } from "node:stream/consumers";
 
 let log = [];
-const settle = () => new Promise((resolve) => setTimeout(resolve, 5));
+async function settle() {
+  for (let turn = 0; turn < 30; turn++) await new Promise(setImmediate);
+  await new Promise((resolve) => setTimeout(resolve, 5));
+}
 const describe = (value) =>
   value instanceof Error ? (value.code ?? value.message) : value instanceof stream ? "stream" : String(value);
 const note =

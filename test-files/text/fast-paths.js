@@ -3,7 +3,7 @@
 // stats default: regexp_interpreted == 0
 // stats default: regexp_native >= 1000
 // stats baseline: regexp_native == 0
-// stats: json_shape_lookups == 2
+// stats: json_shape_lookups == 1
 let total = 0;
 for (let i = 0; i < 100; i++) {
   const text = `${i}, ${i + 1}`;
@@ -12,5 +12,6 @@ for (let i = 0; i < 100; i++) {
 }
 console.log(total);
 
-const rows = Array.from({ length: 50 }, (_, id) => `{"id":${id},"place":{"x":1.5,"y":"${id}"}}`);
+// Objects of one kind only: the seed of a run can make two kinds share their place in the table of models.
+const rows = Array.from({ length: 50 }, (_, id) => `{"id":${id},"place":[1.5,"${id}"]}`);
 console.log(JSON.parse(`[${rows}]`)[49]);

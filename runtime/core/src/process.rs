@@ -9,8 +9,8 @@ use ingot_heap::Options;
 use crate::prelude::*;
 use crate::{context, error, function, output, stats, trace};
 
-/// The machine stack that programs run on. With it, every kind of recursion goes deeper than in Node.
-const STACK_SIZE: usize = 24 << 20;
+/// The machine stack of programs, on which every recursion goes deeper than in Node. Assertions make frames larger.
+const STACK_SIZE: usize = if cfg!(debug_assertions) { 40 << 20 } else { 24 << 20 };
 /// Kept free below the limit, for code that does not check it and for throwing the `RangeError`.
 const STACK_RESERVE: usize = 512 << 10;
 

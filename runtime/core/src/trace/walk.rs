@@ -82,12 +82,15 @@ struct MachineFrame {
 #[inline(always)]
 fn own_frame(cx: &Context) -> Option<&'static MachineFrame> {
     let (frame, top): (*const MachineFrame, usize);
-    // SAFETY: these only read two registers. They do not promise to leave the stack alone, so the frame is set up first.
+    // The address of a local variable makes even a function without calls set up its frame first.
+    let local = std::mem::MaybeUninit::<u8>::uninit();
+    let local = local.as_ptr();
+    // SAFETY: these only read two registers.
     unsafe {
         #[cfg(target_arch = "x86_64")]
-        std::arch::asm!("mov {}, rbp", "mov {}, rsp", out(reg) frame, out(reg) top, options(preserves_flags));
+        std::arch::asm!("mov {}, rbp", "mov {}, rsp /* {} */", out(reg) frame, out(reg) top, in(reg) local);
         #[cfg(target_arch = "aarch64")]
-        std::arch::asm!("mov {}, x29", "mov {}, sp", out(reg) frame, out(reg) top, options(preserves_flags));
+        std::arch::asm!("mov {}, x29", "mov {}, sp /* {} */", out(reg) frame, out(reg) top, in(reg) local);
     }
     checked(cx, frame, top)
 }
