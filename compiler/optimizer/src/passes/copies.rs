@@ -134,7 +134,10 @@ impl Rewriter<'_, '_> {
 /// Has the blocks outside the copies use whichever definition of each value of the region reaches them.
 pub fn merge_definitions(body: &mut Body, region: &[Block], copies: &[Copy]) {
     let (graph, homes) = (body.graph(), homes(body));
-    let mut reaching = Reaching { graph: &graph, homes: &homes, copied: &copies[0].values, at_end: HashMap::default() };
+    let copied = &copies[0].values;
+    let data_loads = copied.keys().filter(|&&value| *body.opcode(value) == Opcode::Load(Member::TYPED_DATA));
+    let arrays = data_loads.map(|&load| (load, body.insts[load].args[0])).collect();
+    let mut reaching = Reaching { graph: &graph, homes: &homes, copied, arrays, at_end: HashMap::default() };
     for &block in region {
         for &value in body.blocks[block].parameters.iter().chain(&body.blocks[block].insts) {
             reaching.at_end.insert((value, block), value);
@@ -152,6 +155,8 @@ struct Reaching<'a> {
     graph: &'a Graph<Block>,
     homes: &'a Homes,
     copied: &'a HashMap<Value, Value>,
+    /// The typed array of each load of its data, as it was before the load's own block was rewritten.
+    arrays: HashMap<Value, Value>,
     at_end: HashMap<(Value, Block), Value>,
 }
 
@@ -161,8 +166,8 @@ impl Reaching<'_> {
             return value;
         }
         // The typed array is kept alive through this load, so it must not go through a merge.
-        if *body.opcode(value) == Opcode::Load(Member::TYPED_DATA) {
-            let array = self.for_use(body, body.insts[value].args[0], block, before);
+        if let Some(&array) = self.arrays.get(&value) {
+            let array = self.for_use(body, array, block, before);
             before.push(body.new_inst(Opcode::Load(Member::TYPED_DATA), &[array], body.rep(value)));
             return before[before.len() - 1];
         }
