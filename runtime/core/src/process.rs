@@ -10,7 +10,7 @@ use crate::prelude::*;
 use crate::{context, error, function, output, stats, trace};
 
 /// The machine stack of programs, on which every recursion goes deeper than in Node. Assertions make frames larger.
-const STACK_SIZE: usize = if cfg!(debug_assertions) { 40 << 20 } else { 24 << 20 };
+const STACK_SIZE: usize = if cfg!(debug_assertions) { 32 << 20 } else { 24 << 20 };
 /// Kept free below the limit, for code that does not check it and for throwing the `RangeError`.
 const STACK_RESERVE: usize = 512 << 10;
 
