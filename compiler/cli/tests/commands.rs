@@ -30,6 +30,14 @@ fn run_passes_on_the_arguments_and_the_exit_status() {
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 2);
 }
 
+#[test]
+fn run_leaves_the_program_its_huge_pages() {
+    let sandbox = with_file("app.cjs", "console.log(require('fs').readFileSync('/proc/self/status', 'utf8'));\n");
+    let setting = |status: &str| status.lines().find(|line| line.starts_with("THP_enabled")).unwrap().to_owned();
+    let inherited = setting(&std::fs::read_to_string("/proc/self/status").unwrap());
+    assert_eq!(setting(&capture(&mut sandbox.ingot(&["run", "-O0", "app.cjs"])).success().text()), inherited);
+}
+
 struct Watcher(Child);
 
 impl Drop for Watcher {
