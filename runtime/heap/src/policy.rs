@@ -50,6 +50,8 @@ pub struct Policy {
     eden: usize,
     stack_allowance: usize,
     quiet_cycles: u32,
+    /// The work of the collections in a row that have asked for a larger nursery.
+    work_awaiting_growth: usize,
     allocated_since_resize: usize,
     cycles_without_ageing: u32,
     /// Whether the next collection promotes, in place, pinned cells that have survived before.
@@ -70,6 +72,7 @@ impl Policy {
             eden,
             stack_allowance: 0,
             quiet_cycles: 0,
+            work_awaiting_growth: 0,
             allocated_since_resize: 0,
             cycles_without_ageing: 0,
             promotes_pinned: false,
@@ -93,9 +96,10 @@ impl Policy {
         self.stack_allowance = if bytes > DEEP_STACK { (bytes / 4).min(self.eden / 2) } else { 0 };
     }
 
-    /// The bytes of large cells that may be allocated between collections.
+    /// The bytes of large cells that may be allocated between collections. They have pages of their own, which a nursery
+    /// that small cells have grown beyond the cache should not make them fault in.
     pub fn large_allowance(&self) -> usize {
-        self.nursery.max(MIN_LARGE_ALLOWANCE)
+        self.nursery.clamp(MIN_LARGE_ALLOWANCE, CACHED_NURSERY)
     }
 
     /// By how much memory outside the heap may grow between collections.
@@ -120,12 +124,13 @@ impl Policy {
 
     pub fn after_minor(&mut self, outcome: &MinorOutcome) {
         self.promotes_pinned = outcome.carried_over > MAX_CARRIED_OVER;
-        self.cycles_without_ageing = self.cycles_without_ageing.saturating_sub(1);
         let has_sample = outcome.aged > self.nursery / GROW_DIVISOR;
         let survivors_die = has_sample.then_some(outcome.aged_survivors <= outcome.aged / 4 * 3);
-        if survivors_die == Some(false) {
-            self.cycles_without_ageing = CYCLES_WITHOUT_AGEING;
-        }
+        self.cycles_without_ageing = match survivors_die {
+            Some(true) => 0,
+            Some(false) => CYCLES_WITHOUT_AGEING,
+            None => self.cycles_without_ageing.saturating_sub(1),
+        };
         // A collection that came early says little about the nursery.
         if outcome.allocated >= self.nursery / 2 {
             self.resize_nursery(outcome, survivors_die);
@@ -133,6 +138,7 @@ impl Policy {
     }
 
     /// Beyond the cache, a larger nursery pays only if it lets survivors die, or spreads the scan of many roots.
+    /// The last step takes the most fresh pages, so it waits until doing without it has cost about as much as they do.
     fn resize_nursery(&mut self, outcome: &MinorOutcome, survivors_die: Option<bool>) {
         let before = self.nursery;
         let work = outcome.copied + outcome.remembered + outcome.roots;
@@ -147,8 +153,10 @@ impl Policy {
         };
         let futile = self.nursery > CACHED_NURSERY && self.cycles_without_ageing > 0 && !grow;
         self.quiet_cycles = if futile || work < self.nursery / divisor { self.quiet_cycles + 1 } else { 0 };
-        if grow {
+        self.work_awaiting_growth = if grow { self.work_awaiting_growth + work } else { 0 };
+        if grow && (self.nursery <= CACHED_NURSERY || self.work_awaiting_growth >= self.nursery / 2) {
             self.nursery *= 2;
+            self.work_awaiting_growth = 0;
         } else if self.quiet_cycles >= QUIET_CYCLES_TO_SHRINK {
             self.nursery /= 2;
             self.quiet_cycles = 0;
@@ -169,5 +177,57 @@ impl Policy {
         let growth = growth.min(self.limit.saturating_sub(live) + self.limit / 16 + external);
         self.major_trigger = total + growth;
         if was_due { growth + 2 * self.nursery } else { growth.min(live.max(MIN_OLD_GROWTH)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn policy_with(nursery: usize) -> Policy {
+        Policy { nursery, ..Policy::new(&Options { limit: 1 << 30, ..Options::default() }, 1 << 30) }
+    }
+
+    /// Reports a collection that copies `copied` bytes, after one that aged as many.
+    fn collect(policy: &mut Policy, copied: usize, aged_survivors: usize) {
+        let allocated = policy.nursery;
+        policy.after_minor(&MinorOutcome {
+            allocated,
+            copied,
+            remembered: 0,
+            roots: 0,
+            aged: copied,
+            aged_survivors,
+            carried_over: 0,
+        });
+    }
+
+    #[test]
+    fn ageing_resumes_as_soon_as_survivors_are_seen_to_die() {
+        let mut policy = policy_with(2 << 20);
+        collect(&mut policy, 1 << 20, 1 << 20);
+        assert_eq!(policy.survivor_allowance(), 0);
+        collect(&mut policy, 1 << 20, 0);
+        assert_eq!(policy.survivor_allowance(), policy.nursery);
+    }
+
+    #[test]
+    fn large_cells_follow_the_nursery_up_to_the_cache() {
+        let allowances = [1, 4, 32].map(|megabytes| policy_with(megabytes << 20).large_allowance() >> 20);
+        assert_eq!(allowances, [2, 4, 8]);
+    }
+
+    #[test]
+    fn the_nursery_takes_its_last_step_once_that_has_paid_for_itself() {
+        let sizes = |copied_megabytes: [usize; 4]| {
+            let mut policy = policy_with(CACHED_NURSERY);
+            copied_megabytes.map(|megabytes| {
+                collect(&mut policy, megabytes << 20, 0);
+                policy.nursery >> 20
+            })
+        };
+        assert_eq!(sizes([3, 3, 3, 3]), [16, 16, 16, 32]);
+        assert_eq!(sizes([3, 12, 3, 3]), [16, 32, 32, 32]);
+        assert_eq!(sizes([3, 5, 1, 5]), [16, 16, 16, 16]);
     }
 }
